@@ -1,0 +1,142 @@
+"""Works out field types from documents, and refuses a value that its field cannot hold."""
+
+from collections.abc import Mapping
+from reprlib import repr as shorten
+from typing import Any
+
+from inkseek import limits
+from inkseek.errors import BadInput
+from inkseek.schema.coercion import COERCE, LONGS, NATIVE
+from inkseek.schema.dates import is_date
+from inkseek.schema.definition import FieldType, Source
+from inkseek.schema.paths import SCALARS, Scalar, flatten
+
+HOLDS: dict[FieldType, str] = {
+    "text": "text",
+    "keyword": "text",
+    "long": "numbers",
+    "double": "numbers",
+    "date": "dates",
+    "boolean": "true or false",
+}
+
+# Suggestions come from the first of these that holds short text, unless the collection says otherwise.
+TITLE_NAMES = ("title", "name", "text", "word")
+SHORT_CHARS = 200
+
+
+class FieldConflict(BadInput):
+    type = "field_conflict"
+
+
+class Inference:
+    """The fields of a collection, growing as it is shown documents."""
+
+    def __init__(self, known: Mapping[str, FieldType]) -> None:
+        self.fields: dict[str, FieldType] = {}
+        self._known = known
+        self._native: dict[str, type | None] = {}
+        self._objects: set[str] = set()
+        self._brevity: dict[str, int] = {}  # for each new title-like field, short texts less long ones
+        self.declare(known)
+
+    def admit(self, source: Source) -> None:
+        """Take in a document's fields. One that is refused changes nothing."""
+        native = self._native
+        for key, value in source.items():
+            if type(value) is not native.get(key) or (type(value) is int and value not in LONGS):
+                self._admit_with_care(source)
+                break
+        for path in self._brevity:
+            if type(text := source.get(path)) is str:
+                self._brevity[path] += 1 if len(text) <= SHORT_CHARS else -1
+
+    def declare(self, fields: Mapping[str, FieldType]) -> None:
+        """Set the types of these fields, if their names fit beside the others."""
+        new = [path for path in fields if path not in self.fields]
+        if len(self.fields) + len(new) > limits.FIELD_COUNT:
+            raise BadInput(f"a collection holds at most {limits.FIELD_COUNT} fields")
+        objects = self._objects.union(*map(_parents, new))
+        for path in (*self.fields, *new) if new else ():
+            if path in objects:
+                raise FieldConflict(f"field {path!r} cannot hold both objects and plain values")
+        self._objects = objects
+        self.fields.update(fields)
+        self._native.update({path: NATIVE[kind] for path, kind in fields.items()})
+
+    def short_titles(self) -> list[str]:
+        """The title-like fields that these documents were the first to fill, mostly with short text."""
+        return [
+            path
+            for path, brevity in self._brevity.items()
+            if brevity >= 0 and self.fields[path] in ("text", "keyword")
+        ]
+
+    def _admit_with_care(self, source: Source) -> None:
+        _check_shape(source, 0, 1)
+        changed: dict[str, FieldType] = {}
+        for path, found in flatten(source).items():
+            kind = self.fields.get(path)
+            for value in found:
+                kind = self._widen(path, kind, value)
+            if kind and kind != self.fields.get(path):
+                changed[path] = kind
+        if changed:
+            self.declare(changed)
+            self._brevity |= {
+                path: 0 for path in changed if path.lower() in TITLE_NAMES and path not in self._brevity
+            }
+
+    def _widen(self, path: str, kind: FieldType | None, value: Scalar) -> FieldType | None:
+        if value == "":  # how forms and spreadsheets say "no value", in a field of any type
+            return kind
+        kind = kind or _type_of(value)
+        if _holds(kind, value):
+            return kind
+        if kind == "long" and _holds("double", value):
+            return "double"
+        if kind == "date" and path not in self._known:  # the earlier values only looked like dates
+            return "text"
+        raise FieldConflict(f"field {path!r} holds {HOLDS[kind]}, so it cannot hold {shorten(value)}")
+
+
+def default_suggest(short_titles: list[str]) -> tuple[str, ...]:
+    return tuple(sorted(short_titles, key=lambda path: TITLE_NAMES.index(path.lower()))[:1])
+
+
+def _type_of(value: Scalar) -> FieldType:
+    if isinstance(value, str):
+        return "date" if is_date(value) else "text"
+    if isinstance(value, bool):
+        return "boolean"
+    return "long" if isinstance(value, int) else "double"
+
+
+def _holds(kind: FieldType, value: Scalar) -> bool:
+    try:
+        COERCE[kind](value)
+    except ValueError:
+        return False
+    return True
+
+
+def _parents(path: str) -> list[str]:
+    if not 0 < len(path) <= limits.ID_CHARS or not path.strip() or "\0" in path:
+        raise BadInput(f"{shorten(path)} cannot name a field: use 1 to {limits.ID_CHARS} characters")
+    return [path[:at] for at, character in enumerate(path) if character == "."]
+
+
+def _check_shape(value: Any, path_chars: int, depth: int) -> None:
+    """Bound the depth and the length of paths, before anything spells the paths out."""
+    if depth > limits.JSON_DEPTH:
+        raise BadInput(f"it is nested more than {limits.JSON_DEPTH} levels deep")
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if path_chars + len(key) > limits.ID_CHARS:
+                raise BadInput(f"the name of field {shorten(key)} passes {limits.ID_CHARS} characters")
+            if isinstance(inner, dict | list):
+                _check_shape(inner, path_chars + len(key) + 1, depth + 1)
+    elif isinstance(value, list) and not SCALARS.issuperset(map(type, value)):
+        for inner in value:
+            if isinstance(inner, dict | list):
+                _check_shape(inner, path_chars, depth + 1)
