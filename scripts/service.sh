@@ -28,10 +28,10 @@ detach() {
   echo $! >"$run/pid"
 }
 
-# The working folder proves that the id has not passed to another process since.
+# Its log, still open, proves that the id has not passed to another process since.
 running() {
   [ -f "$run/pid" ] || return 1
-  [ "$("${unprivileged[@]}" readlink "/proc/$(cat "$run/pid")/cwd")" = "$(realpath "${workdir:-$run}")" ]
+  [ "$("${unprivileged[@]}" readlink "/proc/$(cat "$run/pid")/fd/2")" = "$(realpath "$run/log")" ]
 }
 
 own_folder() {

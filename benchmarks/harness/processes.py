@@ -1,0 +1,129 @@
+"""Starting, pinning and weighing the processes under test."""
+
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+import psutil
+import requests
+
+CORES = sorted(os.sched_getaffinity(0))
+SERVER_CORE, CLIENT_CORE = CORES[0], CORES[-1]
+MB = 1024 * 1024
+
+
+@dataclass
+class Server:
+    url: str
+    pid: int
+    start_seconds: float  # until its first answer
+
+    def pss_mb(self) -> float:
+        return memory_mb(self.pid, "pss")
+
+    def private_mb(self) -> float:
+        return memory_mb(self.pid, "uss")
+
+
+@dataclass
+class Cost:
+    seconds: float
+    peak_mb: float  # PSS of the command and its children, sampled
+    stdout: str
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def family(pid: int) -> list[psutil.Process]:
+    try:
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    except psutil.NoSuchProcess:
+        return []
+
+
+def memory_mb(pid: int, kind: str) -> float:
+    total = 0
+    for process in family(pid):
+        with suppress(psutil.NoSuchProcess):
+            total += getattr(process.memory_full_info(), kind)
+    return total / MB
+
+
+def pin(pid: int, cores: Iterable[int]) -> None:
+    for process in family(pid):
+        with suppress(psutil.NoSuchProcess, ProcessLookupError):
+            for thread in process.threads():
+                with suppress(ProcessLookupError):
+                    os.sched_setaffinity(thread.id, cores)
+
+
+def on_core(core: int, command: Iterable[object]) -> list[str]:
+    return ["taskset", "-c", str(core), *map(str, command)]
+
+
+@contextmanager
+def running(command: list[str], **options) -> Iterator[subprocess.Popen]:
+    """Run a command in the background; afterwards end it, and whatever it started."""
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(20)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def serving(command: list[object], port: int, probe: str = "/", **options) -> Iterator[Server]:
+    """Run an HTTP server on the servers' core, from when `probe` answers."""
+    url = f"http://127.0.0.1:{port}"
+    started = time.perf_counter()
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        running(on_core(SERVER_CORE, command), stdout=log, stderr=log, **options) as process,
+    ):
+        while not _answers(url + probe):
+            if process.poll() is not None or time.perf_counter() - started > 120:
+                log.seek(0)
+                raise RuntimeError(f"{command} did not start:\n{log.read()[-3000:]}")
+            time.sleep(0.02)
+        yield Server(url, process.pid, time.perf_counter() - started)
+
+
+def cost_of(command: list[object], **options) -> Cost:
+    """Run a command to its end, on every core."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
+        started, peak = time.perf_counter(), 0.0
+        with running([*map(str, command)], stdout=output, stderr=log, **options) as process:
+            next_sample = started
+            while process.poll() is None:
+                if time.perf_counter() >= next_sample:
+                    peak = max(peak, memory_mb(process.pid, "pss"))
+                    next_sample = time.perf_counter() + 0.25
+                time.sleep(0.003)
+            seconds = time.perf_counter() - started
+        output.seek(0)
+        log.seek(0)
+        if process.returncode:
+            raise RuntimeError(f"{command} failed:\n{log.read()[-3000:]}")
+        return Cost(seconds, peak, output.read())
+
+
+def _answers(url: str) -> bool:
+    try:
+        return requests.get(url, timeout=30, allow_redirects=False).status_code < 500
+    except requests.RequestException:
+        return False

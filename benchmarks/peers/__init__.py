@@ -1,0 +1,1 @@
+"""The systems and designs that Inkseek is measured against."""
