@@ -1,0 +1,132 @@
+"""The people who may use the admin. Every user may do everything."""
+
+import re
+import secrets
+import time
+import unicodedata
+from datetime import UTC, datetime
+
+from msgspec import Struct
+from sqlalchemy import delete, func, select, update
+
+from inkseek.accounts.site_secrets import site_secret
+from inkseek.errors import BadInput, Conflict, Forbidden, NotFound
+from inkseek.store import Store, Transaction
+from inkseek.store.tables.accounts import logins, site_secrets, users
+
+NAME = re.compile(r"\w[\w.@+-]{0,99}")
+TOTP_SECONDS = 30
+
+USERS = select(users.c.name, users.c.totp_secret.is_not(None), users.c.created_at)
+COUNT = select(func.count()).select_from(users)
+
+
+class User(Struct, frozen=True):
+    name: str
+    has_totp: bool
+    created_at: datetime
+
+
+def canonical_name(name: str) -> str:
+    """Empty if nobody can have this name."""
+    name = unicodedata.normalize("NFKC", name).strip().casefold()
+    return name if NAME.fullmatch(name) else ""
+
+
+class Users:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def all(self) -> list[User]:
+        with self._store.read() as connection:
+            return [User(*row) for row in connection.execute(USERS.order_by(users.c.name))]
+
+    def get(self, name: str) -> User:
+        with self._store.read() as connection:
+            row = connection.execute(USERS.where(users.c.name == canonical_name(name))).first()
+        if not row:
+            raise NotFound(f"There is no user called {name}.")
+        return User(*row)
+
+    def add(self, name: str, password: str, *, only_if_first: bool = False) -> User:
+        from inkseek.accounts.passwords import hash_password
+
+        if not (name := canonical_name(name)):
+            raise BadInput("A user name is 1 to 100 letters, digits or . @ + - _ with no spaces.")
+        user = User(name, False, datetime.now(UTC))
+        row = {"name": name, "password_hash": hash_password(password), "totp_step": 0}
+        with self._store.write(lock="users") as tx:
+            if only_if_first and tx.execute(COUNT).scalar():
+                raise Forbidden("This site has been set up already.")
+            if tx.execute(USERS.where(users.c.name == name)).first():
+                raise Conflict(f"There is a user called {name} already.")
+            tx.insert(users, [row | {"created_at": user.created_at}])
+            tx.execute(delete(site_secrets).where(site_secrets.c.name == "setup"))
+        return user
+
+    def remove(self, name: str) -> None:
+        name = self.get(name).name
+        with self._store.write(lock="users") as tx:
+            if tx.execute(COUNT).scalar() == 1:
+                raise Conflict("The last user cannot be removed. Add another first.")
+            tx.execute(delete(users).where(users.c.name == name))
+
+    def setup_token(self) -> str | None:
+        """The secret in the link that creates the first user. None once there is a user."""
+        with self._store.read() as connection:
+            if connection.scalar(COUNT):
+                return None
+        return site_secret(self._store, "setup")
+
+    def check_password(self, name: str, password: str) -> User | None:
+        from inkseek.accounts.passwords import matches
+
+        with self._store.read() as connection:
+            hashed = connection.scalar(
+                select(users.c.password_hash).where(users.c.name == canonical_name(name))
+            )
+        return self.get(name) if matches(hashed, password) else None
+
+    def set_password(self, name: str, password: str, *, keep_login: str = "") -> None:
+        """Also ends the user's logins, since whoever knew the old password may hold one."""
+        from inkseek.accounts.passwords import hash_password
+
+        name, hashed = self.get(name).name, hash_password(password)
+        with self._store.write() as tx:
+            tx.execute(update(users).where(users.c.name == name).values(password_hash=hashed))
+            _end_logins(tx, name, keep_login)
+
+    def enable_totp(self, name: str, secret: str, code: str, *, keep_login: str = "") -> None:
+        """The code proves that the user's authenticator has the secret."""
+        if not re.fullmatch("[A-Z2-7]{32}", secret) or not (step := _step_of(secret, code)):
+            raise BadInput("That code is wrong. Check the phone's clock, and try the next one.")
+        with self._store.write() as tx:
+            tx.execute(update(users).where(users.c.name == name).values(totp_secret=secret, totp_step=step))
+            _end_logins(tx, name, keep_login)
+
+    def disable_totp(self, name: str) -> None:
+        name = self.get(name).name
+        with self._store.write() as tx:
+            tx.execute(update(users).where(users.c.name == name).values(totp_secret=None))
+
+    def use_code(self, name: str, code: str) -> bool:
+        """Accepts each code once."""
+        with self._store.write() as tx:
+            secret = tx.execute(select(users.c.totp_secret).where(users.c.name == name)).scalar()
+            step = _step_of(secret, code) if secret else 0
+            unused = update(users).where(users.c.name == name, users.c.totp_step < step)
+            return tx.execute(unused.values(totp_step=step)).rowcount == 1
+
+
+def _end_logins(tx: Transaction, name: str, but: str) -> None:
+    tx.execute(delete(logins).where(logins.c.user_name == name, logins.c.id != but))
+
+
+def _step_of(secret: str, code: str) -> int:
+    """The time step whose code this is, allowing for a clock that is one step off; else 0."""
+    from pyotp import TOTP
+
+    typed = "".join(unicodedata.normalize("NFKC", code).split()).encode(errors="replace")
+    now = int(time.time()) // TOTP_SECONDS
+    steps = (now + 1, now, now - 1)
+    return next((s for s in steps if secrets.compare_digest(TOTP(secret).generate_otp(s).encode(), typed)), 0)

@@ -1,0 +1,65 @@
+"""`inkseek user`: who may log in to the admin."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from inkseek.cli.options import with_app
+
+if TYPE_CHECKING:
+    from inkseek.app import Inkseek
+
+password_option = click.option(
+    "--password", help="Asked for, or read from standard input, when left out. Safer so."
+)
+
+
+@click.group()
+def user() -> None:
+    """Manage who may log in to /admin."""
+
+
+@user.command()
+@click.argument("name", required=False)
+@password_option
+@with_app
+def add(app: "Inkseek", name: str | None, password: str | None) -> None:
+    """Add a user."""
+    added = app.users.add(name or _ask("User name"), password or _ask("Password", secret=True))
+    click.echo(f"Added {added.name}, who can now log in at /admin.", err=True)
+
+
+@user.command("list")
+@with_app
+def list_(app: "Inkseek") -> None:
+    """Print the users' names."""
+    for each in app.users.all():
+        click.echo(each.name)
+
+
+@user.command()
+@click.argument("name")
+@password_option
+@with_app
+def reset(app: "Inkseek", name: str, password: str | None) -> None:
+    """Set a new password, turn off two-step login, and end the user's logins."""
+    name = app.users.get(name).name
+    app.users.set_password(name, password or _ask("New password", secret=True))
+    app.users.disable_totp(name)
+    click.echo(f"{name} has a new password, and two-step login is off.", err=True)
+
+
+@user.command()
+@click.argument("name")
+@with_app
+def remove(app: "Inkseek", name: str) -> None:
+    """Remove a user. Their articles stay."""
+    app.users.remove(name)
+    click.echo(f"Removed {name}.", err=True)
+
+
+def _ask(question: str, *, secret: bool = False) -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    return str(click.prompt(question, hide_input=secret, confirmation_prompt=secret, err=True))

@@ -1,0 +1,40 @@
+from sqlalchemy import JSON, BigInteger, Column, Table, Text
+
+from inkseek.store.tables import Instant, Key, metadata
+from inkseek.store.tables.articles import article_reference
+
+# Edits that readers do not see yet, made on top of one version of the article.
+working_drafts = Table(
+    "working_drafts",
+    metadata,
+    article_reference(primary_key=True),
+    Column("base_version", BigInteger, nullable=False),
+    Column("stamp", Text, nullable=False),
+    Column("saved_at", Instant, nullable=False),
+    Column("content", JSON, nullable=False),
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    article_reference(primary_key=True),
+    Column("version", BigInteger, primary_key=True),
+    Column("saved_at", Instant, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("content", JSON, nullable=False),
+)
+
+preview_links = Table(
+    "preview_links",
+    metadata,
+    article_reference(primary_key=True),
+    Column("token", Key, nullable=False, unique=True),
+)
+
+# The original as its translator last saw it.
+translated_texts = Table(
+    "translated_texts",
+    metadata,
+    article_reference(primary_key=True),
+    Column("original", Text, nullable=False),
+)
