@@ -124,7 +124,7 @@ def _end_logins(tx: Transaction, name: str, but: str) -> None:
 
 def _step_of(secret: str, code: str) -> int:
     """The time step whose code this is, allowing for a clock that is one step off; else 0."""
-    from pyotp import TOTP
+    from pyotp.totp import TOTP
 
     typed = "".join(unicodedata.normalize("NFKC", code).split()).encode(errors="replace")
     now = int(time.time()) // TOTP_SECONDS

@@ -1,0 +1,50 @@
+"""Pictures and tables, made to load late and to fit a small screen."""
+
+import re
+from collections.abc import Callable
+from html import escape
+
+from msgspec import Struct
+
+from inkseek.markup.sanitising import attributes_of
+
+IMAGE = re.compile(r"<img([^>]*)>")
+CAPTIONED = re.compile(r'<p>((?:<a [^>]*>)?<img[^>]*?) title="([^"]+)"([^>]*>(?:</a>)?)</p>')
+SIZES = "(max-width: 48rem) 100vw, 48rem"
+SMALLEST_COVER = 100  # anything narrower is an icon
+
+
+class ImageInfo(Struct, frozen=True):
+    width: int
+    height: int
+    srcset: str = ""
+
+
+Images = Callable[[str], ImageInfo | None]
+
+
+def enrich(html: str, images: Images | None) -> tuple[str, str | None]:
+    """Returns the HTML, and the first picture that could serve as a cover."""
+    covers: list[str] = []
+
+    def rewrite(image: re.Match[str]) -> str:
+        attributes = {"alt": ""} | attributes_of(image[1])
+        source = attributes.get("src", "")
+        if images and (info := images(source)):
+            if "width" not in attributes and "height" not in attributes:
+                attributes |= {"width": str(info.width), "height": str(info.height)}
+            if info.srcset:
+                attributes |= {"srcset": info.srcset, "sizes": SIZES}
+        if covers:  # the first picture is likely to be on the first screen
+            attributes["loading"] = "lazy"
+        width = attributes.get("width", "")
+        icon = width.isdecimal() and len(width) < 4 and int(width) < SMALLEST_COVER
+        if source.startswith(("/", "http://", "https://")) and not icon:
+            covers.append(source)
+        inside = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+        return f'<img{inside} decoding="async">'
+
+    html = CAPTIONED.sub(r"<figure>\1\3<figcaption>\2</figcaption></figure>", html)
+    html = html.replace("<table", '<div class="table-scroll" tabindex="0"><table')
+    html = html.replace("</table>", "</table></div>")
+    return IMAGE.sub(rewrite, html), covers[0] if covers else None

@@ -1,0 +1,79 @@
+"""Markdown to raw HTML, by comrak, steered around the places where it misreads ordinary prose."""
+
+import re
+from urllib.parse import quote
+
+import comrak
+
+from inkseek.markup.prose import BARE_URL
+
+EXTENSIONS = comrak.ExtensionOptions()
+EXTENSIONS.alerts = True
+EXTENSIONS.cjk_friendly_emphasis = True
+EXTENSIONS.description_lists = True
+EXTENSIONS.footnotes = True
+EXTENSIONS.math_code = True
+EXTENSIONS.math_dollars = True
+EXTENSIONS.strikethrough = True
+EXTENSIONS.table = True
+EXTENSIONS.tasklist = True
+OUTPUT = comrak.RenderOptions()
+OUTPUT.unsafe_ = True  # the sanitiser decides
+
+# Unicode's noncharacters stand in for marks that the parser must take as text.
+MASKS = {"~": "\ufdd0", "_": "\ufdd1", "$": "\ufdd2"}
+LONE_TILDE = re.compile(r"~(?<![~\\]~)(?!~)")  # 3~5天，7~9天 is two ranges, not a deletion
+MARK_IN_URL = re.compile(r"(?<=[/=-])_+(?=[^\W_])|\$(?=[a-z])")
+
+FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?!.*`)|~{3,})(.*)")
+FORMULA_EDGE = re.compile(r"([ \t>]*)(\$\$|\\\[|\\\])[ \t]*")
+FORMULA_ENDS = {"$$": "$$", r"\[": r"\]"}
+
+
+def parse(markdown: str) -> str:
+    source = markdown.removeprefix("\ufeff").replace("\r\n", "\n")
+    if "$$" in source or "\\[\n" in source:
+        source = _fence_formulas(source)
+    source = LONE_TILDE.sub(MASKS["~"], source)
+    source = BARE_URL.sub(_mask_url, source)
+    html = comrak.render_markdown(source, EXTENSIONS, None, OUTPUT)
+    for mark, mask in MASKS.items():
+        if mask in source:
+            html = html.replace(mask, mark).replace(quote(mask), mark)
+    return html
+
+
+def _mask_url(url: re.Match[str]) -> str:
+    return MARK_IN_URL.sub(lambda marks: MASKS[marks[0][0]] * len(marks[0]), url[0])
+
+
+def _fence_formulas(source: str) -> str:
+    """Turn formulas on lines of their own into code fences, or a line like `=` in one makes a heading."""
+    lines = source.split("\n")
+    fence = ""
+    opened: tuple[int, re.Match[str]] | None = None
+    for number, line in enumerate(lines):
+        if mark := FENCE.match(line):
+            opened = None
+            if not fence:
+                fence = mark[1]
+            elif mark[1].startswith(fence) and not mark[2].strip():
+                fence = ""
+        elif fence:
+            continue
+        elif edge := FORMULA_EDGE.fullmatch(line):
+            if opened and FORMULA_ENDS[opened[1][2]] == edge[2]:
+                start, indent = opened[0], opened[1][1]
+                if _may_start_block(lines, start, indent):
+                    lines[start], lines[number] = f"{indent}```math", f"{indent}```"
+                opened = None
+            elif edge[2] in FORMULA_ENDS:
+                opened = number, edge
+        elif "$$" in line:
+            opened = None
+    return "\n".join(lines)
+
+
+def _may_start_block(lines: list[str], start: int, indent: str) -> bool:
+    """Not in indented code, nor straight after an HTML tag, where a fence would show as typed."""
+    return len(indent.expandtabs(4)) < 4 and not (start and lines[start - 1].lstrip().startswith("<"))

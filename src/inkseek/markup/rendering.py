@@ -1,0 +1,43 @@
+"""The steps from Markdown to a page's HTML.
+
+Everything after the sanitiser works on its canonical output, where `<` only ever starts a tag and
+every attribute is double-quoted. That is what makes regular expressions enough, and they are several
+times faster than building a tree.
+"""
+
+import re
+
+from msgspec import Struct
+
+from inkseek.markup import code, embeds, headings, maths, plain, prose
+from inkseek.markup.embeds import Images
+from inkseek.markup.headings import Heading
+from inkseek.markup.parsing import parse
+from inkseek.markup.sanitising import sanitise
+
+MORE = re.compile(r"<!--\s*more\s*-->", re.IGNORECASE)
+
+
+class Rendered(Struct, frozen=True):
+    html: str
+    toc: list[Heading]
+    text: str
+    intro: str
+    first_image: str | None
+    minutes: int
+    removed: list[str]  # what the sanitiser took out, each kind once
+
+
+def render(markdown: str, *, images: Images | None = None, title: str = "", lang: str = "") -> Rendered:
+    """Render a body. An opening heading that only repeats `title` is left out."""
+    raw = parse(markdown)
+    html, removed = sanitise(raw)
+    html = prose.polish(maths.restore_prices(html), lang)
+    html, toc = headings.anchor(html, title)
+    text = plain.text_of(html)
+    more = MORE.search(raw)
+    opening = prose.polish(sanitise(raw[: more.start()])[0], lang) if more else ""
+    intro = plain.introduction(opening) or plain.introduction(html) or plain.shorten(text)
+    html, first_image = embeds.enrich(html, images)
+    html = code.highlight(maths.typeset(headings.add_links(html)))
+    return Rendered(html, toc, text, intro, first_image, plain.reading_minutes(text), removed)

@@ -1,0 +1,127 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lxml import html as lxml_html
+
+from inkseek.errors import TooLarge
+from inkseek.markup import render
+
+
+def test_active_content_is_removed_and_reported():
+    rendered = render(
+        "<script>run()</script>\n\n"
+        '<p title="a<b" onclick="run()" style="position:fixed;color:red">Text</p>\n\n'
+        '[link](javascript:run()) <a href=" DATA:text/html,x">data</a>\n\n<form><input name="card"></form>'
+    )
+    assert "run()" not in rendered.html
+    assert '<p title="a&lt;b" style="color:red">Text</p>' in rendered.html
+    assert "<a>link</a> <a>data</a>" in rendered.html
+    assert {
+        "<script>",
+        "<form>",
+        "<input>",
+        "onclick attribute",
+        "javascript: address",
+        "data: address",
+    } <= set(rendered.removed)
+
+
+def test_plain_markdown_reports_nothing():
+    assert (
+        render(
+            "# A\n\n- [ ] b[^1] $x$\n\n| c |\n|:-:|\n\n```math\ny\n```\n\n3. ![d](e 'f')\n\n[^1]: g"
+        ).removed
+        == []
+    )
+
+
+def test_video_and_https_frames_are_kept():
+    rendered = render(
+        '<iframe src="//player.example.org/v?a=1&b=2" srcdoc="x" sandbox="allow-top-navigation"/>\n\n'
+        '<video src="https://example.org/v.mp4"></video>\n\n<iframe src="http://example.org/old"></iframe>\n\nEnd'
+    )
+    page = lxml_html.fragment_fromstring(rendered.html, create_parent="div")
+    (frame,) = page.xpath("//iframe")
+    assert frame.get("src") == "https://player.example.org/v?a=1&b=2"
+    assert frame.get("sandbox") == "allow-scripts allow-same-origin allow-popups allow-presentation"
+    assert frame.get("srcdoc") is None
+    assert page.xpath("//video[@controls]/@src") == ["https://example.org/v.mp4"]
+    assert page.xpath("//a/@href") == ["http://example.org/old"]
+    assert rendered.removed == ["<iframe> without https"]
+    assert rendered.text.endswith("End")
+
+
+def test_an_unclosed_frame_swallows_nothing():
+    assert render('<iframe src="https://example.org">\n\nStill here').text == "Still here"
+
+
+@pytest.mark.parametrize("markdown", ["<div>" * 50_000, "> " * 5_000 + "<b>" * 5_000])
+def test_endless_nesting_is_refused(markdown):
+    with pytest.raises(TooLarge, match="nests more than"):
+        render(markdown)
+
+
+PIECES = [
+    *[
+        "<",
+        ">",
+        '"',
+        "'",
+        "`",
+        "$",
+        "$$\n",
+        "\n",
+        "\n\n",
+        " ",
+        "=",
+        "&",
+        "&lt;",
+        "中",
+        "。",
+        "## ",
+        "{#",
+        "}",
+        "```js\n",
+    ],
+    *[
+        "<iframe src=https://example.org>",
+        "</iframe>",
+        "<script>",
+        "</script>",
+        "<math>",
+        "<svg>",
+        "<mtext>",
+        "<table>",
+    ],
+    *[
+        "<img src=/a title=",
+        "<p title=",
+        "<h2 id=",
+        "</h2>",
+        "<pre><code>",
+        "</code></pre>",
+        " onload=x ",
+        "<a href=",
+    ],
+    *[
+        "javascript:x",
+        "https://example.org/",
+        "![a](/b ",
+        ")",
+        "\\text{",
+        "\\href{",
+        "<!--more-->",
+        "<input ",
+        "[^a]",
+    ],
+]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_no_mix_of_markup_lets_a_script_through(markdown):
+    for element in lxml_html.fragment_fromstring(render(markdown).html, create_parent="div").iter():
+        assert element.tag not in ("script", "svg", "style", "h1")
+        assert not any(name.startswith("on") for name in element.attrib)
+        assert not element.get("href", "").startswith("javascript:")
+        assert element.tag != "iframe" or (element.get("sandbox") and not element.text)
