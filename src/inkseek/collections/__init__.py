@@ -1,1 +1,5 @@
 """Collections of JSON documents: their definitions, their documents, and loading them from files."""
+
+from inkseek.collections.registry import Collections
+
+__all__ = ["Collections"]

@@ -99,7 +99,7 @@ class RemoteIndex:
 
 
 def mapped_types(mapping: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for name, field in mapping.get("properties", {}).items():
         if "properties" in field:
             found |= mapped_types(field, f"{prefix}{name}.")

@@ -64,6 +64,17 @@ class Inference:
         self.fields.update(fields)
         self._native.update({path: NATIVE[kind] for path, kind in fields.items()})
 
+    def absorb(self, others: Mapping[str, FieldType]) -> None:
+        """Take in the fields that were inferred from other documents."""
+        changed = {}
+        for path, kind in others.items():
+            ours = self.fields.get(path)
+            if ours is None or (ours, kind) == ("long", "double"):
+                changed[path] = kind
+            elif HOLDS[ours] not in ("text", HOLDS[kind]):
+                raise FieldConflict(f"field {path!r} holds {HOLDS[ours]}, so it cannot hold {HOLDS[kind]}")
+        self.declare(changed)
+
     def short_titles(self) -> list[str]:
         """The title-like fields that these documents were the first to fill, mostly with short text."""
         return [

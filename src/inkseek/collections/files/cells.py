@@ -1,0 +1,116 @@
+"""A table's cells are all text. The whole of a column decides whether it holds numbers, dates or booleans."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+
+from inkseek.errors import BadInput
+from inkseek.schema.dates import is_date
+from inkseek.schema.paths import Scalar
+
+# Each gives a cell's value, or raises ValueError or KeyError.
+Reading = Callable[[str], Scalar]
+
+# These say "no value" among numbers, dates or booleans, and are ordinary text elsewhere.
+BLANKS = frozenset(("na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"))
+BOOLEANS = {"true": True, "false": False}
+
+# No leading zeros and no plus sign, since those are postal codes and telephone numbers.
+NUMBER = r"(-?(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[%s'’\u00a0]\d{3}){1,5}))(?:[%s](\d+))?([eE][-+]\d\d?)?"
+POINT = re.compile(NUMBER % (",", "."), re.ASCII)
+COMMA = re.compile(NUMBER % (".", ","), re.ASCII)
+TYPOGRAPHY = str.maketrans("\u2212\u202f", "-\u00a0")
+LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: (\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII)
+
+
+class Spelling(Struct, frozen=True):
+    """What the user says where a table cannot."""
+
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["dmy", "mdy"] | None = None
+
+
+def _number(pattern: re.Pattern[str], cell: str) -> Scalar:
+    if not (match := pattern.fullmatch(cell if cell.isascii() else cell.translate(TYPOGRAPHY))):
+        raise ValueError(cell)
+    whole, fraction, exponent = match.groups()
+    digits = whole if whole.isdecimal() else re.sub(r"[^-\d]", "", whole)
+    return float(f"{digits}.{fraction or 0}{exponent or ''}") if fraction or exponent else int(digits)
+
+
+def _date(day_first: bool, cell: str) -> Scalar:
+    if not (match := LOCAL_DATE.fullmatch(cell)):
+        raise ValueError(cell)
+    first, second, year, hour, minute, seconds = (int(part or 0) for part in match.groups())
+    day, month = (first, second) if day_first else (second, first)
+    moment = datetime(year, month, day, hour, minute, seconds)  # noqa: DTZ001
+    return (moment if match[4] else moment.date()).isoformat()
+
+
+def _iso_date(cell: str) -> Scalar:
+    if not is_date(cell):
+        raise ValueError(cell)
+    return cell
+
+
+def _plain_integer(cell: str) -> Scalar:
+    if str(number := int(cell)) != cell or len(cell) > 18:
+        raise ValueError(cell)
+    return number
+
+
+READINGS: dict[str, Reading] = {
+    ".": partial(_number, POINT),
+    ",": partial(_number, COMMA),
+    "dmy": partial(_date, True),
+    "mdy": partial(_date, False),
+    "iso": _iso_date,
+    "boolean": lambda cell: BOOLEANS[cell.lower()],
+}
+RIVALS = {".": ",", ",": ".", "dmy": "mdy", "mdy": "dmy"}
+
+
+class Column:
+    """Shown every cell, it keeps the readings that fit them all."""
+
+    def __init__(self, name: str, spelling: Spelling, *, as_text: bool = False, is_id: bool = False) -> None:
+        self.name = name
+        ruled_out = {RIVALS[said] for said in (spelling.decimal, spelling.dates) if said}
+        self.readings = {key: read for key, read in READINGS.items() if key not in ruled_out and not as_text}
+        if is_id and not as_text:  # 1.10 and 1.1 are different ids
+            self.readings = {"integer": _plain_integer}
+        self._filled = False
+        self._doubt: tuple[int, str] | None = None
+        self._read: Reading | None = None
+
+    def see(self, line: int, cell: str) -> None:
+        if cell.lower() in BLANKS:
+            return
+        self._filled = True
+        meanings = set()
+        for key, read in list(self.readings.items()):
+            try:
+                meanings.add(read(cell))
+            except (ValueError, KeyError):
+                del self.readings[key]
+        if len(meanings) > 1 and not self._doubt:
+            self._doubt = (line, cell)
+
+    def settle(self, likely: set[str]) -> None:
+        """Where two readings fit, take the one that the rest of the file makes `likely`."""
+        if len(chosen := likely & self.readings.keys()) == 1:
+            self.readings = {key: self.readings[key] for key in chosen}
+        if len(self.readings) > 1 and self._doubt:
+            line, cell = self._doubt
+            fix = "--decimal . or --decimal ," if "." in self.readings else "--dates dmy or --dates mdy"
+            raise BadInput(f"Line {line}: {cell!r} in column {self.name!r} can be read two ways. Add {fix}")
+        self._read = next(iter(self.readings.values()), None) if self._filled else None
+
+    def value(self, cell: str) -> Scalar | None:
+        if self._read is None:
+            return cell
+        return None if cell.lower() in BLANKS else self._read(cell)

@@ -1,0 +1,153 @@
+"""CSV and TSV as spreadsheets save them. A first pass finds each column's type, and a second reads it."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from inkseek import limits
+from inkseek.collections.files.cells import Column, Spelling
+from inkseek.collections.files.text_file import Progress, TextFile
+from inkseek.errors import BadInput
+from inkseek.schema.definition import FieldType, Source
+
+DELIMITERS = "\t;,|"  # the earlier wins a tie, since commas also stand in text and numbers
+EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+NULL = "\\N"  # as databases dump it
+
+Row = tuple[int, list[str]]
+
+
+class BrokenQuotes(BadInput):
+    pass
+
+
+def looks_like_table(file: TextFile) -> bool:
+    """For a file whose name does not tell. Commas in a .txt file are likelier part of its phrases."""
+    lines = file.head_lines()
+    for delimiter in "\t" if file.suffix == ".txt" else DELIMITERS:
+        width, share = _usual_width(lines, delimiter)
+        if width > 1 and share > 0.6:
+            return True
+    return False
+
+
+def read_table(
+    file: TextFile, spelling: Spelling, known: Mapping[str, FieldType], progress: Progress | None
+) -> Iterator[tuple[int, Source]]:
+    csv.field_size_limit(limits.DOCUMENT_BYTES)
+    table = Table(file)
+    try:
+        columns = table.survey(spelling, known)
+    except BrokenQuotes:
+        if table.delimiter != "\t":
+            raise
+        table.quoting = csv.QUOTE_NONE  # plain TSV has no quoting, so its quotation marks are text
+        columns = table.survey(spelling, known)
+    for line, cells in table.split(progress)[1]:
+        pairs = (
+            (column, cell) for column, cell in zip(columns, cells, strict=False) if cell and cell != NULL
+        )
+        yield (
+            line,
+            {column.name: value for column, cell in pairs if (value := column.value(cell)) is not None},
+        )
+
+
+class Table:
+    def __init__(self, file: TextFile) -> None:
+        self._file = file
+        lines = file.head_lines()
+        self._hint = EXCEL_HINT.fullmatch(lines[0]) if lines else None
+        usual = "\t" if file.suffix == ".tsv" else ","
+        self.delimiter = self._hint[1] if self._hint else _find_delimiter(lines) or usual
+        self.quoting: int = csv.QUOTE_MINIMAL
+        self._width = _usual_width(lines, self.delimiter)[0]
+
+    def split(self, progress: Progress | None = None) -> tuple[Row, Iterator[Row]]:
+        """The header, and the rows below it."""
+        rows = self._rows(progress)
+        if self._hint:
+            next(rows, None)
+        for line, names in rows:
+            # A title or note above the table fills one cell, or few beside the table's width.
+            if (
+                self._width == 1
+                or sum(map(bool, names)) > (1 if self._width < 5 else 2)
+                or self._is_header(names)
+            ):
+                return (line, names), (row for row in rows if row[1] != names or len(names) == 1)
+        return (1, []), rows
+
+    def survey(self, spelling: Spelling, known: Mapping[str, FieldType]) -> list[Column]:
+        (first, names), rows = self.split()
+        columns = [
+            Column(name, spelling, as_text=known.get(name) in ("text", "keyword"), is_id=name.lower() == "id")
+            for name in _names(first, names)
+        ]
+        for line, cells in rows:
+            if any(cells[len(columns) :]):
+                raise BadInput(
+                    f"Line {line} has {len(cells)} cells, and the header has {len(columns)}. "
+                    f'Put a text that holds {self.delimiter!r} in "quotes".'
+                )
+            for column, cell in zip(columns, cells, strict=False):
+                if column.readings and cell and cell != NULL:
+                    column.see(line, cell)
+        shown = {key for column in columns if len(column.readings) == 1 for key in column.readings}
+        if not shown & {".", ","} and self.delimiter != ";":  # semicolons go with decimal commas
+            shown.add(".")
+        for column in columns:
+            column.settle(shown)
+        return columns
+
+    def _is_header(self, names: list[str]) -> bool:
+        """Data frames leave their first column unnamed."""
+        return not names[0] and all(names[1:]) and len(names) == self._width
+
+    def _rows(self, progress: Progress | None) -> Iterator[Row]:
+        reader = csv.reader(
+            self._file.lines(progress),
+            delimiter=self.delimiter,
+            quoting=self.quoting,
+            skipinitialspace=True,
+            strict=True,
+        )
+        line = 1
+        try:
+            for row in reader:
+                if any(cells := [cell.strip() for cell in row]):
+                    yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise BrokenQuotes(
+                f"Line {line} has a quotation mark out of place, or too long a cell ({error})"
+            ) from None
+
+
+def _usual_width(lines: list[str], delimiter: str) -> tuple[int, float]:
+    """The commonest number of cells in a row, and the share of rows that have it."""
+    widths = Counter(
+        map(len, csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True))
+    )
+    if not widths:
+        return 1, 0
+    width = max(widths, key=lambda width: (widths[width], width))
+    return width, widths[width] / widths.total()
+
+
+def _find_delimiter(lines: list[str]) -> str | None:
+    shares = {}
+    for delimiter in DELIMITERS:
+        width, share = _usual_width(lines, delimiter)
+        if width > 1:
+            shares[delimiter] = share
+    return max(shares, key=shares.__getitem__, default=None)
+
+
+def _names(line: int, cells: list[str]) -> list[str]:
+    names = [cell or f"column_{number}" for number, cell in enumerate(cells, 1)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise BadInput(f"Line {line}: {count} columns are called {name!r}. Is the header missing?")
+    return names

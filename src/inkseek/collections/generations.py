@@ -1,0 +1,97 @@
+"""A generation is one filling of a collection, as its row in the store describes it."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, Literal, Self
+
+import msgspec
+from msgspec import Struct, field
+from sqlalchemy import Connection, bindparam, delete, select
+
+from inkseek.collections.options import Options, changed_settings, check_fields
+from inkseek.errors import BadInput
+from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, FieldType
+from inkseek.schema.inference import Inference, default_suggest
+from inkseek.store import Store, Transaction
+from inkseek.store.tables.collections import documents, generations
+from inkseek.store.tables.log import changes
+
+TOPIC = "collections"
+
+# The indexer sees a generation from "indexing" on, and readers once it is "live".
+State = Literal["filling", "indexing", "live", "dropped"]
+
+LIVE = select(generations).where(generations.c.name == bindparam("name"), generations.c.state == "live")
+
+
+def new_token() -> str:
+    return secrets.token_hex(6)
+
+
+class Generation(Struct):
+    name: str
+    state: State = "live"
+    uid: str = field(default_factory=new_token)
+    build: str = field(default_factory=new_token)
+    settings: CollectionSettings = CollectionSettings()
+    fields: dict[str, FieldType] = {}
+    declared: dict[str, FieldType] = {}  # by the user; these outlive the documents
+    short_titles: list[str] = []
+    size: int = 0
+
+    @classmethod
+    def from_row(cls, row: Mapping[Any, Any]) -> Self:
+        return msgspec.convert(dict(row), cls)
+
+    def definition(self) -> Definition:
+        suggest = self.settings.suggest or default_suggest(self.short_titles)
+        settings = msgspec.structs.replace(self.settings, suggest=suggest)
+        return Definition(self.name, self.uid, self.build, self.fields, settings)
+
+    def configure(self, options: Options) -> None:
+        settings = changed_settings(self.settings, options.settings)
+        if self.name == ARTICLES and (options.mappings or not settings.public):
+            raise BadInput("articles is the site: it is always public, and its fields are fixed")
+        for path, kind in options.mappings.items():
+            if self.fields.get(path, kind) != kind and {self.fields[path], kind} != {"text", "keyword"}:
+                raise BadInput(f"Field {path!r} has the type {self.fields[path]}, and cannot become {kind}")
+        inference = Inference(self.fields)
+        inference.declare(options.mappings)
+        check_fields(settings, inference.fields, complete=self.name == ARTICLES)
+        self.settings, self.fields = settings, inference.fields
+        self.declared = self.declared | options.mappings
+
+    def learn(self, inference: Inference) -> None:
+        self.fields = dict(inference.fields)
+        self.short_titles = [*self.short_titles, *inference.short_titles()]
+
+    def save(self, tx: Transaction, *, announce: bool = True) -> None:
+        tx.upsert(generations, [msgspec.to_builtins(self) | {"touched_at": datetime.now(UTC)}])
+        if announce:
+            tx.log(TOPIC, self.name)
+
+
+def lock_name(name: str) -> str:
+    """Whoever changes a collection holds this lock, so that field types are settled in one order."""
+    return f"collection {name}"
+
+
+def find_live(connection: Connection, name: str) -> Generation | None:
+    row = connection.execute(LIVE, {"name": name}).mappings().first()
+    return Generation.from_row(row) if row else None
+
+
+def empty_dropped(store: Store) -> None:
+    """Delete what dropped generations hold, in short transactions so that other writers get their turns."""
+    with store.read() as connection:
+        uids = connection.scalars(select(generations.c.uid).where(generations.c.state == "dropped")).all()
+    for uid in uids:
+        for owner, key in ((documents.c.uid, documents.c.id), (changes.c.topic, changes.c.key)):
+            some = select(key).where(owner == uid).limit(20_000)
+            deleted = None
+            while deleted != 0:
+                with store.write(f"empty {uid}") as tx:
+                    deleted = tx.execute(delete(owner.table).where(owner == uid, key.in_(some))).rowcount
+        with store.write() as tx:
+            tx.execute(delete(generations).where(generations.c.uid == uid))

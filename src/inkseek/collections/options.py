@@ -1,0 +1,86 @@
+"""What a user may ask of a collection: changes to its settings, and the types of some fields."""
+
+from collections.abc import Mapping
+from math import isfinite
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from inkseek import limits
+from inkseek.errors import BadInput
+from inkseek.schema.definition import CollectionSettings, FieldType
+from inkseek.schema.mappings import read_mappings
+
+TEXTS = ("text", "keyword")
+NUMBERS = ("long", "double")
+
+
+class Options(Struct, frozen=True):
+    settings: dict[str, Any] = {}  # only those that change
+    mappings: dict[str, FieldType] = {}
+
+
+def read_options(body: Mapping[str, Any]) -> Options:
+    """Read `{"public": true, "suggest": ["name"], "mappings": {...}}`. `settings` may wrap them."""
+    settings = dict(body)
+    mappings = read_mappings(settings.pop("mappings", {}))
+    if isinstance(settings.get("settings"), dict):
+        settings |= settings.pop("settings")
+    if isinstance(settings.get("suggest"), str):
+        settings["suggest"] = [settings["suggest"]]
+    changed_settings(CollectionSettings(), settings)
+    return Options(settings, mappings)
+
+
+def changed_settings(old: CollectionSettings, changes: Mapping[str, Any]) -> CollectionSettings:
+    """A setting changed to None goes back to its default."""
+    names = CollectionSettings.__struct_fields__
+    for name in changes.keys() - names:
+        raise BadInput(f"[{name}] is not a setting of a collection. They are: {', '.join(names)}")
+    merged = msgspec.structs.asdict(old) | dict(changes)
+    try:
+        new = msgspec.convert({k: v for k, v in merged.items() if v is not None}, CollectionSettings)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"Wrong setting: {error}") from None
+    if max(len(new.suggest), len(new.field_weights), len(new.returned or ())) > limits.FIELD_COUNT:
+        raise BadInput(f"A setting names at most {limits.FIELD_COUNT} fields")
+    for field, weight in new.field_weights.items():
+        if not (isfinite(weight) and 0 <= weight <= 1000):
+            raise BadInput(f"field_weights gives {field!r} the weight {weight}. Use 0 to 1000.")
+    for rule in new.synonyms:
+        _check_synonyms(rule)
+    return msgspec.structs.replace(new, suggest=tuple(dict.fromkeys(new.suggest)))
+
+
+def named_fields(settings: CollectionSettings) -> list[tuple[str, str, tuple[str, ...]]]:
+    """Each setting that names a field, with the field and the types that it needs."""
+    named: list[tuple[str, str | None, tuple[str, ...]]] = [
+        *(("suggest", field, TEXTS + NUMBERS + ("date",)) for field in settings.suggest),
+        *(("field_weights", field, TEXTS) for field in settings.field_weights),
+        ("weight", settings.weight, NUMBERS),
+        ("pinyin", settings.pinyin, TEXTS),
+    ]
+    return [(setting, field, kinds) for setting, field, kinds in named if field is not None]
+
+
+def check_fields(settings: CollectionSettings, fields: Mapping[str, FieldType], *, complete: bool) -> None:
+    """`complete` says that the documents are all in, so a field that none has is a mistake."""
+    for setting, field, kinds in named_fields(settings):
+        if field not in fields:
+            if complete:
+                raise BadInput(
+                    f"{setting} names {field!r}, which no document has. The fields are: {', '.join(fields)}"
+                )
+        elif fields[field] not in kinds:
+            needs = "numbers" if kinds == NUMBERS else "text"
+            raise BadInput(f"{setting} needs a field of {needs}, and {field!r} has the type {fields[field]}")
+
+
+def _check_synonyms(rule: str) -> None:
+    sides = [side.replace("，", ",").split(",") for side in rule.split("=>")]
+    words = [word.strip() for side in sides for word in side]
+    if len(sides) > 2 or len(words) < 2 or not all(words) or len(rule) > limits.QUERY_CHARS:
+        raise BadInput(
+            f"Write the synonyms {rule[:80]!r} as 'film, movie' (both ways) or 'sf => science fiction'"
+        )

@@ -1,0 +1,109 @@
+"""What people search for. Counts gather in memory, and a thread adds them to the store now and then."""
+
+import logging
+import threading
+import time
+from importlib import import_module
+
+from msgspec import Struct
+from sqlalchemy import delete, func, select, tuple_
+
+from inkseek.errors import InkseekError
+from inkseek.store import Store, Transaction
+from inkseek.store.tables.searches import searches
+
+FLUSH_SECONDS = 5
+KEPT_DAYS = 90
+# These bound memory and disk. What they let go is the tail, which no list of top searches would show.
+PENDING_TEXTS = 2000
+TEXTS_PER_DAY = 10_000
+TEXT_CHARS = 200
+
+logger = logging.getLogger(__name__)
+
+
+class SearchCount(Struct, frozen=True):
+    collection: str
+    text: str
+    times: int
+
+
+class SearchStatistics:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._pending: dict[tuple[str, str], list[int]] = {}
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="search statistics", daemon=True)
+        self._thread.start()
+
+    def record(self, collection: str, text: str, total: int) -> None:
+        key = (collection, " ".join(text.lower().split()))
+        if 0 < len(key[1]) <= TEXT_CHARS and key[1].isprintable():
+            with self._lock:
+                if key in self._pending or len(self._pending) < PENDING_TEXTS:
+                    counts = self._pending.setdefault(key, [0, 0])
+                    counts[0] += 1
+                    counts[1] += total == 0
+
+    def top(
+        self, collection: str | None = None, *, days: int = 30, limit: int = 20, empty: bool = False
+    ) -> list[SearchCount]:
+        """The commonest searches or, with `empty`, those that most often found nothing."""
+        self.flush()
+        times = func.sum(searches.c.times_empty if empty else searches.c.times)
+        query = (
+            select(searches.c.collection, searches.c.text, times)
+            .where(searches.c.day > _today() - days)
+            .group_by(searches.c.collection, searches.c.text)
+            .having(times > 0)
+            .order_by(times.desc(), searches.c.text)
+            .limit(limit)
+        )
+        if collection is not None:
+            query = query.where(searches.c.collection == collection)
+        with self._store.read() as connection:
+            return [SearchCount(name, text, int(count)) for name, text, count in connection.execute(query)]
+
+    def flush(self) -> None:
+        with self._lock:
+            pending, self._pending = self._pending, {}
+        if pending:
+            try:
+                with self._store.write("searches") as tx:
+                    _add(tx, pending)
+                    _prune(tx)
+            except InkseekError as error:
+                logger.warning("Some searches were not counted: %s", error)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+        self.flush()
+
+    def _run(self) -> None:
+        while not self._closed.wait(FLUSH_SECONDS):
+            self.flush()
+
+
+def _today() -> int:
+    return int(time.time() // 86_400)
+
+
+def _add(tx: Transaction, pending: dict[tuple[str, str], list[int]]) -> None:
+    insert = import_module(f"sqlalchemy.dialects.{tx.connection.dialect.name}").insert(searches)
+    sums = {name: searches.c[name] + insert.excluded[name] for name in ("times", "times_empty")}
+    day = _today()
+    rows = [
+        {"day": day, "collection": collection, "text": text, "times": times, "times_empty": times_empty}
+        for (collection, text), (times, times_empty) in pending.items()
+    ]
+    tx.execute(insert.on_conflict_do_update(index_elements=list(searches.primary_key), set_=sums), rows)
+
+
+def _prune(tx: Transaction) -> None:
+    today = searches.c.day == _today()
+    key = tuple_(searches.c.collection, searches.c.text)
+    tail = select(*key.clauses).where(today).order_by(searches.c.times.desc()).offset(TEXTS_PER_DAY)
+    tx.execute(delete(searches).where(today, key.in_(tail)))
+    tx.execute(delete(searches).where(searches.c.day < _today() - KEPT_DAYS))

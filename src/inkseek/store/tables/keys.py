@@ -1,0 +1,15 @@
+from sqlalchemy import JSON, Column, Table, Text
+
+from inkseek.store.tables import Instant, Key, metadata
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("digest", Key, nullable=False, unique=True),
+    Column("scope", Text, nullable=False),
+    Column("collection", Text),
+    Column("filters", JSON, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("created_at", Instant, nullable=False),
+)
