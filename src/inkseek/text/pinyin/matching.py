@@ -1,0 +1,59 @@
+"""Lines typed pinyin up with the characters that it stands for."""
+
+import re
+from collections.abc import Sequence
+from unicodedata import normalize
+
+from inkseek.text.fold import Span, fold
+from inkseek.text.pinyin.readings import CHARACTERS, Choices
+
+_UMLAUT = re.compile("(?<=[lnLN])[uU][\u0308:]")
+_TONE_NUMBER = re.compile(r"(?:(?<=[aeiouvnr])|(?<=ng))[1-5](?!\d)")
+_BREAKS = re.compile(r"[\W_]+")
+
+
+def typed(text: str) -> str:
+    """Input as `match` takes it: folded, with `v` for ü, and `'` for each break or tone number."""
+    folded = fold(_UMLAUT.sub("v", normalize("NFD", text)))
+    return _BREAKS.sub("'", _TONE_NUMBER.sub("'", folded)).strip("'")
+
+
+def match(folded: str, spelt: str, start: int = 0, choices: Sequence[Choices] | None = None) -> int | None:
+    """Where the text ends that `spelt`, from `typed`, spells from `start`; or None if it does not.
+
+    A character is typed as itself, a syllable or its initial, and the last syllable may be unfinished.
+    A break cannot fall inside a syllable. Without `choices`, any reading of a character will do.
+    """
+    reached = {0}  # how much of the input the characters so far can account for
+    for index in range(start, len(folded)):
+        character = folded[index]
+        if not character.isalnum():
+            if index == start:
+                return None
+            continue
+        forms = [character]
+        for syllable in choices[index] if choices else CHARACTERS[character].possible:
+            forms += syllable, syllable[: 2 if syllable[1:2] == "h" else 1], syllable[0]
+        following = set()
+        for done in reached:
+            rest = spelt[done:].lstrip("'")
+            for form in forms:
+                if form.startswith(rest):
+                    return index + 1
+                if rest.startswith(form):
+                    following.add(len(spelt) - len(rest) + len(form))
+        if not following:
+            return None
+        reached = following
+    return None
+
+
+def find(folded: str, spelt: str) -> Span | None:
+    """The first part of a text that `spelt`, from `typed`, spells with at least one syllable or initial."""
+    if not spelt or folded.isascii():
+        return None
+    for start in range(len(folded)):
+        inside_word = start and (pair := folded[start - 1 : start + 1]).isascii() and pair.isalnum()
+        if not inside_word and (end := match(folded, spelt, start)) and not folded[start:end].isascii():
+            return start, end
+    return None
