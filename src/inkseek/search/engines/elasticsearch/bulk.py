@@ -1,0 +1,93 @@
+"""Bulk writes, in which every item can fail by itself."""
+
+import hashlib
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import msgspec
+
+from inkseek.schema.definition import Change, Definition
+from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, failure
+from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, field
+from inkseek.search.rows import Rows
+
+REQUEST_BYTES = 4 * 1024 * 1024
+ID_BYTES = 500  # the server takes 512
+PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
+# A missing alias must be an error. Otherwise the server would create an empty index of that name.
+OPTIONS = "require_alias=true&filter_path=errors,items.*.status,items.*.error"
+OUTDATED = 409  # a later write of that document is there already
+
+_encode = msgspec.json.encode
+
+
+def write(cluster: Cluster, alias: str, definition: Definition, changes: Iterable[Change], at: int) -> None:
+    """Write the changes in order and make them visible. One request is sent while the next is prepared."""
+    with ThreadPoolExecutor(1) as sender:
+        sent: Future[None] | None = None
+        for actions in _requests(_actions(definition, changes, at)):
+            if sent:
+                sent.result()
+            sent = sender.submit(_send, cluster, alias, actions)
+        if sent:
+            sent.result()
+            cluster.write("POST", f"/{alias}/_refresh")
+
+
+def _actions(definition: Definition, changes: Iterable[Change], position: int) -> Iterator[bytes]:
+    rows = Rows(definition)
+    for id, source in changes:
+        # The log position is the version, so an indexer that was replaced while it hung can undo nothing.
+        target = {"_id": _server_id(id), "version": position, "version_type": "external_gte"}
+        if source is None:
+            yield _encode({"delete": target}) + b"\n"
+        else:
+            row: dict[str, object] = {
+                field(column): values for column, values in rows.row(id, source).items()
+            }
+            row[DOCUMENT] = _encode((id, source)).decode()
+            yield b"%b\n%b\n" % (_encode({"index": target}), _encode(row))
+
+
+def _server_id(id: str) -> str:
+    raw = id.encode()
+    return f"={id}" if len(raw) <= ID_BYTES else f"#{hashlib.sha256(raw).hexdigest()}"
+
+
+def _requests(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+    request: list[bytes] = []
+    size = 0
+    for action in actions:
+        request.append(action)
+        size += len(action)
+        if size >= REQUEST_BYTES:
+            yield request
+            request, size = [], 0
+    if request:
+        yield request
+
+
+def _send(cluster: Cluster, alias: str, actions: list[bytes]) -> None:
+    for pause in (0, *PAUSES):
+        time.sleep(pause)
+        try:
+            reply = cluster.write("POST", f"/{alias}/_bulk?{OPTIONS}", b"".join(actions), NDJSON)
+        except Busy as error:
+            busy = error
+            continue
+        if not reply["errors"]:
+            return
+        again = []
+        for action, item in zip(actions, reply["items"], strict=True):
+            (result,) = item.values()
+            if "error" in result and result["status"] != OUTDATED:
+                refusal = failure(result["status"], result["error"])
+                if not isinstance(refusal, Busy):
+                    raise refusal
+                again.append(action)
+                busy = refusal
+        if not again:
+            return
+        actions = again
+    raise busy

@@ -1,0 +1,146 @@
+"""One collection's index: the alias `namespace.uid`, over the index `namespace.uid.token`."""
+
+import secrets
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from inkseek.errors import IndexNotReady, InkseekError, Unavailable
+from inkseek.schema.definition import Change, Definition, Document
+from inkseek.search.columns import rows_stay_valid
+from inkseek.search.engine import Found, Plan
+from inkseek.search.engines.elasticsearch import bulk, mapping
+from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, failure
+from inkseek.search.engines.elasticsearch.compiler import compile_query
+from inkseek.search.engines.elasticsearch.searching import REPLY_PARTS, found_in, search_body
+from inkseek.search.query import Query
+from inkseek.settings import Settings
+
+BM25_K1 = 1.2
+
+
+class State(msgspec.Struct):
+    """Kept in the index's own mapping, so that it is lost or restored together with the documents."""
+
+    definition: Definition
+    position: int
+
+    def as_mapping(self) -> dict[str, Any]:
+        # As text, because the server does not keep the order of an object's keys.
+        return {"_meta": {"inkseek": msgspec.json.encode(self).decode()}}
+
+
+class ElasticsearchIndex:
+    def __init__(self, cluster: Cluster, settings: Settings, uid: str) -> None:
+        self._cluster, self._settings = cluster, settings
+        self._alias = f"{settings.namespace}.{uid}"
+        self._definition: Definition | None = None
+
+    def position(self, definition: Definition) -> int | None:
+        try:
+            state = self._state()
+        except IndexNotReady:
+            return None
+        return state.position if rows_stay_valid(state.definition, definition) else None
+
+    def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None:
+        if self._definition is None or self._definition.fields != definition.fields:
+            self._put_mapping({"properties": mapping.properties(definition)})
+        bulk.write(self._cluster, self._alias, definition, dict(changes).items(), position)
+        self._put_mapping(State(definition, position).as_mapping())
+        self._definition = definition
+
+    def rebuild(self, definition: Definition, documents: Iterable[Document], position: int) -> None:
+        self._delete(name for name, is_live in self._generations().items() if not is_live)
+        name = f"{self._alias}.{secrets.token_hex(6)}"
+        filling = f"{name}-filling"
+        body = mapping.new_index(definition, self._settings)
+        body["mappings"] |= State(definition, position).as_mapping()
+        self._cluster.write("PUT", f"/{name}", body | {"aliases": {filling: {}}})
+        try:
+            bulk.write(self._cluster, filling, definition, documents, position)
+        except BaseException:
+            with suppress(InkseekError):  # else the next rebuild deletes it
+                self._delete([name])
+            raise
+        actions = [{"remove_index": {"index": old}} for old in self._generations() if old != name]
+        actions.append({"remove": {"index": name, "alias": filling}})
+        actions.append({"add": {"index": name, "alias": self._alias}})
+        self._cluster.write("POST", "/_aliases", {"actions": actions})
+        self._definition = definition
+
+    def drop(self) -> None:
+        self._definition = None
+        self._delete(self._generations())
+
+    def definition(self, current: Definition) -> Definition:
+        """The server is asked only while the index is behind the collection's own definition."""
+        known = self._definition
+        if known and known.fields == current.fields and rows_stay_valid(known, current):
+            return known
+        return self._state().definition
+
+    def search(self, plan: Plan) -> Found:
+        body = search_body(plan, self._bm25())
+        # One query always goes to the same replicas, so that equal scores keep their order between pages.
+        options = f"preference={zlib.crc32(msgspec.json.encode(body['query']))}&filter_path={REPLY_PARTS}"
+        if self._settings.search_shards > 1:
+            options += "&search_type=dfs_query_then_fetch"  # scores as if there were one shard
+        path = f"/{self._alias}/_search?allow_partial_search_results=false&{options}"
+        try:
+            reply = self._cluster.read(path, body)
+        except (IndexNotReady, Busy):  # as when a rebuild has just replaced the index under this search
+            reply = self._cluster.read(path, body)
+        return found_in(reply, plan)
+
+    def count(self, queries: Sequence[Query]) -> list[int]:
+        if not queries:
+            return []
+        bodies = (
+            {"query": compile_query(query, 1), "size": 0, "track_total_hits": True} for query in queries
+        )
+        lines = b"".join(b"{}\n%b\n" % msgspec.json.encode(body) for body in bodies)
+        try:
+            return self._counts(lines)
+        except (IndexNotReady, Busy):
+            return self._counts(lines)
+
+    def _counts(self, lines: bytes) -> list[int]:
+        replies = self._cluster.read(f"/{self._alias}/_msearch", lines, NDJSON)["responses"]
+        for reply in replies:
+            if "error" in reply:
+                raise failure(reply["status"], reply["error"])
+            if reply["_shards"]["successful"] < reply["_shards"]["total"]:
+                raise Busy("Only some shards of the search index answered.")
+        return [reply["hits"]["total"]["value"] for reply in replies]
+
+    def _bm25(self) -> float:
+        """OpenSearch 3 left out the constant factor that the others, and tantivy, have in BM25."""
+        product = self._cluster.product
+        return 1 + BM25_K1 if product.name == "OpenSearch" and product.major >= 3 else 1
+
+    def _state(self) -> State:
+        reply = self._cluster.read(f"/{self._alias}/_mapping?filter_path=*.mappings._meta")
+        try:
+            (index,) = reply.values()
+            state = msgspec.json.decode(index["mappings"]["_meta"]["inkseek"], type=State)
+        except (ValueError, KeyError):
+            raise IndexNotReady("The search index is of another format, and is being built anew.") from None
+        self._definition = state.definition
+        return state
+
+    def _put_mapping(self, change: dict[str, Any]) -> None:
+        if not self._cluster.write("PUT", f"/{self._alias}/_mapping", change)["acknowledged"]:
+            raise Unavailable("The search server's nodes did not confirm a change in time.")
+
+    def _generations(self) -> dict[str, bool]:
+        """This collection's indexes, each with whether it is the live one."""
+        found = self._cluster.read(f"/{self._alias}.*/_alias")
+        return {name: self._alias in about["aliases"] for name, about in found.items()}
+
+    def _delete(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._cluster.write("DELETE", f"/{name}?ignore_unavailable=true")

@@ -1,0 +1,86 @@
+"""A plan as the body of a search, and the reply as what was found."""
+
+from typing import Any
+
+import msgspec
+
+from inkseek.schema.definition import Document
+from inkseek.search.columns import POPULARITY, SHUFFLE, Kind, kind_of
+from inkseek.search.engine import Buckets, Counts, Found, Match, Order, Plan, Summary, Totals
+from inkseek.search.engines.elasticsearch.compiler import Clause, compile_query
+from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, FIELDS, field
+from inkseek.search.query import Value
+
+REPLY_PARTS = "hits.total.value,hits.hits._score,hits.hits.fields,aggregations"
+# What a missing number sorts as, ascending and descending. A missing keyword is null.
+MISSING: dict[Kind, tuple[Value, Value]] = {
+    Kind.LONG: (2**63 - 1, -(2**63)),
+    Kind.DOUBLE: ("Infinity", "-Infinity"),
+}
+# Each shard reports this many more values than asked for, so that the merged counts are seldom short.
+SHARD_MARGIN = 1000
+
+_decode = msgspec.json.Decoder(Document).decode
+
+
+def search_body(plan: Plan, bm25: float) -> dict[str, Any]:
+    body = {
+        "query": _scored(compile_query(plan.query, bm25), plan),
+        "from": plan.offset,
+        "size": plan.size,
+        "track_total_hits": True,
+        "stored_fields": [DOCUMENT],
+    }
+    if plan.order:
+        body["sort"] = [_sort(order) for order in plan.order]
+    if plan.after is not None:
+        body["search_after"] = [_after(*pair) for pair in zip(plan.order, plan.after, strict=True)]
+    if plan.aggregations:
+        # By number, since the server forbids some characters in names.
+        body["aggs"] = {str(n): _aggregation(each) for n, each in enumerate(plan.aggregations.values())}
+    return body
+
+
+def found_in(reply: dict[str, Any], plan: Plan) -> Found:
+    matches = []
+    for hit in reply["hits"].get("hits", ()):
+        id, source = _decode(hit["fields"][DOCUMENT][0])
+        matches.append(Match(id, hit.get("_score"), source))
+    aggregations = {name: _result(reply["aggregations"][str(n)]) for n, name in enumerate(plan.aggregations)}
+    return Found(reply["hits"]["total"]["value"], matches, aggregations)
+
+
+def _scored(query: Clause, plan: Plan) -> Clause:
+    if plan.seed is not None:
+        random = {"seed": plan.seed, "field": SHUFFLE}
+        return {"function_score": {"query": query, "random_score": random, "boost_mode": "replace"}}
+    if plan.weighted:
+        return {"function_score": {"query": query, "field_value_factor": {"field": POPULARITY, "missing": 1}}}
+    return query
+
+
+def _sort(order: Order) -> Clause:
+    direction = {"order": "desc" if order.descending else "asc"}
+    if order.column is None:
+        return {"_score": direction}
+    return {field(order.column): direction | {"unmapped_type": FIELDS[kind_of(order.column)]["type"]}}
+
+
+def _after(order: Order, value: Value | None) -> Value | None:
+    if value is None and order.column and (missing := MISSING.get(kind_of(order.column))):
+        return missing[order.descending]
+    return value
+
+
+def _aggregation(wanted: Buckets | Summary) -> Clause:
+    name = field(wanted.column)
+    if isinstance(wanted, Summary):
+        return {"stats": {"field": name}}
+    return {"terms": {"field": name, "size": wanted.size, "shard_size": wanted.size + SHARD_MARGIN}}
+
+
+def _result(reply: dict[str, Any]) -> Counts | Totals:
+    if "buckets" in reply:
+        buckets = [(bucket["key"], bucket["doc_count"]) for bucket in reply["buckets"]]
+        return Counts(buckets, reply["sum_other_doc_count"])
+    return Totals(reply["count"], reply["min"], reply["max"], reply["sum"])
