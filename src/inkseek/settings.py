@@ -36,11 +36,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     search_shards: Positive = 1
     search_replicas: Count = 0
 
-    cache_mb: Positive = 48
+    cache_mb: Positive = 32
     trusted_proxies: tuple[str, ...] = ()
     metrics_token: str = ""
     logins_per_minute: Positive = 10
     costly_queries_per_minute: Positive = 6000
+
+    shortcodes: dict[str, str] = {}  # templates for an import's custom shortcodes, by name
 
     def __post_init__(self) -> None:
         for name, schemes in URL_SCHEMES.items():

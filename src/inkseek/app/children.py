@@ -1,0 +1,66 @@
+"""Jobs that run in a process of their own: the indexer, and the build of a large index.
+
+The settings arrive on standard input, where no process list shows them. The child ends when that pipe closes,
+so it never outlives its parent.
+"""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from subprocess import PIPE, Popen
+
+import msgspec
+
+from inkseek.errors import InkseekError
+from inkseek.settings import Settings
+
+
+def start_indexer(settings: Settings) -> Popen[str]:
+    """Terminate it to let it finish its step."""
+    return _start(settings)
+
+
+def start_build(settings: Settings, engine: str, uid: str) -> Popen[str]:
+    """If it fails, its output says why."""
+    return _start(settings, engine, uid, stdout=PIPE)
+
+
+def _start(settings: Settings, *arguments: str, stdout: int | None = None) -> Popen[str]:
+    command = [sys.executable, "-P", "-m", __name__, *arguments]
+    child = Popen(command, stdin=PIPE, stdout=stdout, encoding="utf-8")
+    print(msgspec.json.encode(settings, enc_hook=str).decode(), file=child.stdin, flush=True)
+    return child
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def _main(arguments: list[str]) -> None:
+    from inkseek.app import Inkseek
+
+    logging.basicConfig(format="%(message)s")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent decides
+    line = sys.stdin.buffer.readline()
+    settings = msgspec.json.decode(line, type=Settings, dec_hook=lambda _type, path: Path(path))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        with Inkseek(settings) as app:
+            if arguments:
+                engine, uid = arguments
+                app.indexer.feeders[engine].rebuild(uid)
+            else:
+                stop = threading.Event()
+                signal.signal(signal.SIGTERM, lambda *_: stop.set())
+                app.indexer.run(stop)
+    except (InkseekError, OSError) as error:
+        print(error, file=sys.stdout if arguments else sys.stderr)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1:])

@@ -1,0 +1,148 @@
+"""One data folder, opened."""
+
+from functools import partial
+
+from inkseek import search, suggest
+from inkseek.accounts.keys import Keys
+from inkseek.accounts.logins import Logins
+from inkseek.accounts.users import Users
+from inkseek.app.children import start_build
+from inkseek.app.collection import Collection
+from inkseek.app.services import Services, service
+from inkseek.articles.catalog import Catalog
+from inkseek.articles.corpus import ArticleCorpus
+from inkseek.articles.drafts import Drafts
+from inkseek.articles.forwarding import Forwarding
+from inkseek.articles.library import Articles
+from inkseek.articles.listings import Listings
+from inkseek.articles.redirects import Redirects
+from inkseek.articles.revisions import Revisions
+from inkseek.articles.site import Site
+from inkseek.articles.views import Views
+from inkseek.cache.limiter import Limiter
+from inkseek.cache.shared import SharedCache
+from inkseek.collections import Collections
+from inkseek.collections.statistics import SearchStatistics
+from inkseek.indexing.feeder import Feeder, Sources
+from inkseek.indexing.indexer import Indexer
+from inkseek.media import Media
+from inkseek.recommend.recommender import Recommender
+from inkseek.schema.definition import ARTICLES
+from inkseek.settings import Settings
+from inkseek.store import Follower, Store
+from inkseek.store.migrations import migrate
+
+
+class Inkseek(Services):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.store = Store(settings)
+        self.on_close.callback(self.store.close)
+        migrate(self.store, self._back_up_before_migrating)
+
+    def collection(self, name: str) -> Collection:
+        return Collection(self, name)
+
+    @service
+    def follower(self) -> Follower:
+        # One lock for both: a subscriber may use a service, and a service being made may subscribe.
+        return Follower(self.store, self.lock)
+
+    @service
+    def site(self) -> Site:
+        return Site(self.store, self.follower)
+
+    @service
+    def media(self) -> Media:
+        return Media(self.store)
+
+    @service
+    def articles(self) -> Articles:
+        return Articles(self.store, self.site, self.media)
+
+    @service
+    def drafts(self) -> Drafts:
+        return Drafts(self.store, self.articles)
+
+    @service
+    def revisions(self) -> Revisions:
+        return Revisions(self.store)
+
+    @service
+    def catalog(self) -> Catalog:
+        return Catalog(self.store, self.follower)
+
+    @service
+    def listings(self) -> Listings:
+        return Listings(self.store, self.site)
+
+    @service
+    def redirects(self) -> Redirects:
+        return Redirects(self.store)
+
+    @service
+    def forwarding(self) -> Forwarding:
+        return Forwarding(self.redirects, self.catalog, self.site)
+
+    @service
+    def views(self) -> Views:
+        return Views(self.store)
+
+    @service
+    def recommender(self) -> Recommender:
+        return Recommender(self)
+
+    @service
+    def collections(self) -> Collections:
+        return Collections(self.store, self.follower)
+
+    @service
+    def statistics(self) -> SearchStatistics:
+        return SearchStatistics(self.store)
+
+    @service
+    def search_engine(self) -> search.Engine:
+        return search.open_engine(self.settings)
+
+    @service
+    def suggest_engine(self) -> suggest.Engine:
+        return suggest.open_engine(self.settings)
+
+    @service
+    def indexer(self) -> Indexer:
+        collections, site = self.collections, ArticleCorpus(self.store, self.articles)
+        sources = Sources(
+            self.store, self.follower, collections, lambda each: site if each.uid == ARTICLES else collections
+        )
+        start = partial(start_build, self.settings)
+        feeders = [
+            Feeder("search", self.search_engine, sources, start),
+            Feeder("suggest", self.suggest_engine, sources, start),
+        ]
+        return Indexer(sources, feeders, self.articles.publish_due)
+
+    @service
+    def cache(self) -> SharedCache:
+        return SharedCache(self.settings)
+
+    @service
+    def limiter(self) -> Limiter:
+        return Limiter(self.cache)
+
+    @service
+    def keys(self) -> Keys:
+        return Keys(self.store, self.follower)
+
+    @service
+    def users(self) -> Users:
+        return Users(self.store)
+
+    @service
+    def logins(self) -> Logins:
+        return Logins(self.store)
+
+    def _back_up_before_migrating(self, revision: str) -> None:
+        from inkseek.store.backup import write_backup
+
+        write_backup(self.store, self.settings.data / f"before-migration-{revision}.backup")

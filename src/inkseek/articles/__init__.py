@@ -1,0 +1,1 @@
+"""The site's articles: writing them, their addresses, and what readers may see of them."""

@@ -1,0 +1,158 @@
+"""Reads and writes whole articles, in any state. What readers may see is the catalog's business."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import select
+
+from inkseek.articles.model import Article, ArticleInput, Card, Comment, Status, state_of
+from inkseek.articles.rows import read_articles, read_cards, write_articles
+from inkseek.articles.site import Site
+from inkseek.articles.urls import path_key
+from inkseek.articles.validation import ID
+from inkseek.articles.writing import Prepared, Saved, Write, Writer, assemble
+from inkseek.errors import BadInput, InkseekError, NotFound
+from inkseek.media import Media
+from inkseek.schema.definition import ARTICLES
+from inkseek.store import Store
+from inkseek.store.database import batched
+from inkseek.store.tables.articles import articles, comments, origins
+
+DUE = select(articles.c.id).where(articles.c.state == "scheduled").limit(500)
+
+
+class Origin(Struct):
+    id: str
+    fingerprint: str
+    version: int
+    edited: bool  # changed or deleted in Inkseek since it was imported
+
+
+class Articles:
+    def __init__(self, store: Store, site: Site, media: Media) -> None:
+        self._store = store
+        self._site = site
+        self._writer = Writer(store, site, media)
+
+    def get(self, id: str) -> Article:
+        if article := self.find([id]).get(id):
+            return article
+        raise NotFound(f"There is no article {id[:50]!r}")
+
+    def find(self, ids: Iterable[str]) -> dict[str, Article]:
+        with self._store.read() as connection:
+            return read_articles(connection, filter(ID.fullmatch, ids))
+
+    def all(self) -> Iterator[Article]:
+        """Every article, read in short steps so that no writer waits."""
+        last = ""
+        while True:
+            with self._store.read() as connection:
+                ids = select(articles.c.id).where(articles.c.id > last).order_by(articles.c.id).limit(200)
+                batch = connection.scalars(ids).all()
+                found = read_articles(connection, batch)
+            if not batch:
+                return
+            yield from (found[id] for id in batch if id in found)
+            last = batch[-1]
+
+    def cards(self, ids: Iterable[str]) -> list[Card]:
+        """The published ones among `ids`, in that order."""
+        with self._store.read() as connection:
+            return read_cards(connection, ids)
+
+    def translations(self, article: Article) -> list[Article]:
+        """Its relatives in any state, drafts included."""
+        others = select(articles.c.id).where(articles.c.family == article.family, articles.c.id != article.id)
+        with self._store.read() as connection:
+            return list(read_articles(connection, connection.scalars(others).all()).values())
+
+    def comments(self, id: str) -> list[Comment]:
+        query = select(comments).where(comments.c.article_id == id).order_by(comments.c.number)
+        with self._store.read() as connection:
+            return [msgspec.convert(row._asdict(), Comment) for row in connection.execute(query)]
+
+    def path_owner(self, path: str) -> str | None:
+        """The id of the article, in any state, that has this path."""
+        with self._store.read() as connection:
+            return connection.scalar(select(articles.c.id).where(articles.c.path_key == path_key(path)))
+
+    def origins(self, names: Iterable[str]) -> dict[str, Origin]:
+        query = select(origins, articles.c.version).outerjoin(articles, articles.c.id == origins.c.article_id)
+        with self._store.read() as connection:
+            return {
+                name: Origin(id, fingerprint, imported, edited=imported != present)
+                for batch in batched(names)
+                for name, id, fingerprint, imported, present in connection.execute(
+                    query.where(origins.c.origin.in_(batch))
+                )
+            }
+
+    def preview(self, given: ArticleInput, id: str | None = None) -> Article:
+        """The article that saving would give, with nothing saved."""
+        return assemble(self._writer.prepare(Write(input=given, id=id)))
+
+    def save(
+        self, given: ArticleInput, id: str | None = None, expected_version: int | None = None
+    ) -> Article:
+        """Create or replace one. With `expected_version`, a change made meanwhile is a Conflict."""
+        [result] = self.save_many([Write(input=given, id=id, expected_version=expected_version)])
+        if isinstance(result, InkseekError):
+            raise result
+        return result.article
+
+    def save_many(self, writes: Sequence[Write], *, dry_run: bool = False) -> list[Saved | InkseekError]:
+        """A result for each write, all in one transaction: give a few hundred at a time."""
+        attempts = [self._attempt(write) for write in writes]
+        ready = [each for each in attempts if isinstance(each, Prepared)]
+        if dry_run or not ready:
+            results = iter([Saved(assemble(each), True, each.rendered.removed) for each in ready])
+            return [next(results) if isinstance(each, Prepared) else each for each in attempts]
+        committed = iter(self._writer.commit(ready))
+        return [next(committed) if isinstance(each, Prepared) else each for each in attempts]
+
+    def _attempt(self, write: Write) -> Prepared | InkseekError:
+        try:
+            # An import may bring a translation before its original.
+            if (original := write.input.translation_of) and not write.origin and not self.find([original]):
+                stored = self.find([write.id or ""]).get(write.id or "")
+                if not stored or stored.translation_of != original:
+                    raise BadInput(f"translation_of names {original[:50]!r}, which is no article")
+            return self._writer.prepare(write)
+        except InkseekError as error:
+            if error.status >= 500:
+                raise
+            return error
+
+    def set_status(self, id: str, status: Status) -> Article:
+        article = self.get(id)
+        return self.save(msgspec.structs.replace(article.as_input(), status=status), id, article.version)
+
+    def delete(self, *ids: str) -> int:
+        """Remove for good, with revisions and redirects. Gives the number that existed."""
+        deleted = 0
+        with self._store.write(lock=ARTICLES) as transaction:
+            for batch in batched(filter(ID.fullmatch, ids)):
+                remove = articles.delete().where(articles.c.id.in_(batch)).returning(articles.c.id)
+                for id in transaction.execute(remove).scalars().all():
+                    transaction.log(ARTICLES, id)
+                    deleted += 1
+        return deleted
+
+    def publish_due(self) -> None:
+        """Let out the scheduled articles whose time has come. Their text and version stay as they are."""
+        now = datetime.now(UTC)
+        due = DUE.where(articles.c.publish_at <= now)
+        with self._store.read() as connection:
+            if not connection.scalar(due):
+                return
+        with self._store.write(lock=ARTICLES) as transaction:
+            found = read_articles(transaction.connection, transaction.execute(due).scalars().all())
+            for article in found.values():
+                article.state, article.was_public = state_of(article.status, article.publish_at, now), True
+                transaction.log(ARTICLES, article.id)
+            write_articles(transaction, list(found.values()))
+            listed = {article.lang for article in found.values() if article.state == "published"}
+            self._site.add_languages(transaction, listed)

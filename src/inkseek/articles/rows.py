@@ -1,0 +1,80 @@
+"""Articles and cards to and from their SQL rows."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, Row, bindparam, select
+
+from inkseek.articles import urls
+from inkseek.articles.model import Article, Card
+from inkseek.store import Transaction
+from inkseek.store.database import batched
+from inkseek.store.tables.articles import article_tags, article_texts, articles
+
+HAS_ID = articles.c.id.in_(bindparam("ids", expanding=True))
+COLUMNS = {column.name: column for column in (*articles.c, *article_texts.c)}
+ARTICLES = select(*(COLUMNS[name] for name in Article.__struct_fields__)).join_from(articles, article_texts)
+ARTICLES_BY_ID = ARTICLES.where(HAS_ID)
+# The state is checked afterwards: in the query, it would lure SQLite away from the index on ids.
+CARDS_BY_ID = select(
+    *articles.c["id", "title", "path", "publish_at", "views", "picture", "intro", "lang", "tags", "state"]
+).where(HAS_ID)
+
+
+def to_article(row: Row[Any]) -> Article:
+    return msgspec.convert(row._asdict(), Article)
+
+
+def to_card(row: Row[Any]) -> Card:
+    id, title, path, publish_at, views, picture, intro, lang, tags, _state = row
+    return Card(id, title, urls.article_url(id, path), publish_at, views, picture, intro, lang, tuple(tags))
+
+
+def read_articles(connection: Connection, ids: Iterable[str]) -> dict[str, Article]:
+    return {
+        row.id: to_article(row)
+        for batch in batched(ids)
+        for row in connection.execute(ARTICLES_BY_ID, {"ids": batch})
+    }
+
+
+def read_cards(connection: Connection, ids: Iterable[str]) -> list[Card]:
+    """The published ones among `ids`, in that order."""
+    wanted = list(ids)
+    found = {
+        row.id: to_card(row)
+        for batch in batched(wanted)
+        for row in connection.execute(CARDS_BY_ID, {"ids": batch})
+        if row.state == "published"
+    }
+    return [found[id] for id in wanted if id in found]
+
+
+def write_articles(transaction: Transaction, written: list[Article]) -> None:
+    values = [
+        msgspec.structs.asdict(article)
+        | {"article_id": article.id, "path_key": urls.path_key(article.path) if article.path else None}
+        for article in written
+    ]
+    # Workers add to `views` at any time, so only a new row takes the given count.
+    for table, keep in ((articles, ["views"]), (article_texts, [])):
+        names = table.c.keys()
+        transaction.upsert(table, [{name: row[name] for name in names} for row in values], keep=keep)
+    for batch in batched(article.id for article in written):
+        transaction.execute(article_tags.delete().where(article_tags.c.article_id.in_(batch)))
+    transaction.insert(
+        article_tags,
+        [
+            {
+                "article_id": article.id,
+                "key": urls.tag_key(tag),
+                "name": tag,
+                "lang": article.lang,
+                "publish_at": article.publish_at,
+            }
+            for article in written
+            if article.state == "published" and article.kind == "post"
+            for tag in article.tags
+        ],
+    )

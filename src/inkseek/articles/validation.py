@@ -1,0 +1,97 @@
+"""Checks and tidies what a writer gives, whether that is the editor, the API or an importer."""
+
+import re
+from datetime import UTC, datetime
+from urllib.parse import unquote
+
+import msgspec
+
+from inkseek import limits
+from inkseek.articles import urls
+from inkseek.articles.model import ArticleInput
+from inkseek.errors import BadInput, TooLarge
+
+ID = re.compile(r"[A-Za-z0-9_-]{20}")
+LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}")
+# They show as nothing, and neither XML nor PostgreSQL can carry them all.
+INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+ONE_LINE_FIELDS = ("title", "subtitle", "author", "cover", "link")
+# Dates that stay valid in every time zone.
+EARLIEST, LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9998, 1, 1, tzinfo=UTC)
+
+
+def clean(given: ArticleInput, default_language: str) -> ArticleInput:
+    try:
+        size = len(msgspec.json.encode(given))
+    except UnicodeEncodeError:
+        raise BadInput("The article holds half of a surrogate pair, which is not text") from None
+    if size > limits.DOCUMENT_BYTES:
+        raise TooLarge(
+            f"An article may take {limits.DOCUMENT_BYTES // limits.MB} MB; this takes {size:,} bytes"
+        )
+    lines = {name: _one_line(getattr(given, name)) for name in ONE_LINE_FIELDS}
+    for name in ("title", "subtitle", "author"):
+        if len(lines[name]) > limits.TITLE_CHARS:
+            raise BadInput(f"The {name} is longer than {limits.TITLE_CHARS} characters")
+    if lines["link"] and not lines["link"].lower().startswith(("http://", "https://", "/")):
+        raise BadInput("The link must start with https://, http:// or /")
+    return msgspec.structs.replace(
+        given,
+        **lines,
+        body=INVISIBLE.sub("", given.body),
+        summary=INVISIBLE.sub("", given.summary).strip(),
+        lang=clean_language(given.lang or default_language),
+        tags=_clean_tags(given.tags),
+        path=clean_path(given.path) if given.path.strip() else "",
+        publish_at=given.publish_at and _clean_time(given.publish_at),
+        translation_of=check_id(given.translation_of) if given.translation_of else None,
+    )
+
+
+def check_id(id: str) -> str:
+    if not ID.fullmatch(id):
+        raise BadInput(f"{id[:50]!r} is not an article id, which has 20 letters, digits, - or _")
+    return id
+
+
+def clean_language(lang: str) -> str:
+    code = lang.strip().lower().replace("_", "-")
+    if not LANGUAGE.fullmatch(code) or code == "api":
+        raise BadInput(f"{lang[:50]!r} is not a language code such as en, zh or zh-tw")
+    return code
+
+
+def clean_path(typed: str) -> str:
+    """The decoded path, with one leading slash: two would make a link leave the site."""
+    if "://" in typed:
+        raise BadInput(f"{typed[:200]!r} is a whole URL; give only its path, such as /notes/first/")
+    path = re.sub("/+", "/", f"/{unquote(typed.strip())}")
+    if len(path.encode(errors="replace")) > limits.PATH_BYTES:
+        raise BadInput(f"The address is longer than {limits.PATH_BYTES} bytes")
+    if re.search(r"[\x00-\x1f\x7f\\\ud800-\udfff]|/\.\.?(/|$)", path):
+        raise BadInput(
+            f"The address {typed[:200]!r} holds a control character, a backslash, or a . or .. folder"
+        )
+    return path
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\r\n\t]+", " ", INVISIBLE.sub("", text)).strip()
+
+
+def _clean_tags(tags: list[str]) -> list[str]:
+    by_key: dict[str, str] = {}
+    for tag in filter(None, map(_one_line, tags)):
+        if len(tag) > limits.TAG_CHARS:
+            raise BadInput(f"The tag {tag[:30]!r}… is longer than {limits.TAG_CHARS} characters")
+        by_key.setdefault(urls.tag_key(tag), tag)
+    if len(by_key) > limits.TAG_COUNT:
+        raise BadInput(f"An article may have {limits.TAG_COUNT} tags; this has {len(by_key)}")
+    return list(by_key.values())
+
+
+def _clean_time(moment: datetime) -> datetime:
+    aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if not EARLIEST < aware < LATEST:
+        raise BadInput(f"The publishing time {moment} is out of range")
+    return aware.astimezone(UTC)

@@ -1,0 +1,47 @@
+"""The `inkseek` command. Its modules import their work late, so that `--help` answers at once."""
+
+import logging
+from typing import Any
+
+import click
+
+from inkseek.cli import collections, demo, importing, keys, maintenance, serve, users
+from inkseek.errors import InkseekError
+
+
+class Commands(click.Group):
+    """Shows a failure that the user can act on as one line, not as a traceback."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except InkseekError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = f": {error.filename}" if error.filename else ""
+            raise click.ClickException(f"{error.strerror or error}{where}") from error
+
+
+@click.group(
+    cls=Commands,
+    commands=[
+        demo.demo,
+        serve.serve,
+        importing.import_,
+        importing.export,
+        collections.load,
+        keys.key,
+        users.user,
+        maintenance.backup,
+        maintenance.restore,
+        maintenance.reindex,
+        maintenance.check,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="inkseek")
+def main() -> None:
+    """Publish a multilingual site, and search anything as you type."""
+    logging.basicConfig(format="%(message)s")

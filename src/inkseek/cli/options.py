@@ -1,0 +1,34 @@
+"""Decorators that give a command its `--data` option, and what that folder holds as its first argument."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+
+
+def with_settings(command: Command) -> Command:
+    @click.option(
+        "--data", metavar="DIR", help="The data folder [default: $INKSEEK_DATA, else ./inkseek-data]"
+    )
+    @wraps(command)
+    def run(data: str | None, **options: Any) -> None:
+        from inkseek.settings import load_settings
+
+        command(load_settings(data), **options)
+
+    return run
+
+
+def with_app(command: Command) -> Command:
+    @with_settings
+    @wraps(command)
+    def run(settings: Any, **options: Any) -> None:
+        from inkseek.app import Inkseek
+
+        with Inkseek(settings) as app:
+            command(app, **options)
+
+    return run

@@ -1,0 +1,137 @@
+"""Decides who indexes. Any process may offer to; the one that holds the lock does, and the others wait."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+
+from inkseek.errors import InkseekError, Unavailable
+from inkseek.indexing.faults import faults
+from inkseek.indexing.feeder import Feeder, Sources
+from inkseek.schema.definition import Definition
+from inkseek.store.follower import POLL_SECONDS
+from inkseek.store.locks import ProcessLock
+
+CHORE_SECONDS = 0.2
+# A wait outlasts a passing failure, and gives up once the indexer has reported this many.
+TOLERATED_FAULTS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class Indexer:
+    def __init__(self, sources: Sources, feeders: Sequence[Feeder], chore: Callable[[], object]) -> None:
+        self.feeders = {feeder.name: feeder for feeder in feeders}
+        self._sources = sources
+        self._chore = chore
+        self._lock = ProcessLock(sources.store, "indexer")
+        self._is_leading = False
+        self._offers = 0
+        self._offers_lock = threading.Lock()
+        self._withdraw: Callable[[], None] = lambda: None
+
+    def run(self, stop: threading.Event) -> None:
+        """Index whenever the lock can be had, until told to stop."""
+        while not stop.is_set():
+            with suppress(Unavailable):
+                if self._lock.acquire():
+                    self._lead(stop)
+            stop.wait(CHORE_SECONDS)
+
+    @contextmanager
+    def offering(self) -> Iterator[None]:
+        """Run in a background thread for as long as anyone in this process is inside this block."""
+        with self._offers_lock:
+            self._offers += 1
+            if self._offers == 1:
+                self._withdraw = self._in_background(self.run)
+        try:
+            yield
+        finally:
+            with self._offers_lock:
+                self._offers -= 1
+                if not self._offers:
+                    self._withdraw()
+
+    def wait(self, definition: Definition, timeout: float | None = None) -> None:
+        """Return once all that was written to a collection so far is searchable."""
+        self._wait_for({definition.uid}, timeout)
+
+    def catch_up(self, timeout: float | None = None) -> None:
+        """Return once all that was written anywhere so far is searchable."""
+        self._wait_for({definition.uid for definition in self._sources.definitions()[0]}, timeout)
+
+    def lag(self, definition: Definition, engine: str) -> int | None:
+        """How many changes an index has yet to take, or None while it is not built."""
+        position = self.feeders[engine].engine.index(definition.uid).position(definition)
+        return None if position is None else self._sources.store.backlog(definition.topic, position)
+
+    def _lead(self, stop: threading.Event) -> None:
+        self._is_leading = True
+        stoppers = [self._in_background(feeder.run) for feeder in self.feeders.values()]
+        try:
+            while not stop.is_set() and self._lock.is_held():
+                try:
+                    self._chore()
+                except Exception as error:
+                    logger.warning(
+                        "Cannot publish on schedule: %s", error, exc_info=not isinstance(error, InkseekError)
+                    )
+                stop.wait(CHORE_SECONDS)
+        finally:
+            for stop_feeder in stoppers:
+                stop_feeder()
+            self._is_leading = False
+            self._lock.release()
+
+    def _in_background(self, job: Callable[[threading.Event], None]) -> Callable[[], None]:
+        """Start a job, and give back the function that stops it."""
+        stop = threading.Event()
+        thread = threading.Thread(target=job, args=(stop,), name="indexer", daemon=True)
+        thread.start()
+
+        def end() -> None:
+            stop.set()
+            self._sources.follower.wake()
+            thread.join()
+
+        return end
+
+    def _wait_for(self, uids: set[str], timeout: float | None) -> None:
+        started, since, store = time.monotonic(), datetime.now(UTC), self._sources.store
+        targets = {
+            each.uid: store.position(each.topic)
+            for each in self._sources.definitions()[0]
+            if each.uid in uids
+        }
+        reports = set()
+        with self.offering():
+            while behind := self._behind(targets):
+                for fault in faults(store):
+                    if fault.uid in (*behind, "") and fault.seen_at > since:
+                        reports.add(fault.seen_at)
+                        if len(reports) >= TOLERATED_FAULTS:
+                            raise Unavailable(f"Saved, but the {fault.engine} index is stuck: {fault.reason}")
+                waited = time.monotonic() - started
+                if timeout is not None and waited > timeout:
+                    raise Unavailable(
+                        f"Saved, but not searchable after {timeout:g} seconds: the indexer is behind"
+                    )
+                time.sleep(min(0.003 + waited / 20, 0.1))
+            if not self._is_leading:
+                # A server is running, and each of its workers needs one poll to learn of the write.
+                time.sleep(max(0, started + 1.5 * POLL_SECONDS - time.monotonic()))
+
+    def _behind(self, targets: dict[str, int]) -> list[str]:
+        def is_behind(definition: Definition, feeder: Feeder) -> bool:
+            position = feeder.engine.index(definition.uid).position(definition)
+            return position is None or position < targets[definition.uid]
+
+        return [
+            definition.uid
+            for definition in self._sources.collections.definitions()
+            if definition.uid in targets
+            and any(is_behind(definition, each) for each in self.feeders.values())
+        ]

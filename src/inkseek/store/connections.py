@@ -1,0 +1,78 @@
+"""Connecting to SQLite or PostgreSQL, and saying in plain words why it failed."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
+
+from inkseek.errors import BadInput, StorageFull, Unavailable
+from inkseek.settings import Settings
+
+# A peer that vanished is noticed within seconds, which frees its advisory locks.
+KEEPALIVE = "-c tcp_keepalives_idle=5 -c tcp_keepalives_interval=2 -c tcp_keepalives_count=3"
+POSTGRESQL_DISK_FULL = "53100"
+
+
+def open_engine(settings: Settings) -> Engine:
+    url = _url(settings)
+    options: dict[str, Any] = {
+        "json_serializer": lambda value: msgspec.json.encode(value).decode(),
+        "json_deserializer": msgspec.json.decode,
+        "hide_parameters": True,
+        "isolation_level": "AUTOCOMMIT",  # the store says BEGIN itself, and a plain read needs none
+        "pool_use_lifo": True,
+        "max_overflow": 30,
+    }
+    if url.get_backend_name() == "sqlite":
+        engine = create_engine(url, connect_args={"timeout": 60}, **options)
+        event.listen(engine, "connect", _tune_sqlite)
+        return engine
+    defaults = {"connect_timeout": "2", "tcp_user_timeout": "10000", "options": KEEPALIVE}
+    return create_engine(
+        url.set(drivername="postgresql+psycopg", query=defaults | dict(url.query)), **options
+    )
+
+
+def _url(settings: Settings) -> URL:
+    if not settings.database_url:
+        return URL.create("sqlite", database=str(settings.data / "inkseek.db"))
+    try:
+        return make_url(settings.database_url)
+    except (exc.ArgumentError, ValueError):
+        raise BadInput("database_url must look like postgresql://user:password@host:5432/name") from None
+
+
+def _tune_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    # FULL, because an acknowledged write must survive a power cut.
+    connection.executescript(
+        "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA journal_size_limit=67108864;"
+    )
+
+
+@contextmanager
+def explained(engine: Engine) -> Iterator[None]:
+    """Turn the database's failures into ours."""
+    try:
+        yield
+    except (exc.DataError, UnicodeEncodeError, OverflowError) as error:
+        raise BadInput(f"The database cannot hold this value: {_first_line(error)}") from error
+    except (exc.IntegrityError, exc.ProgrammingError):
+        raise
+    except (exc.DBAPIError, exc.TimeoutError) as error:
+        cause = getattr(error, "orig", None)
+        if (
+            getattr(cause, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+            or getattr(cause, "sqlstate", None) == POSTGRESQL_DISK_FULL
+        ):
+            raise StorageFull(
+                "The disk is full, so nothing was saved. Free some space and try again."
+            ) from error
+        name = "The SQLite database" if engine.name == "sqlite" else "PostgreSQL (see database_url)"
+        raise Unavailable(f"{name} is unavailable: {_first_line(error)}") from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(getattr(error, "orig", error)).partition("\n")[0]

@@ -1,0 +1,156 @@
+"""Reads, and writes that share a transaction with their change-log rows."""
+
+import threading
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import cache
+from importlib import import_module
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, CursorResult, Executable, Table, delete, func, select, update
+from sqlalchemy.exc import DBAPIError
+
+from inkseek.settings import Settings
+from inkseek.store.connections import explained, open_engine
+from inkseek.store.tables.log import changes, log_head
+
+T = TypeVar("T")
+Values = Mapping[str, Any]
+
+HEAD = select(log_head.c.position)
+
+
+def batched(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Lists short enough for one statement's parameters."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def lock_number(name: str) -> int:
+    return zlib.crc32(f"inkseek {name}".encode())
+
+
+class Transaction:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.position = 0  # of the last change logged here, once committed
+        self._changed: dict[tuple[str, str], None] = {}
+
+    def execute(
+        self, statement: Executable, values: Values | Sequence[Values] | None = None
+    ) -> CursorResult[Any]:
+        return self.connection.execute(statement, values)
+
+    def insert(self, table: Table, rows: Sequence[Values]) -> None:
+        if rows:
+            self.execute(table.insert(), rows)
+
+    def upsert(self, table: Table, rows: Sequence[Values], *, keep: Sequence[str] = ()) -> None:
+        """Insert rows, or overwrite those with the same primary key except for the `keep` columns."""
+        if rows:
+            overwritten = tuple(
+                name for name in rows[0] if name not in keep and not table.c[name].primary_key
+            )
+            self.execute(_upsert(self.connection.dialect.name, table, overwritten), rows)
+
+    def log(self, topic: str, *keys: str) -> None:
+        """Record that these things changed; with no keys, the topic as a whole."""
+        self._changed.update(dict.fromkeys((topic, key) for key in keys or ("",)))
+
+    def forget(self, topic: str) -> None:
+        """Drop the log of a topic that nobody will read again."""
+        self.execute(delete(changes).where(changes.c.topic == topic))
+
+    def _append_to_log(self) -> None:
+        if count := len(self._changed):
+            advance = update(log_head).values(position=log_head.c.position + count)
+            self.position = self.execute(advance.returning(log_head.c.position)).scalar_one()
+            numbered = enumerate(self._changed, start=self.position - count + 1)
+            self.upsert(
+                changes, [{"topic": topic, "key": key, "position": n} for n, (topic, key) in numbered]
+            )
+
+
+@cache
+def _upsert(dialect: str, table: Table, overwritten: tuple[str, ...]) -> Any:
+    insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+    if not overwritten:
+        return insert.on_conflict_do_nothing()
+    new_values = {name: insert.excluded[name] for name in overwritten}
+    return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=new_values)
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.engine = open_engine(settings)
+        self.is_sqlite = self.engine.name == "sqlite"
+        self.after_commit: list[Callable[[], object]] = []
+        # SQLite's waiting writers sleep and retry; a lock lets this process's threads queue instead.
+        self._turn: AbstractContextManager[object] = threading.RLock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with explained(self.engine), self.engine.connect() as connection:
+            yield connection
+
+    def snapshot(self) -> AbstractContextManager[Connection]:
+        """A connection whose reads all see one moment."""
+        return self._transaction("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+
+    @contextmanager
+    def write(self, lock: str | None = None) -> Iterator[Transaction]:
+        """All or nothing. Writers that name the same `lock` take turns, as all do on SQLite."""
+        with self._turn, self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN") as connection:
+            if lock and not self.is_sqlite:
+                connection.execute(select(func.pg_advisory_xact_lock(lock_number(lock))))
+            transaction = Transaction(connection)
+            yield transaction
+            transaction._append_to_log()
+        if transaction.position:
+            for listener in self.after_commit:
+                listener()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        with self.read() as connection:
+            connection.exec_driver_sql(begin)
+            try:
+                yield connection
+                connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                # A lost connection or a full disk has rolled back already.
+                if not connection.invalidated:
+                    with suppress(DBAPIError):
+                        connection.exec_driver_sql("ROLLBACK")
+                raise
+
+    def position(self, topic: str | None = None) -> int:
+        """The position of the latest change, in the whole log or in one topic."""
+        query = (
+            HEAD if topic is None else select(func.max(changes.c.position)).where(changes.c.topic == topic)
+        )
+        with self.read() as connection:
+            return connection.scalar(query) or 0
+
+    def changes(self, topic: str, after: int, until: int, limit: int | None = None) -> dict[str, int]:
+        """The keys that changed between two positions, oldest first, each with its position."""
+        query = (
+            select(changes.c.key, changes.c.position)
+            .where(changes.c.topic == topic, changes.c.position > after, changes.c.position <= until)
+            .order_by(changes.c.position)
+            .limit(limit)
+        )
+        with self.read() as connection:
+            return dict(connection.execute(query).all())
+
+    def backlog(self, topic: str, after: int) -> int:
+        query = select(func.count()).where(changes.c.topic == topic, changes.c.position > after)
+        with self.read() as connection:
+            return connection.scalar(query) or 0
+
+    def close(self) -> None:
+        self.engine.dispose()

@@ -1,0 +1,81 @@
+"""Keeps what a process holds in memory fresh, by polling the change log off the request's path."""
+
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from inkseek.errors import Unavailable
+from inkseek.store.database import Store
+
+POLL_SECONDS = 0.05
+
+logger = logging.getLogger(__name__)
+
+Subscriber = Callable[[list[str]], object]
+
+
+class Follower:
+    """Subscribers hear which keys changed, perhaps twice, and read the present state themselves."""
+
+    def __init__(self, store: Store, lock: AbstractContextManager[object]) -> None:
+        self.position = store.position()
+        self.polled_at = time.monotonic()
+        # Re-entrant. Hold it to load a state and subscribe to its changes with nothing slipping in between.
+        self.lock = lock
+        self._store = store
+        self._subscribers: defaultdict[str, list[Subscriber]] = defaultdict(list)
+        self._advanced = threading.Condition()
+        self._closed = threading.Event()
+        self._failing = False
+        self._thread = threading.Thread(target=self._run, name="follower", daemon=True)
+        self._thread.start()
+        store.after_commit.append(self._try_poll)
+
+    def subscribe(self, topic: str, subscriber: Subscriber) -> None:
+        with self.lock:
+            self._subscribers[topic].append(subscriber)
+
+    def poll(self) -> None:
+        with self.lock:
+            head = self._store.position()
+            if head != self.position:
+                for topic, subscribers in list(self._subscribers.items()):
+                    if keys := list(self._store.changes(topic, self.position, head)):
+                        for subscriber in subscribers:
+                            subscriber(keys)
+                self.position = head
+                self.wake()
+            self.polled_at = time.monotonic()
+
+    def wait_past(self, position: int, seconds: float, stop: threading.Event) -> None:
+        """Sleep until the log moves on, the time is up, or `stop` is set and `wake` called."""
+        with self._advanced:
+            self._advanced.wait_for(lambda: self.position != position or stop.is_set(), seconds)
+
+    def wake(self) -> None:
+        with self._advanced:
+            self._advanced.notify_all()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        while not self._closed.wait(POLL_SECONDS):
+            self._try_poll()
+
+    def _try_poll(self) -> None:
+        """The next poll tries again, so a failure here must not fail the write that led to it."""
+        try:
+            self.poll()
+        except Exception as error:
+            if not self._failing:
+                logger.warning(
+                    "Cannot follow changes: %s", error, exc_info=not isinstance(error, Unavailable)
+                )
+            self._failing = True
+        else:
+            self._failing = False
