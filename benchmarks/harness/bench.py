@@ -16,6 +16,8 @@ from benchmarks.harness.folder import Folder
 from benchmarks.harness.load import Load, Timing
 from benchmarks.harness.processes import CORES, SERVER_CORE, pin
 from benchmarks.harness.services import Service, new_database
+from inkseek.articles.model import ArticleInput
+from inkseek.articles.writing import Write
 
 T = TypeVar("T")
 Setup = Literal["embedded", "services"]
@@ -84,14 +86,13 @@ class Bench(ExitStack):
         return self.shared(key, lambda: self.fill(self.folder(setup), size, body_chars))
 
     def fill(self, folder: Folder, size: int, body_chars: int = 8000) -> Folder:
-        from inkseek.articles.model import ArticleInput
-
-        drafts = (ArticleInput(**fields) for fields in corpus.articles(self.data, size, body_chars))
+        """Publish the corpus in a folder, and wait until it is searchable."""
+        drafts = (Write(input=ArticleInput(**each)) for each in corpus.articles(self.data, size, body_chars))
         folder.paths, folder.articles = [], []
         with folder.open() as app:
             app.site.update(languages=corpus.LANGUAGES)
             while batch := list(islice(drafts, 500)):
-                saved = app.articles.save_many(batch)
+                saved = [result.article for result in app.articles.save_many(batch)]
                 folder.paths += [article.url for article in saved]
                 folder.articles += saved[: 1000 - len(folder.articles)]
             app.indexer.catch_up()

@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.harness.processes import Cost, Server, cost_of, free_port, serving
+from inkseek.app import Inkseek
+from inkseek.settings import load_settings
 
 INKSEEK = Path(sys.executable).with_name("inkseek")
 
@@ -35,11 +37,8 @@ class Folder:
         with serving(command, port, "/healthz", env=environment) as server:
             yield server
 
-    def open(self) -> closing:
-        from inkseek.app import Inkseek
-        from inkseek.settings import load_settings
-
-        return closing(Inkseek(load_settings(self.data, **self.settings)))
+    def open(self) -> Inkseek:
+        return Inkseek(load_settings(self.data, **self.settings))
 
     def _environment(self, overrides: dict[str, object]) -> dict[str, str]:
         settings = {"data": self.data} | self.settings | overrides

@@ -19,3 +19,6 @@ class ElasticsearchEngine:
     def uids(self) -> set[str]:
         names = self.cluster.read(f"/{self._namespace}.*/_alias")
         return {parts[1] for name in names if len(parts := name.split(".")) == 3}
+
+    def close(self) -> None:
+        self.cluster.close()

@@ -81,6 +81,9 @@ class Cluster:
         self._breaker.check()
         return self._patiently(method, path, body, content_type)
 
+    def close(self) -> None:
+        self._transport.close()
+
     def _read(self, path: str, body: object, content_type: str = JSON) -> Any:
         """A frozen server is told from a slow query within seconds, and only the query is waited for."""
         self._breaker.check()

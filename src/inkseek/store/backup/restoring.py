@@ -1,0 +1,139 @@
+"""Replaces a store's content with a backup's, in one transaction that running servers then follow."""
+
+import secrets
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import msgspec
+import sqlalchemy as sql
+from sqlalchemy import JSON, Connection, Table, delete, func, select, update
+
+from inkseek.errors import Conflict
+from inkseek.schema.definition import ARTICLES
+from inkseek.settings import Settings
+from inkseek.store.backup.archive import (
+    THEME,
+    Manifest,
+    columns_of,
+    folder_of,
+    opened,
+    stored_type,
+    tables_at,
+)
+from inkseek.store.backup.writing import write_backup
+from inkseek.store.database import HEAD, Store, Transaction
+from inkseek.store.migrations import LATEST, migrate, refuse_newer
+from inkseek.store.tables.accounts import site_secrets
+from inkseek.store.tables.collections import generations
+from inkseek.store.tables.log import changes, index_faults, log_head
+from inkseek.store.tables.searches import searches
+
+LOG = {changes.name, log_head.name}
+# Merely serving a new, empty site fills these.
+INCIDENTAL = LOG | {index_faults.name, site_secrets.name, searches.name}
+
+
+def restore_backup(store: Store, file: Path, *, overwrite: bool = False) -> Manifest:
+    """A backup that turns out to be damaged changes nothing."""
+    with opened(file) as (archive, manifest), tempfile.TemporaryDirectory(dir=store.settings.data) as name:
+        refuse_newer(manifest.revision)
+        scratch = Path(name)
+        archive.extractall(scratch, [part for part in archive.namelist() if part.startswith(f"{THEME}/")])
+        if manifest.revision != LATEST:
+            return restore_backup(store, _upgraded(archive, manifest, scratch), overwrite=overwrite)
+        tables = tables_at(LATEST)
+        with store.write() as transaction:
+            if not store.is_sqlite:  # as on SQLite, writers wait and readers go on
+                names = ", ".join(f'"{table.name}"' for table in sorted(tables, key=lambda t: t.name in LOG))
+                transaction.execute(sql.text(f"LOCK TABLE {names} IN EXCLUSIVE MODE"))
+            if not overwrite and _holds_data(transaction.connection):
+                raise Conflict("There is data here already. To replace it all, add --force.")
+            _replace(transaction, archive, manifest, tables)
+        _put_theme(scratch / THEME, store.settings.data / THEME)
+    return manifest
+
+
+def _put_theme(restored: Path, theme: Path) -> None:
+    """A theme that differs is set aside, not deleted: it is someone's work, and may be in no backup."""
+    if _contents(restored) != _contents(theme):
+        if theme.exists():
+            theme.rename(theme.with_name(f"{THEME}-replaced-{secrets.token_hex(3)}"))
+        if restored.exists():
+            restored.rename(theme)
+
+
+def _contents(folder: Path) -> dict[Path, bytes]:
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def _holds_data(connection: Connection) -> bool:
+    for table in tables_at(LATEST):
+        rows = select(1).select_from(table).limit(1)
+        if table is generations:
+            rows = rows.where(generations.c.uid != ARTICLES)
+        if table.name not in INCIDENTAL and connection.scalar(rows):
+            return True
+    return False
+
+
+def _replace(transaction: Transaction, archive: ZipFile, manifest: Manifest, tables: list[Table]) -> None:
+    for table in reversed(tables):
+        if table.name not in LOG:
+            transaction.execute(delete(table))
+    for table in tables:
+        if table is not log_head and table is not index_faults:
+            _fill(transaction, archive, manifest, table)
+    transaction.execute(update(generations).values(build=secrets.token_hex(6)))
+    _log_everything(transaction)
+
+
+def _fill(transaction: Transaction, archive: ZipFile, manifest: Manifest, table: Table) -> None:
+    columns = columns_of(table)
+    row_type: Any = tuple[*(stored_type(column).python_type | None for column in columns)]  # type: ignore[misc]
+    decode = msgspec.msgpack.Decoder(list[row_type]).decode
+    # With no type, JSON text goes in as it is.
+    untyped = (sql.column(c.name, None if isinstance(c.type, JSON) else stored_type(c)) for c in columns)
+    insert = sql.table(table.name, *untyped).insert()
+    names = [column.name for column in columns]
+    total = 0
+    for part in archive.namelist():
+        if part.startswith(folder_of(table)):
+            rows = [dict(zip(names, row, strict=True)) for row in decode(archive.read(part))]
+            total += len(rows)
+            if table is changes:  # joins what the old data logged
+                transaction.upsert(changes, rows)
+            else:
+                transaction.execute(insert, rows)
+    if total != manifest.rows.get(table.name):
+        raise BadZipFile(f"rows of {table.name} are missing")
+
+
+def _log_everything(transaction: Transaction) -> None:
+    """Whatever either the old or the new data ever logged has changed now, so followers read it afresh."""
+    head = transaction.execute(HEAD).scalar_one()
+    numbered = select(changes.c.topic, changes.c.key, func.row_number().over().label("number")).subquery()
+    transaction.execute(
+        update(changes)
+        .where(changes.c.topic == numbered.c.topic, changes.c.key == numbered.c.key)
+        .values(position=head + numbered.c.number)
+    )
+    logged = transaction.execute(select(func.count()).select_from(changes)).scalar_one()
+    transaction.execute(update(log_head).values(position=head + logged))
+    transaction.log("restores")  # a logged write wakes this process's own follower at once
+
+
+def _upgraded(archive: ZipFile, manifest: Manifest, scratch: Path) -> Path:
+    """An older backup, taken through the migrations in a store of its own."""
+    with closing(Store(Settings(data=scratch))) as store:
+        migrate(store, lambda _: None, manifest.revision)
+        with store.write() as transaction:
+            for table in tables_at(manifest.revision):
+                if table.name != log_head.name:
+                    transaction.execute(delete(table))
+                    _fill(transaction, archive, manifest, table)
+        migrate(store, lambda _: None)
+        write_backup(store, scratch / "upgraded")
+    return scratch / "upgraded"

@@ -1,0 +1,98 @@
+"""Writes a backup from one snapshot of the store, while the site goes on being written."""
+
+import errno
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import msgspec
+from sqlalchemy import JSON, Connection, Table, Text, cast, select, type_coerce
+
+from inkseek.errors import BadInput, Conflict, StorageFull
+from inkseek.limits import MB
+from inkseek.store.backup.archive import (
+    MANIFEST,
+    THEME,
+    Manifest,
+    columns_of,
+    folder_of,
+    opened,
+    stored_type,
+    tables_at,
+)
+from inkseek.store.database import Store
+from inkseek.store.migrations import stored_revision
+
+PART_BYTES = 4 * MB
+PART_ROWS = 2000
+
+
+def write_backup(store: Store, file: Path) -> Manifest:
+    """The file appears whole or not at all, and only its owner can read it: it holds drafts and logins."""
+    _refuse_other_file(file)
+    with (
+        _replacing(file) as output,
+        ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
+        store.snapshot() as connection,
+    ):
+        manifest = Manifest(str(stored_revision(connection)), datetime.now(UTC), {})
+        for table in tables_at(manifest.revision):
+            manifest.rows[table.name] = _write_table(connection, table, archive)
+        for path in sorted((store.settings.data / THEME).rglob("*")):
+            if path.is_file():
+                archive.write(path, path.relative_to(store.settings.data))
+        archive.writestr(MANIFEST, msgspec.json.encode(manifest))
+    return manifest
+
+
+def _write_table(connection: Connection, table: Table, archive: ZipFile) -> int:
+    columns = [
+        cast(column, Text) if isinstance(column.type, JSON) else type_coerce(column, stored_type(column))
+        for column in columns_of(table)
+    ]
+    total, size = 0, 1
+    with connection.execute(select(*columns).execution_options(stream_results=True)) as result:
+        for number in count():
+            if not (rows := result.fetchmany(size)):
+                break
+            part = msgspec.msgpack.encode([tuple(row) for row in rows])
+            archive.writestr(f"{folder_of(table)}{number}", part)
+            total += len(rows)
+            # A row is anything from a number to a piece of a film, so parts find their own length.
+            size = max(1, min(2 * size, PART_ROWS, len(rows) * PART_BYTES // len(part)))
+    return total
+
+
+def _refuse_other_file(file: Path) -> None:
+    if file.is_dir():
+        raise BadInput(f"{file} is a folder. Name the file to write, such as {file / 'site.backup'}")
+    if file.exists() and not (file.is_file() and file.stat().st_size == 0):
+        try:
+            with opened(file):
+                pass
+        except BadInput:
+            raise Conflict(f"{file} exists and is no Inkseek backup, so it is left alone.") from None
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[IO[bytes]]:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, partial = tempfile.mkstemp(dir=file.parent, prefix=".inkseek-", suffix=".partial")
+        try:
+            with os.fdopen(descriptor, "wb") as output:
+                yield output
+                output.flush()
+                os.fsync(descriptor)
+            Path(partial).replace(file)
+        finally:
+            Path(partial).unlink(missing_ok=True)
+    except OSError as error:
+        kind = StorageFull if error.errno in (errno.ENOSPC, errno.EDQUOT) else BadInput
+        raise kind(f"Cannot write the backup {file}: {error.strerror}") from None
