@@ -1,5 +1,18 @@
 """Wires the back ends together. The web layer, the command line and Python programs all start here."""
 
-from inkseek.app.inkseek import Inkseek
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from inkseek.app.inkseek import Inkseek
+else:
+
+    def __getattr__(name):
+        """Late, so that the server's idle parent process can use `children` without the rest in memory."""
+        if name != "Inkseek":
+            raise AttributeError(name)
+        from inkseek.app.inkseek import Inkseek
+
+        return Inkseek
+
 
 __all__ = ["Inkseek"]

@@ -8,6 +8,7 @@ from inkseek.accounts.logins import Logins
 from inkseek.accounts.users import Users
 from inkseek.app.children import start_build
 from inkseek.app.collection import Collection
+from inkseek.app.collection_site import Withdrawals
 from inkseek.app.services import Services, service
 from inkseek.articles.catalog import Catalog
 from inkseek.articles.corpus import ArticleCorpus
@@ -23,10 +24,12 @@ from inkseek.cache.limiter import Limiter
 from inkseek.cache.shared import SharedCache
 from inkseek.collections import Collections
 from inkseek.collections.statistics import SearchStatistics
+from inkseek.indexing.claims import Claims
 from inkseek.indexing.feeder import Feeder, Sources
 from inkseek.indexing.indexer import Indexer
 from inkseek.media import Media
 from inkseek.recommend.recommender import Recommender
+from inkseek.recommend.related import Related
 from inkseek.schema.definition import ARTICLES
 from inkseek.settings import Settings
 from inkseek.store import Follower, Store
@@ -91,7 +94,12 @@ class Inkseek(Services):
 
     @service
     def recommender(self) -> Recommender:
-        return Recommender(self)
+        related = Related(
+            self.store,
+            self.articles,
+            lambda: (self.search_engine.index(ARTICLES), self.collections.get(ARTICLES)),
+        )
+        return Recommender(self.catalog, self.articles, self.listings, self.views, self.cache, related)
 
     @service
     def collections(self) -> Collections:
@@ -110,6 +118,14 @@ class Inkseek(Services):
         return suggest.open_engine(self.settings)
 
     @service
+    def withdrawals(self) -> Withdrawals:
+        return Withdrawals(self)
+
+    @service
+    def claims(self) -> Claims:
+        return Claims(self.store, self.search_engine)
+
+    @service
     def indexer(self) -> Indexer:
         collections, site = self.collections, ArticleCorpus(self.store, self.articles)
         sources = Sources(
@@ -120,7 +136,7 @@ class Inkseek(Services):
             Feeder("search", self.search_engine, sources, start),
             Feeder("suggest", self.suggest_engine, sources, start),
         ]
-        return Indexer(sources, feeders, self.articles.publish_due)
+        return Indexer(sources, feeders, self.claims, self.articles.publish_due)
 
     @service
     def cache(self) -> SharedCache:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Row, select
+from sqlalchemy import select
 
 from inkseek.articles import urls
 from inkseek.articles.model import PUBLIC
@@ -98,7 +98,7 @@ class Catalog:
             for listener in self._listeners:
                 listener(list(changed))
 
-    def _add(self, rows: Iterable[Row[Any]]) -> None:
+    def _add(self, rows: Iterable[Sequence[Any]]) -> None:
         for id, version, lang, path, key, state, kind, family in rows:
             if state in PUBLIC:
                 # Equal strings are shared, which counts at 100,000 articles.

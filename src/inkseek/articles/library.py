@@ -77,7 +77,9 @@ class Articles:
     def path_owner(self, path: str) -> str | None:
         """The id of the article, in any state, that has this path."""
         with self._store.read() as connection:
-            return connection.scalar(select(articles.c.id).where(articles.c.path_key == path_key(path)))
+            return connection.execute(
+                select(articles.c.id).where(articles.c.path_key == path_key(path))
+            ).scalar()
 
     def origins(self, names: Iterable[str]) -> dict[str, Origin]:
         query = select(origins, articles.c.version).outerjoin(articles, articles.c.id == origins.c.article_id)

@@ -72,7 +72,7 @@ class Listings:
             select(article_tags.c.name).where(*_tagged(lang, tag)).order_by(article_tags.c.publish_at.desc())
         )
         with self._store.read() as connection:
-            return connection.scalar(query.limit(1))
+            return connection.execute(query.limit(1)).scalar()
 
     def years(self, lang: str | None) -> dict[int, int]:
         """The number of posts in each year that has any, latest first."""

@@ -22,11 +22,11 @@ CARDS_BY_ID = select(
 ).where(HAS_ID)
 
 
-def to_article(row: Row[Any]) -> Article:
+def to_article(row: Row[*tuple[Any, ...]]) -> Article:
     return msgspec.convert(row._asdict(), Article)
 
 
-def to_card(row: Row[Any]) -> Card:
+def to_card(row: Row[*tuple[Any, ...]]) -> Card:
     id, title, path, publish_at, views, picture, intro, lang, tags, _state = row
     return Card(id, title, urls.article_url(id, path), publish_at, views, picture, intro, lang, tuple(tags))
 

@@ -134,7 +134,7 @@ def assemble(prepared: Prepared, old: Article | None = None, original: Article |
         publish_at = min(publish_at or now, now)
     state = state_of(given.status, publish_at, now)
     return Article(
-        **msgspec.structs.asdict(given) | {"publish_at": publish_at},
+        **msgspec.structs.asdict(msgspec.structs.replace(given, publish_at=publish_at)),
         id=prepared.id,
         # Caches are keyed by version, and the clock repeats none after a delete or a restore.
         version=max(time.time_ns() // 1000, old.version + 1 if old else 0),

@@ -36,6 +36,7 @@ class Commands(click.Group):
         users.user,
         maintenance.backup,
         maintenance.restore,
+        maintenance.move,
         maintenance.reindex,
         maintenance.check,
     ],

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from inkseek.errors import InkseekError, Unavailable
+from inkseek.errors import Conflict, InkseekError, Unavailable
+from inkseek.indexing.claims import Claims
 from inkseek.indexing.faults import faults
 from inkseek.indexing.feeder import Feeder, Sources
 from inkseek.schema.definition import Definition
@@ -22,9 +23,12 @@ logger = logging.getLogger(__name__)
 
 
 class Indexer:
-    def __init__(self, sources: Sources, feeders: Sequence[Feeder], chore: Callable[[], object]) -> None:
+    def __init__(
+        self, sources: Sources, feeders: Sequence[Feeder], claims: Claims, chore: Callable[[], object]
+    ) -> None:
         self.feeders = {feeder.name: feeder for feeder in feeders}
         self._sources = sources
+        self._claims = claims
         self._chore = chore
         self._lock = ProcessLock(sources.store, "indexer")
         self._is_leading = False
@@ -35,7 +39,8 @@ class Indexer:
     def run(self, stop: threading.Event) -> None:
         """Index whenever the lock can be had, until told to stop."""
         while not stop.is_set():
-            with suppress(Unavailable):
+            with suppress(Unavailable, Conflict):
+                self._claims.renew()
                 if self._lock.acquire():
                     self._lead(stop)
             stop.wait(CHORE_SECONDS)
@@ -79,6 +84,7 @@ class Indexer:
                     logger.warning(
                         "Cannot publish on schedule: %s", error, exc_info=not isinstance(error, InkseekError)
                     )
+                self._claims.renew()
                 stop.wait(CHORE_SECONDS)
         finally:
             for stop_feeder in stoppers:
@@ -106,6 +112,7 @@ class Indexer:
             for each in self._sources.definitions()[0]
             if each.uid in uids
         }
+        self._claims.renew()
         reports = set()
         with self.offering():
             while behind := self._behind(targets):

@@ -41,7 +41,7 @@ class Transaction:
 
     def execute(
         self, statement: Executable, values: Values | Sequence[Values] | None = None
-    ) -> CursorResult[Any]:
+    ) -> CursorResult[*tuple[Any, ...]]:
         return self.connection.execute(statement, values)
 
     def insert(self, table: Table, rows: Sequence[Values]) -> None:

@@ -24,7 +24,7 @@ articles = Table(
     Column("path_key", Key, unique=True),
     Column("family", Key, nullable=False, index=True),
     Column("publish_at", Instant),
-    Column("updated_at", Instant, nullable=False, index=True),
+    Column("updated_at", Instant, nullable=False),
     Column("views", BigInteger, nullable=False),
     Column("status", Key, nullable=False),
     Column("was_public", Boolean, nullable=False),
@@ -39,7 +39,9 @@ articles = Table(
     Column("intro", Text, nullable=False),
     Index(None, "state", "kind", "lang", "publish_at", "id"),
     Index(None, "state", "kind", "publish_at", "id"),
-    Index(None, "state", "updated_at"),
+    # These two hold every column that the admin's list filters by.
+    Index(None, "updated_at", "id", "state", "kind", "lang"),
+    Index(None, "state", "updated_at", "id", "kind", "lang"),
 )
 
 article_texts = Table(

@@ -1,5 +1,7 @@
 """Create the log tables."""
 
+from uuid import uuid4
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -26,5 +28,15 @@ def upgrade() -> None:
         sa.Column("seen_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("engine", "uid"),
     )
-    op.create_table("log_head", sa.Column("position", sa.BigInteger(), nullable=False))
-    op.execute("INSERT INTO log_head (position) VALUES (0)")
+    op.create_table(
+        "log_head",
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("store_id", sa.Text(), nullable=False),
+    )
+    op.create_table(
+        "node_claim",
+        sa.Column("name", Key, nullable=False),
+        sa.Column("until", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.execute(sa.text("INSERT INTO log_head VALUES (0, :id)").bindparams(id=uuid4().hex))

@@ -42,8 +42,12 @@ def upgrade() -> None:
         "articles_by_state_kind_lang_publish_at_id", "articles", ["state", "kind", "lang", "publish_at", "id"]
     )
     op.create_index("articles_by_state_kind_publish_at_id", "articles", ["state", "kind", "publish_at", "id"])
-    op.create_index("articles_by_state_updated_at", "articles", ["state", "updated_at"])
-    op.create_index("articles_by_updated_at", "articles", ["updated_at"])
+    op.create_index(
+        "articles_by_state_updated_at_id_kind_lang", "articles", ["state", "updated_at", "id", "kind", "lang"]
+    )
+    op.create_index(
+        "articles_by_updated_at_id_state_kind_lang", "articles", ["updated_at", "id", "state", "kind", "lang"]
+    )
     op.create_table(
         "origins",
         sa.Column("origin", Key, nullable=False),

@@ -1,0 +1,69 @@
+import threading
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from inkseek.app import Inkseek
+from inkseek.errors import Conflict
+from inkseek.store import Store
+from inkseek.store.migrations import LATEST, REVISIONS, migrate, stored_revision
+from inkseek.store.tables import all_tables
+from tests.support import eventually, publish
+
+
+def test_the_migrations_make_exactly_the_tables_that_the_code_declares(app):
+    with app.store.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
+
+
+def test_older_data_is_backed_up_and_then_migrated(settings):
+    old = Store(settings)
+    migrate(old, back_up=pytest.fail, target=REVISIONS[-2])
+    with old.write() as transaction:
+        transaction.execute(text("""INSERT INTO site_settings VALUES ('titles', '{"en": "Kept"}')"""))
+    old.close()
+
+    with Inkseek(settings) as app, app.store.read() as connection:
+        assert stored_revision(connection) == LATEST
+        assert app.site.current.title("en") == "Kept"
+    assert (settings.data / f"before-migration-{REVISIONS[-2]}.backup").stat().st_size > 0
+
+
+def test_data_from_a_newer_release_is_refused(app, cli):
+    with app.store.write() as transaction:
+        transaction.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    assert "newer release" in cli("reindex", status=1).stderr
+    with pytest.raises(Conflict, match="9999"):
+        Inkseek(app.settings)
+
+
+def test_a_failed_write_leaves_neither_data_nor_a_log_row(app):
+    article = publish(app, "Stays", wait=False)
+    before = app.store.position()
+    with pytest.raises(ZeroDivisionError), app.store.write() as transaction:
+        transaction.execute(text("DELETE FROM articles"))
+        transaction.log("articles", article.id)
+        raise ZeroDivisionError
+    assert app.articles.get(article.id).title == "Stays"
+    assert app.store.position() == before
+
+
+def test_a_follower_misses_no_change_among_concurrent_writers(app):
+    heard = set()
+    app.follower.subscribe("notes", heard.update)
+
+    def write(writer):
+        store = Store(app.settings)
+        for number in range(25):
+            with store.write() as transaction:
+                transaction.log("notes", f"{writer}-{number}")
+        store.close()
+
+    writers = [threading.Thread(target=write, args=(name,)) for name in "abcdef"]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    eventually(lambda: heard == {f"{writer}-{number}" for writer in "abcdef" for number in range(25)})
