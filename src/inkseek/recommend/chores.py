@@ -1,0 +1,58 @@
+"""Work that no reader should wait for."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from inkseek.errors import InkseekError
+
+MOST_WAITING = 2000
+TICK_SECONDS = 0.2
+
+logger = logging.getLogger(__name__)
+
+Chore = Callable[[], object]
+
+
+class Chores:
+    """One thread that does the newest chore first, and rests as long as it works."""
+
+    def __init__(self, name: str, regularly: Chore = lambda: None) -> None:
+        self._regularly = regularly
+        self._waiting: dict[object, Chore] = {}
+        self._changed = threading.Condition()
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self._thread.start()
+
+    def add(self, key: object, chore: Chore) -> None:
+        with self._changed:
+            self._waiting[key] = chore
+            if len(self._waiting) > MOST_WAITING:
+                del self._waiting[next(iter(self._waiting))]
+            self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed.set()
+            self._changed.notify()
+        self._thread.join(timeout=2)  # it may be waiting for a service that is down
+
+    def _run(self) -> None:
+        while chore := self._next():
+            start = time.monotonic()
+            try:
+                chore()
+            except InkseekError:
+                pass  # an outage, which /healthz reports; pages make do with what they have
+            except Exception:
+                logger.exception("Cannot prepare recommendations")
+            self._closed.wait(min(time.monotonic() - start, TICK_SECONDS))
+
+    def _next(self) -> Chore | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed.is_set(), TICK_SECONDS)
+            if self._closed.is_set():
+                return None
+            return self._waiting.popitem()[1] if self._waiting else self._regularly

@@ -1,0 +1,106 @@
+"""Chooses what an article's page recommends, and what the home page calls popular."""
+
+import random
+import time
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from inkseek.articles.catalog import Catalog, Entry
+from inkseek.articles.library import Articles
+from inkseek.articles.listings import Listings
+from inkseek.articles.model import Card
+from inkseek.articles.views import Views
+from inkseek.cache.shared import SharedCache
+from inkseek.recommend.chores import Chores
+from inkseek.recommend.picks import Pick, current_version, fetch_picks, is_current
+from inkseek.recommend.pool import Pool
+from inkseek.recommend.related import Related
+
+SIDEBAR_ITEMS = 10
+CARDS = 6
+RELATED_CARDS = 5  # the other is a surprise
+POPULAR_DAYS = 7
+POPULAR_CANDIDATES = 100
+
+
+class Counts(NamedTuple):
+    sidebar: int
+    cards: int
+
+
+class Recommender:
+    def __init__(
+        self,
+        catalog: Catalog,
+        articles: Articles,
+        listings: Listings,
+        views: Views,
+        shared: SharedCache,
+        related: Related,
+    ) -> None:
+        self._catalog = catalog
+        self._articles = articles
+        self._listings = listings
+        self._views = views
+        self._shared = shared
+        self._related = related
+        self._pools: dict[str, Pool] = {}
+        self._rankings: dict[str | None, tuple[list[str], float]] = {}
+        # Apart, so that a search server which hangs does not stop the pools from being renewed.
+        self._renewals = Chores("pools", regularly=self._renew_pools)
+        self._searches = Chores("related")
+
+    def pool(self, lang: str) -> Pool:
+        return self._pools.get(lang) or self._pools.setdefault(
+            lang, Pool(lang, self._catalog, self._articles, self._shared)
+        )
+
+    def counts(self, entry: Entry) -> Counts:
+        """How many a page shows. A small site fills the sidebar first."""
+        others = max(0, len(self._catalog.pool(entry.lang)) - (entry.listed and entry.is_post))
+        sidebar = min(others, SIDEBAR_ITEMS)
+        return Counts(sidebar, min(others - sidebar, CARDS))
+
+    def cards(self, entry: Entry, related: Sequence[Pick]) -> list[Pick]:
+        """Mostly related articles, the closer the likelier, and then random ones."""
+        pool, count = self.pool(entry.lang), self.counts(entry).cards
+        candidates = [pick for pick in map(pool.freshest, related) if is_current(self._catalog, pick)]
+        ranks = sorted(range(len(candidates)), key=lambda rank: (rank + 1) * random.random())
+        chosen = [candidates[rank] for rank in ranks[: min(count, RELATED_CARDS)]]
+        return chosen + pool.deal(count - len(chosen), {entry.id, *(pick.card.id for pick in chosen)})
+
+    def sidebar(self, entry: Entry, excluded: Collection[str]) -> list[Pick]:
+        return self.pool(entry.lang).deal(self.counts(entry).sidebar, excluded)
+
+    def find_related(self, entry: Entry, then: Callable[[list[Pick], bool], object]) -> None:
+        """Search in the background. `then` also hears whether the index had caught up with the site."""
+
+        def search() -> None:
+            ids, caught_up = self._related.find(entry.id)
+            then(fetch_picks(self._catalog, self._articles, ids, entry.lang), caught_up)
+
+        self._searches.add(entry.id, search)
+
+    def popular(self, lang: str | None, count: int) -> list[Card]:
+        """The most viewed in the last week, topped up with the newest. None means every language."""
+        viewed = [id for id in self._ranking(lang) if current_version(self._catalog, id) is not None]
+        cards = {card.id: card for card in self._articles.cards(viewed[:count]) if lang in (None, card.lang)}
+        if len(cards) < count:
+            cards |= {card.id: card for card in self._listings.page(lang, size=count).cards}
+        return list(cards.values())[:count]
+
+    def close(self) -> None:
+        self._renewals.close()
+        self._searches.close()
+
+    def _ranking(self, lang: str | None) -> list[str]:
+        """It is kept for a hundred times as long as it took, which bounds its cost on a large site."""
+        ids, expiry = self._rankings.get(lang, ([], 0))
+        if (start := time.monotonic()) >= expiry:
+            ids = [id for id, _ in self._views.top(POPULAR_DAYS, POPULAR_CANDIDATES, lang)]
+            self._rankings[lang] = (ids, start + min(100 * (time.monotonic() - start), 60))
+        return ids
+
+    def _renew_pools(self) -> None:
+        for pool in list(self._pools.values()):
+            pool.renew()
