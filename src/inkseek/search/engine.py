@@ -1,0 +1,93 @@
+"""What a search engine must do: keep rows (see rows.py), and answer plans made of the query tree."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from inkseek.schema.definition import Change, Definition, Document, Source
+from inkseek.search.query import Column, Query, Value
+
+
+class Order(Struct, frozen=True):
+    """A list sorts by its least value ascending and its greatest descending. Missing values come last."""
+
+    column: Column | None  # None is the score
+    descending: bool = False
+
+
+class Buckets(Struct, frozen=True):
+    """The commonest values of a column, by count and then by value."""
+
+    column: Column
+    size: int
+
+
+class Summary(Struct, frozen=True):
+    """The count, least, greatest and sum of a number column's values."""
+
+    column: Column
+
+
+class Plan(Struct, frozen=True):
+    query: Query
+    offset: int = 0
+    size: int = 10  # may be 0
+    order: Sequence[Order] = ()  # none is by score
+    after: Sequence[Value | None] | None = None  # a value for each order, None where it was missing
+    seed: int | None = None  # replaces the scores by random ones, the same for the same seed
+    weighted: bool = False  # multiplies the scores by the POPULARITY column, which every row then has
+    aggregations: Mapping[str, Buckets | Summary] = {}
+    fields: Sequence[str] | None = None  # the source fields needed, as patterns; an engine may return more
+
+
+class Match(Struct, gc=False):
+    id: str
+    score: float | None  # None where the order has no score in it
+    source: Source
+
+
+class Counts(Struct):
+    buckets: list[tuple[Value, int]]
+    others: int  # the sum of the counts that were left out
+
+
+class Totals(Struct):
+    count: int
+    min: float | None
+    max: float | None
+    sum: float
+
+
+class Found(Struct):
+    total: int  # exact, and whatever `after` is
+    matches: list[Match]
+    aggregations: dict[str, Counts | Totals] = {}
+
+
+class SearchIndex(Protocol):
+    """One collection's index. Reading one that does not exist raises IndexNotReady."""
+
+    def position(self, definition: Definition) -> int | None:
+        """How much of the log it holds, or None if it must be rebuilt to suit `definition`."""
+
+    def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None: ...
+
+    def rebuild(self, definition: Definition, documents: Iterable[Document], position: int) -> None: ...
+
+    def drop(self) -> None: ...
+
+    def definition(self, current: Definition) -> Definition:
+        """The one that its rows were last written with. Every search asks; it is usually `current`."""
+
+    def search(self, plan: Plan) -> Found:
+        """A column that the index does not have yet is an empty one."""
+
+    def count(self, queries: Sequence[Query]) -> list[int]:
+        """How many documents each query matches, in one round trip."""
+
+
+class Engine(Protocol):
+    def index(self, uid: str) -> SearchIndex: ...
+
+    def uids(self) -> set[str]: ...

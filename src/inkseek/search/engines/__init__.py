@@ -1,0 +1,1 @@
+"""The engines. Only these know tantivy's or Elasticsearch's own syntax."""

@@ -1,0 +1,27 @@
+"""Turns tantivy's failures into our errors. A Rust panic would otherwise pass every `except Exception`."""
+
+from errno import EDQUOT, ENOSPC
+
+from inkseek.errors import InkseekError, StorageFull, Unavailable
+
+
+def translated(error: BaseException) -> BaseException:
+    if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
+        return error
+    full = any(
+        code in str(error) for number in (ENOSPC, EDQUOT) for code in (f"error {number})", f"code: {number},")
+    )
+    kind: type[InkseekError] = StorageFull if full else Unavailable
+    return kind(f"The search index failed: {error}. If this lasts, run `inkseek reindex`.")
+
+
+class _Guard:
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None and (ours := translated(error)) is not error:
+            raise ours from error
+
+
+guarded = _Guard()

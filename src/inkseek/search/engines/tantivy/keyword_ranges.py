@@ -1,0 +1,55 @@
+"""tantivy's Python binding has no range over strings, so one is spelt as regular expressions."""
+
+from collections.abc import Iterator
+
+from rapidfuzz.distance import Prefix
+
+from inkseek.search.query import Range
+
+LAST_CHARACTER = 0x10FFFF
+SURROGATES = range(0xD800, 0xE000)
+STATES_PER_PATTERN = 600  # of the 1,000 that tantivy allows
+STATES_PER_BRANCH = 50
+
+Branch = tuple[str, str]  # a literal beginning, and a pattern for the rest
+
+
+def range_patterns(query: Range) -> Iterator[str]:
+    """Patterns that together match the strings in the range."""
+    low = str(query.low or "")
+    high = None if query.high is None else str(query.high)
+    include_low = query.include_low or query.low is None
+    if high is not None and (low > high or (low == high and not (include_low and query.include_high))):
+        return
+    branches = list(_strictly_between(low, high))
+    branches += [(low, "")] * include_low + [(high or "", "")] * (high is not None and query.include_high)
+    size = STATES_PER_PATTERN // STATES_PER_BRANCH
+    for start in range(0, len(branches), size):
+        group = branches[start : start + size]
+        yield "|".join(f"({''.join(_code(ord(letter)) for letter in head)}{tail})" for head, tail in group)
+
+
+def _strictly_between(low: str, high: str | None) -> Iterator[Branch]:
+    if low == high:
+        return
+    # Below the beginning that the bounds share, a string follows the low one, the high one, or neither.
+    fork = 0 if high is None else Prefix.similarity(low, high)
+    above = ord(low[fork]) + 1 if fork < len(low) else 0
+    yield from _going_on(low[:fork], above, LAST_CHARACTER if high is None else ord(high[fork]) - 1)
+    for length in range(fork + 1, len(low) + 1):
+        yield from _going_on(low[:length], ord(low[length]) + 1 if length < len(low) else 0, LAST_CHARACTER)
+    for length in range(fork + 1, len(high or "")):
+        assert high is not None
+        yield high[:length], ""
+        yield from _going_on(high[:length], 0, ord(high[length]) - 1)
+
+
+def _going_on(head: str, first: int, last: int) -> Iterator[Branch]:
+    first = SURROGATES.stop if first in SURROGATES else first
+    last = SURROGATES.start - 1 if last in SURROGATES else last
+    if first <= last:
+        yield head, f"[{_code(first)}-{_code(last)}].*"
+
+
+def _code(code: int) -> str:
+    return f"\\x{{{code:x}}}"

@@ -1,0 +1,130 @@
+"""Reads the parts of a search body that stand beside its query."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, field
+
+from inkseek.errors import BadInput
+from inkseek.schema.definition import Definition
+from inkseek.schema.paths import Scalar
+from inkseek.search.exact.options import Strict, listed, only_entry, read
+from inkseek.search.highlighting import Highlight
+from inkseek.search.presenting import Aggregations, SortKey, View, sort_keys
+from inkseek.search.query import Value
+
+Patterns = Annotated[list[str], Meta(max_length=200)] | str
+Tags = Annotated[list[Annotated[str, Meta(max_length=100)]], Meta(min_length=1)]
+
+
+class _Source(Strict, kw_only=True):
+    includes: Patterns = field(default_factory=list)
+    excludes: Patterns = field(default_factory=list)
+
+
+class _Style(Strict, kw_only=True):
+    pre_tags: Tags = field(default_factory=lambda: ["<em>"])
+    post_tags: Tags = field(default_factory=lambda: ["</em>"])
+    fragment_size: Annotated[int, Meta(ge=0)] = 100
+    number_of_fragments: Annotated[int, Meta(ge=0, le=100)] = 5
+    encoder: Literal["html"] = "html"
+
+
+class _Sort(Strict, kw_only=True):
+    order: str | None = None
+    missing: Literal["_last"] = "_last"
+
+
+class _Stats(Strict, kw_only=True):
+    field: str
+
+
+class _Terms(_Stats, kw_only=True):
+    size: int = 10
+
+
+class Body(Strict, kw_only=True):
+    query: Any = None
+    offset: int = field(name="from", default=0)
+    size: int = 10
+    sort: Any = None
+    search_after: list[Scalar | None] | None = None
+    source: bool | Patterns | _Source = field(name="_source", default=True)
+    highlight: dict[str, Any] = field(default_factory=dict)
+    aggs: dict[str, Any] = field(default_factory=dict)
+    aggregations: dict[str, Any] = field(default_factory=dict)
+    track_total_hits: bool | int = True  # totals are always exact
+
+    def view(self, definition: Definition) -> View:
+        source = self.source
+        includes = listed(
+            source.includes if isinstance(source, _Source) else None if isinstance(source, bool) else source
+        )
+        excludes = listed(source.excludes) if isinstance(source, _Source) else []
+        return View(
+            includes or None, excludes, source is not False, self._highlights(), self._sort(definition)
+        )
+
+    @property
+    def highlights_any_field(self) -> bool:
+        return not read("require_field_match", self.highlight.get("require_field_match", True), bool)
+
+    def after(self, keys: list[SortKey]) -> list[Value | None] | None:
+        if self.search_after is None:
+            return None
+        if not keys or len(keys) != len(self.search_after):
+            raise BadInput("`search_after` needs a `sort`, and one value for each of its keys.")
+        if self.offset:
+            raise BadInput("`from` must be 0 with `search_after`.")
+        return [_sort_value(key, value) for key, value in zip(keys, self.search_after, strict=True)]
+
+    def requested_aggregations(self, definition: Definition) -> Aggregations:
+        aggregations = Aggregations(definition)
+        for name, given in (self.aggs | self.aggregations).items():
+            for kind in read(f"aggs.{name}", given, dict[str, Any]).keys() - {"terms", "stats"}:
+                raise BadInput(
+                    f"In the aggregation {name!r}: `{kind}` is not supported, only `terms` and `stats`."
+                )
+            kind, options = only_entry(f"aggs.{name}", given, "kind of aggregation")
+            if kind == "terms":
+                terms = read(kind, options, _Terms)
+                aggregations.terms(name, terms.field, terms.size)
+            else:
+                aggregations.stats(name, read(kind, options, _Stats).field)
+        return aggregations
+
+    def _sort(self, definition: Definition) -> list[SortKey]:
+        keys: list[tuple[str, str | None]] = []
+        for entry in listed(self.sort):
+            for name, how in (
+                {entry: {}} if isinstance(entry, str) else read("sort", entry, dict[str, Any])
+            ).items():
+                order = how if isinstance(how, str) else read("sort", how, _Sort).order
+                keys.append((name, order and order.lower()))
+        return sort_keys(definition, keys)
+
+    def _highlights(self) -> list[Highlight]:
+        shared = {
+            key: value
+            for key, value in self.highlight.items()
+            if key not in ("fields", "require_field_match")
+        }
+        read("highlight", shared, _Style)
+        highlights = []
+        for entry in listed(self.highlight.get("fields")):
+            for name, own in read("highlight.fields", entry, dict[str, dict[str, Any]]).items():
+                style = read("highlight", shared | own, _Style)
+                count = style.number_of_fragments if style.fragment_size else 0
+                highlights.append(
+                    Highlight([name], style.fragment_size, count, (style.pre_tags[0], style.post_tags[0]))
+                )
+        return highlights
+
+
+def _sort_value(key: SortKey, given: Scalar | None) -> Value | None:
+    if key.field is None:
+        if not isinstance(given, int | float) or not abs(given) < 1e38:
+            raise BadInput(f"In `search_after`: a score must be a number, not {given!r:.80}.")
+        return float(given)
+    if given is None:
+        return None
+    return key.field.value(bool(given) if key.field.type == "boolean" and given in (0, 1) else given)

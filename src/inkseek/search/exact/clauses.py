@@ -1,0 +1,154 @@
+"""Turns the JSON of a query into the query tree."""
+
+from collections.abc import Callable, Iterator
+from secrets import randbits
+from typing import Any, Literal
+from zlib import crc32
+
+from inkseek import limits
+from inkseek.errors import BadInput
+from inkseek.schema.definition import Definition
+from inkseek.search import query as tree
+from inkseek.search.exact import term_clauses, text_clauses
+from inkseek.search.exact.options import Factor, Options, Strict, listed, only_entry, read
+from inkseek.search.query import EVERYTHING, NOTHING, Bool, Constant, Query, boosted
+
+DEEPEST = 12  # an engine's own limit is 20 or 30, and we add levels of our own
+
+
+class _Bool(Options, kw_only=True):
+    must: Any = None
+    should: Any = None
+    filter: Any = None
+    must_not: Any = None
+    minimum_should_match: int | str | None = None
+
+
+class _ConstantScore(Strict, kw_only=True):
+    filter: Any
+    boost: Factor = 1.0
+
+
+class _RandomScore(Strict, kw_only=True):
+    seed: int | str | None = None
+    field: Literal["_seq_no", "_id"] = "_id"
+
+
+class _Function(Strict, kw_only=True):
+    random_score: _RandomScore
+
+
+class _FunctionScore(Strict, kw_only=True):
+    query: Any = None
+    random_score: _RandomScore | None = None
+    functions: tuple[_Function, ...] = ()
+    boost_mode: Literal["replace", "multiply"] = "multiply"
+
+
+_LEAVES: dict[str, Callable[[Definition, Any], Query]] = {
+    "match_all": lambda _, given: boosted(EVERYTHING, read("match_all", given, Options).boost),
+    "match_none": lambda _, given: boosted(NOTHING, read("match_none", given, Options).boost),
+    "match": text_clauses.match,
+    "match_phrase": text_clauses.match_phrase,
+    "multi_match": text_clauses.multi_match,
+    "term": term_clauses.term,
+    "terms": term_clauses.terms,
+    "ids": term_clauses.ids,
+    "exists": term_clauses.exists,
+    "range": term_clauses.range_,
+    "prefix": term_clauses.prefix,
+    "wildcard": term_clauses.wildcard,
+    "regexp": term_clauses.regexp,
+    "fuzzy": term_clauses.fuzzy,
+}
+
+
+def parse_query(definition: Definition, given: Any) -> tuple[Query, int | None]:
+    """The query, and the seed of its random scores if it has them."""
+    seed = None
+    if isinstance(given, dict) and list(given) == ["function_score"]:
+        given, seed = _function_score(given["function_score"])
+    return (EVERYTHING if given is None else _Parser(definition).clause(given, 0)), seed
+
+
+def _function_score(given: Any) -> tuple[Any, int | None]:
+    options = read("function_score", given, _FunctionScore)
+    scores = [function.random_score for function in options.functions] + listed(options.random_score)
+    if len(scores) > 1:
+        raise BadInput("`function_score` takes one `random_score`.")
+    if not scores:
+        return options.query, None
+    seed = scores[0].seed
+    return options.query, randbits(31) if seed is None else crc32(str(seed).encode()) >> 1
+
+
+class _Parser:
+    def __init__(self, definition: Definition) -> None:
+        self._definition = definition
+        self._clauses = 0
+        self._patterns = 0
+
+    def clause(self, given: Any, depth: int) -> Query:
+        name, body = only_entry("query", given, "clause")
+        if depth > DEEPEST:
+            raise BadInput(f"Clauses can be nested at most {DEEPEST} deep.")
+        if name == "bool":
+            return self._bool(read(name, body, _Bool), depth + 1)
+        if name == "constant_score":
+            options = read(name, body, _ConstantScore)
+            return Constant(self.clause(options.filter, depth + 1), options.boost)
+        if name == "function_score":
+            raise BadInput("`function_score` must be the outermost clause.")
+        if name not in _LEAVES:
+            known = ", ".join([*_LEAVES, "bool", "constant_score", "function_score"])
+            raise BadInput(f"The clause `{name[:80]}` is not supported. These are: {known}.")
+        return self._counted(_LEAVES[name](self._definition, body))
+
+    def _bool(self, options: _Bool, depth: int) -> Query:
+        must, should, filter, must_not = (
+            [self.clause(part, depth) for part in listed(parts)]
+            for parts in (options.must, options.should, options.filter, options.must_not)
+        )
+        if not (must or should or filter or must_not):
+            return self._counted(boosted(EVERYTHING, options.boost))
+        minimum = text_clauses.minimum_of(options.minimum_should_match or 0, len(should))
+        if should and not (must or filter):
+            minimum = max(minimum, 1)
+        query = NOTHING if minimum > len(should) else Bool(must, should, filter, must_not, minimum)
+        return boosted(query, options.boost)
+
+    def _counted(self, query: Query) -> Query:
+        for leaf in leaves(query):
+            self._clauses += 1
+            self._patterns += _is_pattern(leaf)
+        if self._clauses > limits.CLAUSE_COUNT:
+            raise BadInput(
+                f"A query can have at most {limits.CLAUSE_COUNT} clauses. Each word in each field is one."
+            )
+        if self._patterns > limits.PATTERN_COUNT:
+            raise BadInput(
+                f"A query can have at most {limits.PATTERN_COUNT} patterns: "
+                "regexp, wildcard and fuzzy values, and ranges of text."
+            )
+        return query
+
+
+def _is_pattern(leaf: Query) -> bool:
+    if isinstance(leaf, tree.Range):
+        return isinstance(leaf.low, str) or isinstance(leaf.high, str)
+    return isinstance(leaf, tree.Regexp | tree.Fuzzy)
+
+
+def leaves(query: Query, *, excluded: bool = True) -> Iterator[Query]:
+    match query:
+        case Bool():
+            parts = [*query.must, *query.should, *query.filter, *(query.must_not if excluded else ())]
+        case tree.Best():
+            parts = list(query.queries)
+        case tree.Boost() | Constant():
+            parts = [query.query]
+        case _:
+            yield query
+            return
+    for part in parts:
+        yield from leaves(part, excluded=excluded)

@@ -1,0 +1,75 @@
+"""Tells the highlighter what an exact query looked for, in each field."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from rapidfuzz.distance import OSA, Levenshtein
+from tantivy import TextAnalyzerBuilder, Tokenizer
+
+from inkseek.schema.definition import Definition
+from inkseek.search.columns import BUILT_IN, Kind, kind_of, path_of
+from inkseek.search.exact.clauses import leaves
+from inkseek.search.highlighting import Finder, Highlighter
+from inkseek.search.query import Fuzzy, Phrase, Prefix, Query, Regexp, Term, Terms
+from inkseek.text.fold import Span
+from inkseek.text.highlight import Marker
+
+Leaf = Term | Terms | Phrase | Prefix | Regexp | Fuzzy
+Test = Callable[[str], bool]
+
+
+def highlighter_for(definition: Definition, query: Query, *, in_any_field: bool) -> Highlighter:
+    words: dict[str, list[Leaf]] = defaultdict(list)
+    wholes: dict[str, list[Leaf]] = defaultdict(list)
+    for leaf in leaves(query, excluded=False):
+        if isinstance(leaf, Leaf) and leaf.column not in BUILT_IN:
+            kind, path = kind_of(leaf.column), path_of(leaf.column)
+            if kind == Kind.KEYWORD:
+                wholes[f"{path}.keyword" if definition.fields[path] == "text" else path].append(leaf)
+            elif kind in (Kind.TOKENS, Kind.WORDS):
+                words[path].append(leaf)
+    finders: dict[str, Finder] = {path: _marker(found).spans for path, found in words.items()}
+    if in_any_field:
+        marker = _marker([leaf for found in words.values() for leaf in found])
+        finders = {path: marker.spans for path, type in definition.fields.items() if type == "text"}
+    return Highlighter(finders | {name: partial(_whole, _any_test(found)) for name, found in wholes.items()})
+
+
+def _marker(found: list[Leaf]) -> Marker:
+    tokens, prefixes, phrases, others = [], [], [], []
+    for leaf in found:
+        if isinstance(leaf, Phrase):
+            phrases.append(leaf.tokens)
+        elif kind_of(leaf.column) == Kind.TOKENS and isinstance(leaf, Term | Terms | Prefix):
+            tokens += [leaf.text] if isinstance(leaf, Prefix) else _values(leaf)
+        elif isinstance(leaf, Prefix):
+            prefixes.append(leaf.text)
+        else:
+            others.append(leaf)
+    return Marker(tokens, prefixes, phrases, _any_test(others) if others else None)
+
+
+def _whole(test: Test, text: str) -> list[Span]:
+    return [(0, len(text))] if text and test(text) else []
+
+
+def _any_test(found: list[Leaf]) -> Test:
+    values = {value for leaf in found if isinstance(leaf, Term | Terms) for value in _values(leaf)}
+    tests = [_test(leaf) for leaf in found if isinstance(leaf, Prefix | Regexp | Fuzzy)]
+    return lambda text: text in values or any(test(text) for test in tests)
+
+
+def _test(leaf: Prefix | Regexp | Fuzzy) -> Test:
+    if isinstance(leaf, Prefix):
+        return lambda text: text.startswith(leaf.text)
+    if isinstance(leaf, Fuzzy):
+        metric = OSA if leaf.transpositions else Levenshtein
+        return lambda text: metric.distance(text, leaf.text) <= leaf.distance
+    # Python's own regular expressions backtrack, so a user's pattern could run for years. Rust's cannot.
+    analyser = TextAnalyzerBuilder(Tokenizer.regex(f"(?s)^(?:{leaf.pattern})$")).build()
+    return lambda text: analyser.analyze(text) == [text]
+
+
+def _values(leaf: Term | Terms) -> list[str]:
+    return [str(leaf.value)] if isinstance(leaf, Term) else list(map(str, leaf.values))

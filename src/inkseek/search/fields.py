@@ -1,0 +1,61 @@
+"""Fields as a request names them, and their values on the way into a query and out of it."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inkseek.errors import BadInput
+from inkseek.schema.coercion import COERCE, coerce_all
+from inkseek.schema.definition import Definition, FieldType
+from inkseek.schema.paths import Scalar, values
+from inkseek.search.columns import ID, value_column
+from inkseek.search.engine import Match, SearchIndex
+from inkseek.search.query import Column, Value
+from inkseek.search.rows import WHOLE_CHARS
+
+EXPECTED = {"long": "a number", "double": "a number", "date": "a date", "boolean": "true or false"}
+
+
+class Field(Struct, frozen=True):
+    name: str  # as the request has it
+    path: str
+    type: FieldType
+    column: Column  # of its whole values
+    analysed: bool = False  # a text field named without `.keyword`
+
+    def value(self, given: Scalar) -> Value:
+        try:
+            value: Value = COERCE[self.type](given)
+        except ValueError:
+            raise self.refusal(given) from None
+        return int(value) if self.type == "boolean" else value
+
+    def refusal(self, given: object) -> BadInput:
+        return BadInput(f"The field {self.name!r} takes {EXPECTED[self.type]}, not {given!r:.80}.")
+
+    def values_in(self, match: Match) -> list[Any]:
+        """What the column holds for this document."""
+        if self.column == ID:
+            return [match.id]
+        found = coerce_all(self.type, values(match.source, self.path))
+        if longest := WHOLE_CHARS.get(self.type):
+            return [value for value in found if len(value) <= longest]
+        return list(map(int, found)) if self.type == "boolean" else found
+
+
+def find_field(definition: Definition, name: str) -> Field | None:
+    if name == "_id":
+        return Field(name, name, "keyword", ID)
+    if type := definition.fields.get(name):
+        return Field(name, name, type, value_column(name, type), analysed=type == "text")
+    path = name.removesuffix(".keyword")
+    if (type := definition.fields.get(path)) in ("text", "keyword"):
+        return Field(name, path, type, value_column(path, type))
+    return None
+
+
+def as_indexed(definition: Definition, index: SearchIndex) -> Definition:
+    """While an index is rebuilt for a field's new type, the live one still has the old."""
+    built = index.definition(definition).fields
+    return definition if built == definition.fields else replace(definition, fields=definition.fields | built)

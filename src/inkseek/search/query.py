@@ -1,0 +1,138 @@
+"""The query tree: the few primitives that an engine compiles.
+
+All text in it is analysed already. Only `Term` and `Phrase` on a `TOKENS` column are scored (BM25);
+every other leaf scores 1.
+"""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+Column = str  # see columns.py
+Value = str | int | float  # of the column's kind: dates are epoch milliseconds, booleans 0 or 1
+
+
+class Query(Struct, frozen=True, gc=False):
+    pass
+
+
+class Everything(Query, frozen=True):
+    pass
+
+
+class Nothing(Query, frozen=True):
+    pass
+
+
+class Term(Query, frozen=True):
+    column: Column
+    value: Value
+
+
+class Terms(Query, frozen=True):
+    column: Column
+    values: Sequence[Value]
+
+
+class Phrase(Query, frozen=True):
+    column: Column
+    tokens: Sequence[str]  # at least two, at consecutive positions
+    slop: int = 0
+
+
+class Prefix(Query, frozen=True):
+    column: Column
+    text: str
+
+
+class Regexp(Query, frozen=True):
+    """Matches whole terms. The pattern means the same to Lucene (with no flags) and to Rust."""
+
+    column: Column
+    pattern: str  # `.` includes line breaks
+
+
+class Fuzzy(Query, frozen=True):
+    """Every term within the distance, however many there are."""
+
+    column: Column
+    text: str
+    distance: int  # 1 or 2
+    transpositions: bool = True
+
+
+class Range(Query, frozen=True):
+    """On a keyword or number column. At least one bound is given."""
+
+    column: Column
+    low: Value | None = None
+    high: Value | None = None
+    include_low: bool = True
+    include_high: bool = True
+
+
+class Exists(Query, frozen=True):
+    """On a keyword or number column."""
+
+    column: Column
+
+
+class Bool(Query, frozen=True):
+    """Scores the sum of `must` and `should`. With nothing but `must_not`, it matches all the rest."""
+
+    must: Sequence[Query] = ()
+    should: Sequence[Query] = ()
+    filter: Sequence[Query] = ()
+    must_not: Sequence[Query] = ()
+    minimum: int = 0  # how many of `should` must match; at least 1 where `should` stands alone
+
+
+class Best(Query, frozen=True):
+    """Matches any of the queries, and scores the best plus a share of the others."""
+
+    queries: Sequence[Query]
+    tie_breaker: float = 0.0
+
+
+class Boost(Query, frozen=True):
+    query: Query
+    factor: float
+
+
+class Constant(Query, frozen=True):
+    query: Query
+    score: float
+
+
+EVERYTHING = Everything()
+NOTHING = Nothing()
+
+
+def all_of(queries: Sequence[Query]) -> Query:
+    if len(queries) == 1:
+        return queries[0]
+    return Bool(must=queries) if queries else EVERYTHING
+
+
+def any_of(queries: Sequence[Query]) -> Query:
+    if len(queries) == 1:
+        return queries[0]
+    return Bool(should=queries, minimum=1) if queries else NOTHING
+
+
+def none_of(queries: Sequence[Query]) -> Query:
+    return Bool(must_not=queries) if queries else EVERYTHING
+
+
+def narrowed(query: Query, filters: Sequence[Query]) -> Query:
+    return Bool(must=(query,), filter=filters) if filters else query
+
+
+def boosted(query: Query, factor: float) -> Query:
+    return query if factor == 1 else Boost(query, factor)
+
+
+def phrase(column: Column, tokens: Sequence[str], slop: int = 0) -> Query:
+    if len(tokens) == 1:
+        return Term(column, tokens[0])
+    return Phrase(column, tokens, slop) if tokens else NOTHING

@@ -1,0 +1,24 @@
+"""What both kinds of search answer."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from inkseek.schema.definition import Source
+from inkseek.search.highlighting import Highlighter
+
+
+class Hit(Struct, gc=False):
+    id: str
+    score: float | None
+    source: Source | None  # None if the request asked for none
+    highlight: dict[str, list[str]] = {}  # by field: escaped HTML, only where something matched
+    sort: list[Any] | None = None  # what `search_after` takes
+
+
+class Results(Struct):
+    total: int
+    hits: list[Hit]
+    aggregations: dict[str, dict[str, Any]] = {}  # in Elasticsearch's shape
+    did_you_mean: str | None = None  # the corrected text, if the hits are for that
+    highlighter: Highlighter | None = None  # for callers that mark the text in their own way

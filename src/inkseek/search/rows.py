@@ -1,0 +1,88 @@
+"""Turns a document into the row that an engine stores: a list of values for each column."""
+
+from math import log2
+from typing import Any
+from zlib import crc32
+
+from inkseek.schema.coercion import typed_values
+from inkseek.schema.definition import Definition, Source
+from inkseek.search.columns import (
+    ALL_TOKENS,
+    ALL_WORDS,
+    ID,
+    OVERSIZED,
+    PINYIN,
+    POPULARITY,
+    SHUFFLE,
+    title_field,
+    tokens_column,
+    value_column,
+    words_column,
+)
+from inkseek.search.query import Column
+from inkseek.search.readings import reading_keys
+from inkseek.text.fold import fold
+from inkseek.text.tokens import is_unspaced, joined_tokens, spelling, split_words
+
+Row = dict[Column, list[Any]]
+
+# The longest value that can be matched whole: Elasticsearch's default for text, and Lucene's own limit.
+WHOLE_CHARS = {"text": 256, "keyword": 8191}
+POPULARITY_PER_DOUBLING = 0.01  # enough to order equal matches, too little to bury a better one
+
+
+class Rows:
+    def __init__(self, definition: Definition) -> None:
+        self._fields = definition.fields
+        self._weight = definition.settings.weight
+        self._title = title_field(definition)
+        self._columns = {
+            path: (type, value_column(path, type), tokens_column(path), words_column(path))
+            for path, type in definition.fields.items()
+        }
+
+    def row(self, id: str, source: Source) -> Row:
+        typed = typed_values(self._fields, source)
+        all_tokens: list[str] = []
+        all_words: list[str] = []
+        row: Row = {ID: [id], SHUFFLE: [crc32(id.encode())], ALL_TOKENS: all_tokens, ALL_WORDS: all_words}
+        for path, values in typed.items():
+            type, value_column, tokens_column, words_column = self._columns[path]
+            if type == "text":
+                row[tokens_column], row[words_column] = tokens, words = _analyse(values)
+                all_tokens += tokens
+                all_words += words
+            if longest := WHOLE_CHARS.get(type):
+                if len(values) > 1 or len(values[0]) > longest:
+                    if max(map(len, values)) > longest:
+                        row.setdefault(OVERSIZED, []).append(path)
+                    values = [value for value in dict.fromkeys(values) if len(value) <= longest]
+            elif type == "boolean":
+                values = list(map(int, values))
+            if values:
+                row[value_column] = values
+        for title in typed.get(self._title or "", ()):
+            if not title.isascii() and (keys := reading_keys(title)):
+                row.setdefault(PINYIN, []).append(keys)
+        if self._weight:
+            row[POPULARITY] = [_popularity(typed.get(self._weight, (0,))[0])]
+        return row
+
+
+def _analyse(texts: list[str]) -> tuple[list[str], list[str]]:
+    """A field's tokens, and the spellings of its words. Unspaced runs have no spelling but their tokens."""
+    tokens, spellings = [], []
+    for text in texts:
+        folded = fold(text)
+        words = split_words(folded)
+        tokens.append(joined_tokens(words))
+        if not folded.isascii():
+            words = [word for word in set(words) if not is_unspaced(word)]
+        spellings.append(spelling(" ".join(words)))
+    return tokens, spellings
+
+
+def _popularity(weight: object) -> float:
+    if isinstance(weight, int | float) and weight > 0:
+        return 1 + POPULARITY_PER_DOUBLING * log2(1 + weight)
+    return 1.0

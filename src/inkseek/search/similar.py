@@ -1,0 +1,79 @@
+"""The queries behind recommendations: documents like a given one, and random ones."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+
+from inkseek.schema.coercion import to_text
+from inkseek.schema.definition import Definition, Source
+from inkseek.schema.paths import project, values
+from inkseek.search.columns import ALL_TOKENS, ID, title_field
+from inkseek.search.engine import Plan, SearchIndex
+from inkseek.search.filters import equals
+from inkseek.search.query import EVERYTHING, Bool, Boost, Constant, Query, Term, narrowed
+from inkseek.search.results import Hit
+from inkseek.text.fold import fold
+from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, split_words, stem
+
+TELLING_TOKENS = 24
+TITLE_REPEATS = 3
+READ_CHARS = 20_000  # of each field: its beginning says what a text is about
+TAG_SCORE = 6.0  # about what two rare words in common score
+TAGS = 12
+
+
+def related(
+    index: SearchIndex,
+    definition: Definition,
+    source: Source,
+    *,
+    exclude: str = "",
+    filters: Sequence[Query] = (),
+    size: int = 12,
+) -> list[str]:
+    """The ids of the documents that share most with `source`, in its text and its `tags`."""
+    counts: Counter[str] = Counter()
+    title = title_field(definition)
+    for path, type in definition.fields.items():
+        if type == "text":
+            for value in values(source, path):
+                counts.update(_tokens(to_text(value)) * (TITLE_REPEATS if path == title else 1))
+    # The engine's scoring adds what these counts lack: how rare each token is.
+    shared: list[Query] = [
+        Boost(Term(ALL_TOKENS, token), 1 + log(count)) for token, count in counts.most_common(TELLING_TOKENS)
+    ]
+    shared += [
+        Constant(equals(definition, "tags", [tag]), TAG_SCORE) for tag in values(source, "tags")[:TAGS]
+    ]
+    if not shared:
+        return []
+    query = Bool(should=shared, filter=filters, must_not=[Term(ID, exclude)], minimum=1)
+    return [match.id for match in index.search(Plan(query, size=size, fields=())).matches]
+
+
+def random_documents(
+    index: SearchIndex,
+    definition: Definition,
+    seed: int,
+    size: int,
+    *,
+    filters: Sequence[Query] = (),
+    source: Sequence[str] | None = None,
+) -> list[Hit]:
+    """The same seed draws the same documents, until the index changes."""
+    found = index.search(Plan(narrowed(EVERYTHING, filters), size=size, seed=seed, fields=source))
+    returned = definition.settings.returned
+    return [
+        Hit(match.id, match.score, project(project(match.source, returned), source))
+        for match in found.matches
+    ]
+
+
+def _tokens(text: str) -> list[str]:
+    tokens = []
+    for word in split_words(fold(text[:READ_CHARS])):
+        if is_unspaced(word):
+            tokens += pairs(word)
+        elif len(word) > 1 and word not in STOP_WORDS and not word.isdigit():
+            tokens.append(stem(word))
+    return tokens

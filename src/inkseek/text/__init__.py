@@ -1,0 +1,1 @@
+"""Folding, tokens, pinyin and highlighting: pure functions that every engine shares."""
