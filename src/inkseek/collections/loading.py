@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.exc import IntegrityError
@@ -26,7 +26,7 @@ from inkseek.store.tables.collections import documents as table
 from inkseek.store.tables.collections import generations
 
 Mode = Literal["create", "replace", "append"]
-Record = tuple[int, str | None, Source]  # where it stands in its source, its id if it has one, and itself
+Record = tuple[int, Any, Source]  # where a document stands in its source, its id or None, and itself
 Row = tuple[str, str, bytes]
 
 BATCH_ROWS = 20_000
@@ -157,7 +157,7 @@ class Load:
                 if self._mode == "append":
                     raise Conflict(f"{self._name} was created during the load. Load it again.")
                 if "public" not in self._options.settings and not live.settings.public:
-                    self._new.configure(Options({"public": False}))  # it may have been withdrawn meanwhile
+                    self._new.configure(Options({"public": False}))  # it may have been made private meanwhile
                 live.state = "dropped"
                 live.save(tx)
             self._new.state = "live"

@@ -9,7 +9,8 @@ import msgspec
 import urllib3
 
 from inkseek.errors import BadInput, InkseekError, Unavailable
-from inkseek.schema.definition import Document
+from inkseek.schema.definition import Document, FieldType
+from inkseek.schema.mappings import TYPES
 
 PAGE_SIZE = 500
 KEEP_ALIVE = "10m"
@@ -50,6 +51,10 @@ class RemoteIndex:
                 if isinstance(mapping, dict):
                     found |= mapped_types(mapping)
         return found
+
+    def types(self) -> dict[str, FieldType]:
+        """The fields whose types carry over. Dates are left to inference, since their formats are many."""
+        return {path: TYPES[name] for path, name in self.fields().items() if name in TYPES and name != "date"}
 
     def count(self) -> int:
         return int(self._ask("GET", f"/{self._index}/_count")["count"])

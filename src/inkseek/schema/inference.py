@@ -106,7 +106,8 @@ class Inference:
             return kind
         if kind == "long" and _holds("double", value):
             return "double"
-        if kind == "date" and path not in self._known:  # the earlier values only looked like dates
+        # An id is text at heart, and the earlier values in these documents may only have looked like dates.
+        if path == "id" or (kind == "date" and path not in self._known):
             return "text"
         raise FieldConflict(f"field {path!r} holds {HOLDS[kind]}, so it cannot hold {shorten(value)}")
 

@@ -12,7 +12,11 @@ from inkseek.collections.files.json_values import read_json
 from inkseek.collections.files.tables import looks_like_table, read_table
 from inkseek.collections.files.text_file import Progress, TextFile
 from inkseek.collections.files.words import is_weighted_list, read_words
-from inkseek.schema.definition import FieldType, Source
+from inkseek.collections.loading import Record
+from inkseek.errors import BadInput
+from inkseek.schema.definition import FieldType
+
+__all__ = ["FileOptions", "Spelling", "read_file"]
 
 Format = Literal["json", "csv", "words"]
 
@@ -30,18 +34,29 @@ class FileOptions(Struct, frozen=True):
     format: Format | None = None
     encoding: str = "utf-8"
     spelling: Spelling = Spelling()
+    id_field: str | None = None  # None takes `id`, in whichever case the file writes it
 
 
 def read_file(
     path: Path, options: FileOptions, known: Mapping[str, FieldType], progress: Progress | None = None
-) -> Iterator[tuple[int, Source]]:
+) -> Iterator[Record]:
     """Each document with its line's number. `known` has the types that the collection has settled already."""
     with TextFile(path, options.encoding) as file:
-        kind = options.format or _recognise(file)
+        kind, id_field = options.format or _recognise(file), options.id_field
         if kind == "csv":
-            yield from read_table(file, options.spelling, known, progress)
+            found = read_table(file, options.spelling, known, id_field, progress)
         else:
-            yield from (read_json if kind == "json" else read_words)(file, progress)
+            found = (read_json if kind == "json" else read_words)(file, progress)
+        line = 0
+        for line, source in found:
+            if id_field is None:
+                id_field = next((name for name in ("id", "ID", "Id") if name in source), "id")
+            id = source.get(id_field)
+            if id is None and options.id_field:
+                raise BadInput(f"Line {line} has no {id_field!r} to be its id")
+            yield line, None if id == "" else id, source
+        if not line:
+            raise BadInput(f"{path} holds no documents")
 
 
 def _recognise(file: TextFile) -> Format:

@@ -33,17 +33,21 @@ def looks_like_table(file: TextFile) -> bool:
 
 
 def read_table(
-    file: TextFile, spelling: Spelling, known: Mapping[str, FieldType], progress: Progress | None
+    file: TextFile,
+    spelling: Spelling,
+    known: Mapping[str, FieldType],
+    id_field: str | None,
+    progress: Progress | None,
 ) -> Iterator[tuple[int, Source]]:
     csv.field_size_limit(limits.DOCUMENT_BYTES)
     table = Table(file)
     try:
-        columns = table.survey(spelling, known)
+        columns = table.survey(spelling, known, id_field)
     except BrokenQuotes:
         if table.delimiter != "\t":
             raise
-        table.quoting = csv.QUOTE_NONE  # plain TSV has no quoting, so its quotation marks are text
-        columns = table.survey(spelling, known)
+        table.has_quoting = False  # plain TSV has no quoting, so its quotation marks are text
+        columns = table.survey(spelling, known, id_field)
     for line, cells in table.split(progress)[1]:
         pairs = (
             (column, cell) for column, cell in zip(columns, cells, strict=False) if cell and cell != NULL
@@ -61,7 +65,7 @@ class Table:
         self._hint = EXCEL_HINT.fullmatch(lines[0]) if lines else None
         usual = "\t" if file.suffix == ".tsv" else ","
         self.delimiter = self._hint[1] if self._hint else _find_delimiter(lines) or usual
-        self.quoting: int = csv.QUOTE_MINIMAL
+        self.has_quoting = True
         self._width = _usual_width(lines, self.delimiter)[0]
 
     def split(self, progress: Progress | None = None) -> tuple[Row, Iterator[Row]]:
@@ -79,10 +83,17 @@ class Table:
                 return (line, names), (row for row in rows if row[1] != names or len(names) == 1)
         return (1, []), rows
 
-    def survey(self, spelling: Spelling, known: Mapping[str, FieldType]) -> list[Column]:
+    def survey(
+        self, spelling: Spelling, known: Mapping[str, FieldType], id_field: str | None
+    ) -> list[Column]:
         (first, names), rows = self.split()
         columns = [
-            Column(name, spelling, as_text=known.get(name) in ("text", "keyword"), is_id=name.lower() == "id")
+            Column(
+                name,
+                spelling,
+                as_text=known.get(name) in ("text", "keyword"),
+                is_id=name.lower() == (id_field or "id").lower(),
+            )
             for name in _names(first, names)
         ]
         for line, cells in rows:
@@ -109,7 +120,7 @@ class Table:
         reader = csv.reader(
             self._file.lines(progress),
             delimiter=self.delimiter,
-            quoting=self.quoting,
+            quoting=csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE,
             skipinitialspace=True,
             strict=True,
         )

@@ -1,0 +1,97 @@
+"""A collection with every right: what `app.collection(name)` gives."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+import msgspec
+
+from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_site import write_articles
+from inkseek.collections.documents import as_id, as_source
+from inkseek.collections.loading import Load, Mode, Record
+from inkseek.collections.options import read_options
+from inkseek.collections.writing import Action, Outcome, write
+from inkseek.errors import InkseekError
+from inkseek.schema.definition import ARTICLES, Source
+from inkseek.schema.mappings import write_mappings
+from inkseek.store.database import batched
+
+
+class Collection(Reader):
+    """Writes are durable on return and, unless `wait` is false, searchable too."""
+
+    sees_drafts = True
+
+    def create(self, **options: Any) -> Self:
+        """Takes the settings (`public`, `suggest`, `weight`...) and `mappings`."""
+        self._app.collections.create(self.name, read_options(options))
+        self.wait()
+        return self
+
+    def configure(self, **options: Any) -> None:
+        """Change the settings that are named. None puts one back to its default."""
+        self._app.collections.configure(self.name, read_options(options))
+        self.wait()
+
+    def options(self) -> dict[str, Any]:
+        """What `create` would take to make this collection again."""
+        generation = self._app.collections.generation(self.name)
+        return {**msgspec.to_builtins(generation.settings), "mappings": write_mappings(generation.declared)}
+
+    def drop(self) -> None:
+        self._app.collections.drop(self.name)
+
+    def add(self, documents: Iterable[Mapping[str, Any]], *, wait: bool = True) -> list[str]:
+        """Add documents, or replace those with the same `id` field, and give their ids.
+
+        A refused document raises its error once the others are saved.
+        """
+        sources = map(as_source, [documents] if isinstance(documents, Mapping) else documents)
+        actions = (Action("index", own_id(source), source) for source in sources)
+        outcomes = [outcome for batch in batched(actions, 5000) for outcome in self.write(batch)]
+        self._finish(outcomes, wait)
+        return [outcome.id or "" for outcome in outcomes]
+
+    def put(self, id: str | int, document: Mapping[str, Any], *, wait: bool = True) -> None:
+        self._finish(self.write([Action("index", as_id(id), as_source(document))]), wait)
+
+    def delete(self, id: str | int, *, wait: bool = True) -> bool:
+        """Whether there was such a document."""
+        [outcome] = self._finish(self.write([Action("delete", as_id(id))]), wait)
+        return outcome.result == "deleted"
+
+    def write(self, actions: Sequence[Action]) -> list[Outcome]:
+        """An outcome for each action, with no waiting for the indexes."""
+        if self.name == ARTICLES:
+            return write_articles(self._app, actions)
+        return write(self._app.store, self.name, actions)
+
+    def load(
+        self,
+        records: Iterable[Record],
+        *,
+        options: Mapping[str, Any] | None = None,
+        mode: Mode = "create",
+        unit: str = "document",
+    ) -> int:
+        """Load any number of documents, all or nothing, and give their number."""
+        load = Load(self._app.store, self.name, read_options(options or {}), mode, unit)
+        count = load.run(records, self._app.indexer.wait)
+        self.wait()
+        return count
+
+    def wait(self, timeout: float | None = None) -> None:
+        """Return once all that was written so far is searchable."""
+        self._app.indexer.wait(self.definition, timeout)
+
+    def _finish(self, outcomes: list[Outcome], wait: bool) -> list[Outcome]:
+        if wait and any(not isinstance(outcome.result, InkseekError) for outcome in outcomes):
+            self.wait()
+        for outcome in outcomes:
+            if isinstance(outcome.result, InkseekError):
+                raise outcome.result
+        return outcomes
+
+
+def own_id(source: Source) -> str | None:
+    return None if source.get("id") in (None, "") else as_id(source["id"])

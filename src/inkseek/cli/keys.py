@@ -1,0 +1,54 @@
+"""`inkseek key`: who may use the API."""
+
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from inkseek.cli.options import with_app
+
+if TYPE_CHECKING:
+    from inkseek.app import Inkseek
+
+
+@click.group()
+def key() -> None:
+    """Manage API keys."""
+
+
+@key.command()
+@click.option(
+    "--scope", type=click.Choice(["read", "write"]), required=True, help="A write key can read too."
+)
+@click.option("--collection", metavar="NAME", help="The only collection that the key opens.")
+@click.option(
+    "--filter", "filters", metavar="FIELD:VALUE", multiple=True, help="A read key sees only such documents."
+)
+@click.option("--label", default="", help="A note of what the key is for.")
+@with_app
+def create(
+    app: "Inkseek",
+    scope: Literal["read", "write"],
+    collection: str | None,
+    filters: tuple[str, ...],
+    label: str,
+) -> None:
+    """Print a new key. It cannot be shown again."""
+    click.echo(app.keys.create(scope, collection, filters, label))
+
+
+@key.command("list")
+@with_app
+def list_(app: "Inkseek") -> None:
+    """Print each key's id, scope, collection, filters, date and label."""
+    for each in app.keys.all():
+        columns = (each.collection or "*", " ".join(each.filters), f"{each.created_at:%Y-%m-%d}", each.label)
+        click.echo("\t".join((each.id, each.scope, *columns)))
+
+
+@key.command()
+@click.argument("id")
+@with_app
+def revoke(app: "Inkseek", id: str) -> None:
+    """Revoke a key, given whole or by its id."""
+    app.keys.revoke(id)
+    click.echo("The key is revoked.", err=True)

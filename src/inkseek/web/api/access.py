@@ -1,0 +1,54 @@
+"""What a request's key lets it do."""
+
+from inkseek.accounts.keys import ApiKey
+from inkseek.app import Inkseek
+from inkseek.app.collection import Collection
+from inkseek.app.collection_reader import Reader
+from inkseek.errors import Forbidden, Unauthorized
+from inkseek.schema.definition import Definition
+
+
+class PublicReader(Reader):
+    @property
+    def definition(self) -> Definition:
+        """Checked on the very definition that is read, since a load may swap in a private one at any time."""
+        definition = self._app.collections.get(self.name)
+        if not definition.settings.public:
+            raise Unauthorized(f"{self.name} is private: send a key as 'Authorization: Bearer KEY'")
+        return definition
+
+
+def bearer(authorization: str | None) -> str | None:
+    """The key in an Authorization header. Other schemes belong to whatever stands in front of the site."""
+    if not authorization:
+        return None
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def has_key(inkseek: Inkseek, authorization: str | None) -> bool:
+    """From memory alone, so it is safe on an event loop."""
+    secret = bearer(authorization)
+    return bool(secret and inkseek.keys.known(secret))
+
+
+def reader(inkseek: Inkseek, name: str, secret: str | None) -> Reader:
+    return reader_for(inkseek, name, None if secret is None else inkseek.keys.get(secret))
+
+
+def reader_for(inkseek: Inkseek, name: str, key: ApiKey | None, *, patient: bool = True) -> Reader:
+    if key and key.covers(name):
+        return (Collection if key.scope == "write" else Reader)(inkseek, name, key.filters, patient=patient)
+    if key and not inkseek.collections.get(name).settings.public:
+        raise Forbidden(f"This key opens only the collection {key.collection}")
+    return PublicReader(inkseek, name, patient=patient)
+
+
+def check_writer(name: str | None, key: ApiKey | None) -> None:
+    """Refuse unless the key may write to this collection or, with no name, to some collection."""
+    if not key:
+        raise Unauthorized("Writing needs a write key: send it as 'Authorization: Bearer KEY'")
+    if key.scope != "write":
+        raise Forbidden("This key can only read. Make one with: inkseek key create --scope write")
+    if name is not None and not key.covers(name):
+        raise Forbidden(f"This key opens only the collection {key.collection}")

@@ -1,0 +1,80 @@
+"""Creating, describing, tuning and dropping collections."""
+
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct, field
+
+from inkseek.app.collection import Collection
+from inkseek.collections.options import read_options
+from inkseek.errors import Unavailable
+from inkseek.schema.definition import CollectionSettings
+from inkseek.web.api.calls import Call, Parameters
+from inkseek.web.api.documents import WAIT_SECONDS
+from inkseek.web.api.operations import operation
+
+SETTLE_SECONDS = 10
+
+
+class Creation(CollectionSettings, frozen=True):
+    mappings: dict[str, Any] = field(default_factory=dict)
+
+
+class Description(Creation, frozen=True, kw_only=True):
+    name: str
+    count: int
+
+
+class Acknowledged(Struct):
+    index: str
+    acknowledged: bool = True
+
+
+@operation("PUT", "/<collection>", body=Creation | None, writes=True)
+def create(call: Call, parameters: Parameters) -> Acknowledged:
+    """Create a collection."""
+    collection = call.writer()
+    call.inkseek.collections.create(call.name, read_options(call.json() or {}))
+    _settle(collection)
+    return Acknowledged(call.name)
+
+
+@operation("GET", "/<collection>", "/<collection>/_settings")
+def describe(call: Call, parameters: Parameters) -> Description:
+    """Describe a collection: its size, settings and fields."""
+    return Description(**call.reader().describe())
+
+
+@operation("GET", "/<collection>/_mapping")
+def mappings(call: Call, parameters: Parameters) -> dict[str, Any]:
+    """Give a collection's fields, in the shape that Elasticsearch's clients expect."""
+    return {call.name: {"mappings": call.reader().describe()["mappings"]}}
+
+
+@operation("PUT", "/<collection>/_settings", body=Creation, writes=True)
+def configure(call: Call, parameters: Parameters) -> Acknowledged:
+    """Change the settings that the body names. Null puts one back to its default."""
+    collection = call.writer()
+    call.inkseek.collections.configure(call.name, read_options(call.required_json()))
+    _settle(collection)
+    return Acknowledged(call.name)
+
+
+@operation("DELETE", "/<collection>", writes=True)
+def drop(call: Call, parameters: Parameters) -> Acknowledged:
+    """Drop a collection and its documents."""
+    call.writer().drop()
+    return Acknowledged(call.name)
+
+
+@operation("POST", "/<collection>/_refresh", writes=True)
+def refresh(call: Call, parameters: Parameters) -> Acknowledged:
+    """Wait until all that was written so far is searchable."""
+    call.writer().wait(WAIT_SECONDS)
+    return Acknowledged(call.name)
+
+
+def _settle(collection: Collection) -> None:
+    """Let the next request see the change, on any worker. It is saved even if the indexes lag."""
+    with suppress(Unavailable):
+        collection.wait(SETTLE_SECONDS)

@@ -1,0 +1,106 @@
+"""One document at a time."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from inkseek.collections.writing import Action, Result
+from inkseek.errors import BadInput, InkseekError, NotFound
+from inkseek.schema.definition import Source
+from inkseek.schema.paths import project
+from inkseek.web.api.calls import Call, Parameters, listed
+from inkseek.web.api.operations import operation
+
+WAIT_SECONDS = 60
+STATUSES: dict[Result, int] = {"created": 201, "updated": 200, "deleted": 200, "not_found": 404}
+
+
+class WriteParameters(Parameters):
+    refresh: Literal["wait_for", "true", "false", ""] = "false"
+
+    @property
+    def waits(self) -> bool:
+        return self.refresh != "false"
+
+
+class GetParameters(Parameters):
+    source: Sequence[str] = field(name="_source", default=())
+
+
+class Fetched(Struct):
+    index: str = field(name="_index")
+    id: str = field(name="_id")
+    source: Source = field(name="_source")
+    found: bool = True
+
+
+class Written(Struct):
+    index: str = field(name="_index")
+    id: str = field(name="_id")
+    result: Result
+    status: int
+
+
+class Update(Struct, forbid_unknown_fields=True):
+    doc: Source
+    doc_as_upsert: bool = False
+
+
+@operation("GET", "/<collection>/_doc/<path:id>")
+def get(call: Call, parameters: GetParameters, id: str) -> Fetched:
+    """Fetch a document."""
+    return Fetched(
+        call.name, id, project(call.mounted(call.reader().get(id)), listed(parameters.source) or None)
+    )
+
+
+@operation("POST", "/<collection>/_doc", "/<collection>/<type>", body=Source, writes=True)
+def add(call: Call, parameters: WriteParameters, type: str = "") -> Written:
+    """Add a document under a new id. The first one creates its collection."""
+    return _write(call, parameters, Action("index", None, call.required_json()))
+
+
+@operation("PUT POST", "/<collection>/_doc/<path:id>", body=Source, writes=True)
+def put(call: Call, parameters: WriteParameters, id: str) -> Written:
+    """Add or replace a document."""
+    return _write(call, parameters, Action("index", id, call.required_json()))
+
+
+@operation("PUT POST", "/<collection>/_create/<path:id>", body=Source, writes=True)
+def create_document(call: Call, parameters: WriteParameters, id: str) -> Written:
+    """Add a document, unless its id is taken."""
+    return _write(call, parameters, Action("create", id, call.required_json()))
+
+
+@operation("POST", "/<collection>/_update/<path:id>", body=Update, writes=True)
+def update(call: Call, parameters: WriteParameters, id: str) -> Written:
+    """Change some of a document's fields."""
+    return _write(call, parameters, update_action(id, call.required_json()))
+
+
+@operation("DELETE", "/<collection>/_doc/<path:id>", writes=True)
+def delete(call: Call, parameters: WriteParameters, id: str) -> Written:
+    """Delete a document."""
+    return _write(call, parameters, Action("delete", id))
+
+
+def update_action(id: str | None, body: dict[str, Any]) -> Action:
+    try:
+        update = msgspec.convert(body, Update)
+    except msgspec.ValidationError as error:
+        raise BadInput(f'An update is {{"doc": {{...}}}}, perhaps with doc_as_upsert. {error}') from None
+    return Action("upsert" if update.doc_as_upsert else "update", id, update.doc)
+
+
+def _write(call: Call, parameters: WriteParameters, action: Action) -> Written:
+    collection = call.writer()
+    [outcome] = collection.write([action])
+    if isinstance(outcome.result, InkseekError):
+        raise outcome.result
+    if outcome.result == "not_found":
+        raise NotFound(f"{call.name} has no document {str(action.id)[:80]!r}")
+    if parameters.waits:
+        collection.wait(WAIT_SECONDS)
+    return Written(call.name, outcome.id or "", outcome.result, STATUSES[outcome.result])
