@@ -15,9 +15,12 @@ from sqlalchemy.types import TypeEngine
 from inkseek.errors import BadInput
 from inkseek.store.migrations import LATEST, upgrade
 from inkseek.store.tables import all_tables
+from inkseek.store.tables.log import index_faults, log_head, node_claim
 
 MANIFEST = "manifest.json"
 THEME = "theme"  # in the data folder and in the archive
+# These describe one database and who runs on it, not the site.
+OF_THE_STORE = {"alembic_version", log_head.name, node_claim.name, index_faults.name}
 
 
 class Manifest(msgspec.Struct):
@@ -33,12 +36,13 @@ class Manifest(msgspec.Struct):
 def tables_at(revision: str) -> list[Table]:
     """Inkseek's tables, parents first. A database may hold others', so it is not asked for its own list."""
     if revision == LATEST:
-        return all_tables().sorted_tables
-    metadata = MetaData()
-    with create_engine("sqlite://").begin() as connection:
-        upgrade(connection, revision)
-        metadata.reflect(connection, only=lambda name, _: name != "alembic_version")
-    return metadata.sorted_tables
+        metadata = all_tables()
+    else:
+        metadata = MetaData()
+        with create_engine("sqlite://").begin() as connection:
+            upgrade(connection, revision)
+            metadata.reflect(connection)
+    return [table for table in metadata.sorted_tables if table.name not in OF_THE_STORE]
 
 
 def stored_type(column: Column[Any]) -> TypeEngine[Any]:

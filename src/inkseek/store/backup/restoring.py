@@ -28,12 +28,11 @@ from inkseek.store.database import HEAD, Store, Transaction
 from inkseek.store.migrations import LATEST, migrate, refuse_newer
 from inkseek.store.tables.accounts import site_secrets
 from inkseek.store.tables.collections import generations
-from inkseek.store.tables.log import changes, index_faults, log_head
+from inkseek.store.tables.log import changes, log_head
 from inkseek.store.tables.searches import searches
 
-LOG = {changes.name, log_head.name}
 # Merely serving a new, empty site fills these.
-INCIDENTAL = LOG | {index_faults.name, site_secrets.name, searches.name}
+INCIDENTAL = {changes.name, site_secrets.name, searches.name}
 
 
 def restore_backup(store: Store, file: Path, *, overwrite: bool = False) -> Manifest:
@@ -47,7 +46,8 @@ def restore_backup(store: Store, file: Path, *, overwrite: bool = False) -> Mani
         tables = tables_at(LATEST)
         with store.write() as transaction:
             if not store.is_sqlite:  # as on SQLite, writers wait and readers go on
-                names = ", ".join(f'"{table.name}"' for table in sorted(tables, key=lambda t: t.name in LOG))
+                names = ", ".join(f'"{table.name}"' for table in tables if table is not changes)
+                names += f", {log_head.name}"  # last, as every writer locks it
                 transaction.execute(sql.text(f"LOCK TABLE {names} IN EXCLUSIVE MODE"))
             if not overwrite and _holds_data(transaction.connection):
                 raise Conflict("There is data here already. To replace it all, add --force.")
@@ -81,11 +81,10 @@ def _holds_data(connection: Connection) -> bool:
 
 def _replace(transaction: Transaction, archive: ZipFile, manifest: Manifest, tables: list[Table]) -> None:
     for table in reversed(tables):
-        if table.name not in LOG:
+        if table is not changes:
             transaction.execute(delete(table))
     for table in tables:
-        if table is not log_head and table is not index_faults:
-            _fill(transaction, archive, manifest, table)
+        _fill(transaction, archive, manifest, table)
     transaction.execute(update(generations).values(build=secrets.token_hex(6)))
     _log_everything(transaction)
 
@@ -103,7 +102,7 @@ def _fill(transaction: Transaction, archive: ZipFile, manifest: Manifest, table:
         if part.startswith(folder_of(table)):
             rows = [dict(zip(names, row, strict=True)) for row in decode(archive.read(part))]
             total += len(rows)
-            if table is changes:  # joins what the old data logged
+            if table.name == changes.name:  # joins what the old data logged
                 transaction.upsert(changes, rows)
             else:
                 transaction.execute(insert, rows)
@@ -131,9 +130,7 @@ def _upgraded(archive: ZipFile, manifest: Manifest, scratch: Path) -> Path:
         migrate(store, lambda _: None, manifest.revision)
         with store.write() as transaction:
             for table in tables_at(manifest.revision):
-                if table.name != log_head.name:
-                    transaction.execute(delete(table))
-                    _fill(transaction, archive, manifest, table)
+                _fill(transaction, archive, manifest, table)
         migrate(store, lambda _: None)
         write_backup(store, scratch / "upgraded")
     return scratch / "upgraded"

@@ -2,23 +2,27 @@
 
 from functools import lru_cache
 
+from inkseek.search.engines.elasticsearch.claim import claim
 from inkseek.search.engines.elasticsearch.cluster import Cluster
-from inkseek.search.engines.elasticsearch.index import ElasticsearchIndex
+from inkseek.search.engines.elasticsearch.index import GENERATION, ElasticsearchIndex
 from inkseek.settings import Settings
 
 
 class ElasticsearchEngine:
     def __init__(self, settings: Settings) -> None:
-        self.cluster = Cluster(settings)
-        self._namespace = settings.namespace
-        self._index = lru_cache(1024)(lambda uid: ElasticsearchIndex(self.cluster, settings, uid))
+        self._cluster = Cluster(settings)
+        self._settings = settings
+        self._index = lru_cache(1024)(lambda uid: ElasticsearchIndex(self._cluster, settings, uid))
 
     def index(self, uid: str) -> ElasticsearchIndex:
         return self._index(uid)
 
     def uids(self) -> set[str]:
-        names = self.cluster.read(f"/{self._namespace}.*/_alias")
-        return {parts[1] for name in names if len(parts := name.split(".")) == 3}
+        names = self._cluster.read(f"/{self._settings.namespace}.*/_alias")
+        return {ours["uid"] for name in names if (ours := GENERATION.fullmatch(name))}
+
+    def claim(self, name: str, seconds: float) -> str:
+        return claim(self._cluster, self._settings, name, seconds)
 
     def close(self) -> None:
-        self.cluster.close()
+        self._cluster.close()

@@ -17,7 +17,7 @@ from elastic_transport import (
 from elastic_transport.client_utils import url_to_node_config
 
 from inkseek.breaker import Breaker
-from inkseek.errors import BadInput, IndexNotReady, InkseekError, Unavailable
+from inkseek.errors import BadInput, Conflict, IndexNotReady, InkseekError, Unavailable
 from inkseek.settings import Settings
 
 SUPPORTED = {"Elasticsearch": (8, 9), "OpenSearch": (2, 3)}
@@ -133,6 +133,8 @@ def failure(status: int, error: object) -> InkseekError:
     reason = " ".join(reason[:300].split())
     if status == 404:
         return IndexNotReady("The search index is being built. Try again in a moment.")
+    if status == 409:
+        return Conflict(reason)
     if status == 401:  # its reason may repeat the login
         return Unavailable(f"{NAME} refused the login in search_url or search_api_key.")
     if status == 400 or "too_many_" in reason:

@@ -1,5 +1,6 @@
 """One collection's index: the alias `namespace.uid`, over the index `namespace.uid.token`."""
 
+import re
 import secrets
 import zlib
 from collections.abc import Iterable, Sequence
@@ -20,6 +21,7 @@ from inkseek.search.query import Query
 from inkseek.settings import Settings
 
 BM25_K1 = 1.2
+GENERATION = re.compile(r"[^.]+\.(?P<uid>[^.]+)\.[0-9a-f]{12}")
 
 
 class State(msgspec.Struct):
@@ -51,7 +53,7 @@ class ElasticsearchIndex:
             self._put_mapping({"properties": mapping.properties(definition)})
         bulk.write(self._cluster, self._alias, definition, dict(changes).items(), position)
         self._put_mapping(State(definition, position).as_mapping())
-        self._definition = definition
+        self._state()  # raises if the index was lost meanwhile
 
     def rebuild(self, definition: Definition, documents: Iterable[Document], position: int) -> None:
         self._delete(name for name, is_live in self._generations().items() if not is_live)
@@ -108,6 +110,9 @@ class ElasticsearchIndex:
         except (IndexNotReady, Busy):
             return self._counts(lines)
 
+    def estimate(self, queries: Sequence[Query]) -> list[int]:
+        return self.count(queries)
+
     def _counts(self, lines: bytes) -> list[int]:
         replies = self._cluster.read(f"/{self._alias}/_msearch", lines, NDJSON)["responses"]
         for reply in replies:
@@ -124,11 +129,14 @@ class ElasticsearchIndex:
 
     def _state(self) -> State:
         reply = self._cluster.read(f"/{self._alias}/_mapping?filter_path=*.mappings._meta")
+        if reply.pop(self._alias, None):
+            # A bulk delete that finds no index creates an empty one under the alias's name.
+            self._delete([self._alias])
         try:
             (index,) = reply.values()
             state = msgspec.json.decode(index["mappings"]["_meta"]["inkseek"], type=State)
         except (ValueError, KeyError):
-            raise IndexNotReady("The search index is of another format, and is being built anew.") from None
+            raise IndexNotReady("The search index is being built anew. Try again in a moment.") from None
         self._definition = state.definition
         return state
 
@@ -138,8 +146,11 @@ class ElasticsearchIndex:
 
     def _generations(self) -> dict[str, bool]:
         """This collection's indexes, each with whether it is the live one."""
-        found = self._cluster.read(f"/{self._alias}.*/_alias")
-        return {name: self._alias in about["aliases"] for name, about in found.items()}
+        return {
+            name: self._alias in about["aliases"]
+            for name, about in self._cluster.read(f"/{self._alias}*/_alias").items()
+            if name == self._alias or (name.startswith(f"{self._alias}.") and GENERATION.fullmatch(name))
+        }
 
     def _delete(self, names: Iterable[str]) -> None:
         for name in names:
