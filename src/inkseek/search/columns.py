@@ -21,6 +21,7 @@ ID = "id"
 ALL_TOKENS = "all_tokens"  # every text field at once: one look-up a word, however many fields there are
 ALL_WORDS = "all_words"
 PINYIN = "pinyin"  # the title's readings
+TITLE = "title"  # the title's words as one, so that a search for just those puts it first
 OVERSIZED = "oversized"  # the paths of values too long for their keyword column
 POPULARITY = "popularity"  # a factor a little above 1 that grows with the collection's weight field
 SHUFFLE = "shuffle"  # a 32-bit hash of the id
@@ -30,6 +31,7 @@ BUILT_IN = {
     ALL_TOKENS: Kind.TOKENS,
     ALL_WORDS: Kind.WORDS,
     PINYIN: Kind.WORDS,
+    TITLE: Kind.WORDS,
     OVERSIZED: Kind.KEYWORD,
     POPULARITY: Kind.DOUBLE,
     SHUFFLE: Kind.LONG,

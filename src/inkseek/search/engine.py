@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from inkseek.schema.definition import Change, Definition, Document, Source
-from inkseek.search.query import Column, Query, Value
+from inkseek.search.query import Column, Everything, Query, Term, Value
 
 
 class Order(Struct, frozen=True):
@@ -85,6 +85,9 @@ class SearchIndex(Protocol):
 
     def count(self, queries: Sequence[Query]) -> list[int]:
         """How many documents each query matches, in one round trip."""
+
+    def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
+        """As `count`, for choosing how to search: it may include documents that were lately deleted."""
 
 
 class Engine(Protocol):

@@ -14,6 +14,11 @@ from inkseek.search.query import NOTHING, Constant, Exists, Query, Range, Term, 
 
 
 def parse_filter(definition: Definition, text: str) -> Query:
+    name, value = split_filter(definition, text)
+    return equals(definition, name, [value])
+
+
+def split_filter(definition: Definition, text: str) -> tuple[str, str]:
     """Read `field:value`. Either part may hold colons of its own."""
     if ":" not in text:
         raise BadInput(f"A filter is field:value, and {text[:80]!r} has no colon.")
@@ -21,7 +26,7 @@ def parse_filter(definition: Definition, text: str) -> Query:
     name = max(
         (name for name in names if text.startswith(f"{name}:")), key=len, default=text.partition(":")[0]
     )
-    return equals(definition, name, [text[len(name) + 1 :]])
+    return name, text[len(name) + 1 :]
 
 
 def equals(definition: Definition, name: str, values: Sequence[Scalar]) -> Query:

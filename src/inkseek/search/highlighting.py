@@ -1,6 +1,8 @@
 """Marks a query's matches in the fields of its hits."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from typing import Any
 
 from msgspec import Struct
 
@@ -11,7 +13,7 @@ from inkseek.text.fold import Span
 from inkseek.text.highlight import MARK, mark
 from inkseek.text.snippets import snippets
 
-Finder = Callable[[str], list[Span]]
+Finder = Callable[[Sequence[str]], dict[int, list[Span]]]  # as `Marker.spans`
 
 
 class Highlight(Struct, frozen=True):
@@ -29,28 +31,35 @@ class Highlighter:
     def spans(self, field: str, text: str) -> list[Span]:
         """Where the query matched this text of this field, as offsets in code points."""
         find = self.finders.get(field)
-        return find(text) if find else []
+        return find([text]).get(0, []) if find else []
 
-    def highlights(self, source: Source, wanted: Mapping[str, Highlight]) -> dict[str, list[str]]:
-        """Escaped HTML for each wanted field that has a match. Each must be among the `finders`."""
-        marked = {}
+    def highlights(
+        self, sources: Sequence[Source], wanted: Mapping[str, Highlight]
+    ) -> list[dict[str, list[str]]]:
+        """For each source, escaped HTML of the wanted fields that match. Each must be among the `finders`."""
+        marked: list[dict[str, list[str]]] = [{} for _ in sources]
         for field, style in wanted.items():
-            find, value = self.finders[field], source.get(field)
-            if type(value) is str:
-                if spans := find(value):
-                    marked[field] = _render(value, spans, style)
-                continue
-            texts = list(
-                map(to_text, values(source, field) or values(source, field.removesuffix(".keyword")))
-            )
-            if parts := [
-                part for text in texts if (spans := find(text)) for part in _render(text, spans, style)
-            ]:
-                marked[field] = parts
+            texts, owners = _texts(sources, field)
+            for index, spans in self.finders[field](texts).items():
+                text = texts[index]
+                if len(text) <= style.size or not style.count:
+                    parts = [mark(text, spans, style.tags)]
+                else:
+                    parts = snippets(
+                        text, spans, style.size, style.count, style.tags, ellipsis=style.ellipsis
+                    )
+                if (known := marked[owners[index]].setdefault(field, parts)) is not parts:
+                    known += parts
         return marked
 
 
-def _render(text: str, spans: list[Span], style: Highlight) -> list[str]:
-    if not style.count or len(text) <= style.size:
-        return [mark(text, spans, style.tags)]
-    return snippets(text, spans, style.size, style.count, style.tags, ellipsis=style.ellipsis)
+def _texts(sources: Sequence[Source], field: str) -> tuple[list[str], Sequence[int]]:
+    """The field's texts in all the sources, and which source each is from."""
+    plain: list[Any] = [source.get(field) for source in sources]
+    shapes = set(map(type, plain))
+    if shapes == {str}:
+        return plain, range(len(plain))
+    if shapes != {list} or set(map(type, chain(*plain))) - {str}:
+        path = field.removesuffix(".keyword")
+        plain = [list(map(to_text, values(source, field) or values(source, path))) for source in sources]
+    return list(chain(*plain)), [owner for owner, texts in enumerate(plain) for _ in texts]

@@ -138,14 +138,16 @@ class View(Struct, frozen=True):
             for field in highlighter.finders
             if "*" in style.fields or covers(style.fields, field)
         }
-        is_projected = self.includes is not None or self.excludes
-        hits = []
-        for match in matches:
-            source = match.source if returned is None else project(match.source, returned)
-            hit = Hit(match.id, match.score, source, highlighter.highlights(source, wanted))
-            if is_projected or not self.has_source:
+        sources = [match.source if returned is None else project(match.source, returned) for match in matches]
+        highlights = highlighter.highlights(sources, wanted)
+        hits = [
+            Hit(match.id, match.score, source, marks)
+            for match, source, marks in zip(matches, sources, highlights, strict=True)
+        ]
+        if self.includes is not None or self.excludes or not self.has_source:
+            for hit, source in zip(hits, sources, strict=True):
                 hit.source = project(source, self.includes, self.excludes) if self.has_source else None
-            if self.sort:
+        if self.sort:
+            for hit, match in zip(hits, matches, strict=True):
                 hit.sort = [key.value_in(match) for key in self.sort]
-            hits.append(hit)
         return hits

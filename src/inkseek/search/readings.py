@@ -16,6 +16,7 @@ LONGEST = 40  # letters of a key
 SHORT_STRETCH = 3  # syllables; longer stretches are found as the beginning of the rest of the title
 LONG_WORD = 7  # letters: too many to begin a stretch by accident
 MID_TITLE_INITIALS = 3  # two letters are the initials of something in most titles
+ANY_READING = "*"  # counts the titles that have readings
 
 _RUNS = re.compile(f"[{HAN}]+")
 
@@ -33,7 +34,7 @@ def reading_keys(title: str) -> str:
                 keys.add("".join(syllables[index : index + LONGEST])[:LONGEST])
             if index and len(syllables) - index >= MID_TITLE_INITIALS:
                 keys.add(f"~{initials[index : index + LONGEST]}")
-    return " ".join(keys)
+    return " ".join([*keys, ANY_READING]) if keys else ""
 
 
 def reading_queries(spelt: str, *, unfinished: bool, score: float) -> list[Query]:

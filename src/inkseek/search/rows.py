@@ -1,5 +1,6 @@
 """Turns a document into the row that an engine stores: a list of values for each column."""
 
+from itertools import filterfalse
 from math import log2
 from typing import Any
 from zlib import crc32
@@ -14,6 +15,7 @@ from inkseek.search.columns import (
     PINYIN,
     POPULARITY,
     SHUFFLE,
+    TITLE,
     title_field,
     tokens_column,
     value_column,
@@ -28,6 +30,8 @@ Row = dict[Column, list[Any]]
 
 # The longest value that can be matched whole: Elasticsearch's default for text, and Lucene's own limit.
 WHOLE_CHARS = {"text": 256, "keyword": 8191}
+ARTICLES = ("the", "a", "an")
+TITLE_KEY_CHARS = 100
 POPULARITY_PER_DOUBLING = 0.01  # enough to order equal matches, too little to bury a better one
 
 
@@ -49,9 +53,13 @@ class Rows:
         for path, values in typed.items():
             type, value_column, tokens_column, words_column = self._columns[path]
             if type == "text":
-                row[tokens_column], row[words_column] = tokens, words = _analyse(values)
+                split = [split_words(fold(text)) for text in values]
+                row[tokens_column] = tokens = list(map(joined_tokens, split))
+                row[words_column] = words = list(map(_spellings, split))
                 all_tokens += tokens
                 all_words += words
+                if path == self._title:
+                    row[TITLE] = list(map(title_key, split))
             if longest := WHOLE_CHARS.get(type):
                 if len(values) > 1 or len(values[0]) > longest:
                     if max(map(len, values)) > longest:
@@ -69,17 +77,16 @@ class Rows:
         return row
 
 
-def _analyse(texts: list[str]) -> tuple[list[str], list[str]]:
-    """A field's tokens, and the spellings of its words. Unspaced runs have no spelling but their tokens."""
-    tokens, spellings = [], []
-    for text in texts:
-        folded = fold(text)
-        words = split_words(folded)
-        tokens.append(joined_tokens(words))
-        if not folded.isascii():
-            words = [word for word in set(words) if not is_unspaced(word)]
-        spellings.append(spelling(" ".join(words)))
-    return tokens, spellings
+def title_key(words: list[str]) -> str:
+    """People leave out a title's opening article, and its spaces too: Spiderman."""
+    kept = words[1:] if len(words) > 1 and words[0] in ARTICLES else words
+    return spelling("".join(kept))[:TITLE_KEY_CHARS]
+
+
+def _spellings(words: list[str]) -> str:
+    """An unspaced run has no spelling but its tokens."""
+    joined = " ".join(words)
+    return spelling(joined if joined.isascii() else " ".join(filterfalse(is_unspaced, set(words))))
 
 
 def _popularity(weight: object) -> float:

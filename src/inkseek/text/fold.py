@@ -13,9 +13,15 @@ from unicodedata import category, normalize
 from inkseek.text.memo import Memo
 
 Span = tuple[int, int]  # start and end in code points, as Python slices a string
+Piece = tuple[
+    int, int, int, int
+]  # where folding is not one for one: a span of the fold, then of the original
 
 HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # for a regex class
 
+_BEYOND_ASCII = re.compile(
+    r"[^\0-\x7f]+(?:[\0-\x7f]{1,8}[^\0-\x7f]+)*+"
+)  # few pieces, however mixed the text
 _HAN = re.compile(f"[{HAN}]")
 # Accents, Hebrew and Arabic vowel points, and variation selectors. Other scripts' marks are letters.
 _ACCENTS = re.compile(
@@ -33,49 +39,54 @@ _SPECIAL = (
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return normalize("NFC", text.translate(_FOLDED))  # joins Hangul letters, and kana to their marks
+    # Translating is slow by the character, so it is spent only where lower-casing is not enough.
+    folded = _BEYOND_ASCII.sub(lambda part: part[0].translate(_FOLDED), text.lower())
+    return normalize("NFC", folded)  # joins Hangul letters, and kana to their marks
+
+
+def unfold(original: str, spans: list[Span]) -> list[Span]:
+    """The parts of the original that folded to these spans of its fold, in whole characters."""
+    if not (pieces := _uneven_pieces(original)):
+        return spans
+    return [(_source_of(pieces, start)[0], _source_of(pieces, end - 1)[1]) for start, end in spans]
 
 
 class Folded:
     """A text's fold, with the way back to offsets in the original."""
 
-    __slots__ = ("_original", "_pieces", "text")
+    __slots__ = ("original", "text")
 
     def __init__(self, original: str) -> None:
+        self.original = original
         self.text = fold(original)
-        self._original = original
-        self._pieces: list[tuple[int, int, int, int]] | None = None
 
     def span(self, start: int, end: int) -> Span:
-        """The part of the original that folded to `text[start:end]`, in whole characters."""
-        if self._pieces is None:
-            self._pieces = _uneven_pieces(self._original)
-        if not self._pieces:
-            return start, end
-        return self._source_of(self._pieces, start)[0], self._source_of(self._pieces, end - 1)[1]
-
-    @staticmethod
-    def _source_of(pieces: list[tuple[int, int, int, int]], offset: int) -> Span:
-        before = bisect_right(pieces, (offset + 1,))
-        if not before:
-            return offset, offset + 1
-        _, folded_end, start, end = pieces[before - 1]
-        if offset < folded_end:
-            return start, end
-        return end + offset - folded_end, end + offset - folded_end + 1
+        return unfold(self.original, [(start, end)])[0]
 
 
-def _uneven_pieces(original: str) -> list[tuple[int, int, int, int]]:
-    """Where folding is not one for one: the start and end in the fold, then in the original."""
+def _uneven_pieces(original: str) -> list[Piece]:
+    pieces: list[Piece] = []
     if original.isascii():
-        return []
-    pieces, shift = [], 0
-    for match in _UNEVEN.finditer(original.translate(_SHAPES)):
-        start, end = match.span()
-        length = len(fold(original[start:end]))
-        pieces.append((start + shift, start + shift + length, start, end))
-        shift += length - (end - start)
+        return pieces
+    shift = 0
+    for part in _BEYOND_ASCII.finditer(original):
+        offset = max(part.start() - 1, 0)  # an accent belongs to the letter before it
+        for uneven in _UNEVEN.finditer(original[offset : part.end()].translate(_SHAPES)):
+            start, end = offset + uneven.start(), offset + uneven.end()
+            length = len(fold(original[start:end]))
+            pieces.append((start + shift, start + shift + length, start, end))
+            shift += length - (end - start)
     return pieces
+
+
+def _source_of(pieces: list[Piece], offset: int) -> Span:
+    before = bisect_right(pieces, (offset + 1,))
+    if not before:
+        return offset, offset + 1
+    _, folded_end, start, end = pieces[before - 1]
+    if offset < folded_end:
+        return start, end
+    return end + offset - folded_end, end + offset - folded_end + 1
 
 
 def _fold_character(code: int) -> str:

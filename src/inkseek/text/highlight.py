@@ -1,13 +1,16 @@
 """Finds what a query matched in the original text, and marks it. One highlighter serves every engine."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from html import escape as escape_html
-from itertools import islice
+from itertools import accumulate, islice
 
-from inkseek.text.fold import Folded, Span
-from inkseek.text.tokens import WORD, is_unspaced, located_tokens, spelling, stem
+from inkseek.text.fold import Span, fold, unfold
+from inkseek.text.tokens import WORD, is_unspaced, located_tokens, spelling, stem, word_at
 
 MARK = ("<mark>", "</mark>")
+
+_BETWEEN = "\0"
 
 
 class Marker:
@@ -29,41 +32,54 @@ class Marker:
         self._accepts = accepts
         self._anchors = {*map(_anchor, self._stems), *self._prefixes}
 
-    def spans(self, text: str) -> list[Span]:
-        """The matched parts of `text`, in order, with those that touch joined."""
-        folded = Folded(text)
-        found = self._find(folded.text)
-        return merge(found if text.isascii() else [folded.span(*span) for span in found]) if found else found
+    def spans(self, texts: Sequence[str]) -> dict[int, list[Span]]:
+        """By index, the matched parts of each text that has any: in order, with those that touch joined."""
+        # Most texts of a page of hits have no match, and searching them as one makes those nearly free.
+        folds = [text.lower() if text.isascii() else fold(text) for text in texts]
+        found = self._find(_BETWEEN.join(folds))
+        if not found:
+            return {}
+        starts = list(accumulate([len(folded) + 1 for folded in folds], initial=0))
+        spans: dict[int, list[Span]] = {}
+        offset = limit = 0
+        for start, end in merge(found):
+            if start >= limit:
+                index = bisect_right(starts, start) - 1
+                offset, limit = starts[index], starts[index + 1]
+                current = spans[index] = []
+            current.append((start - offset, end - offset))
+        for index in spans:
+            if not texts[index].isascii():
+                spans[index] = merge(unfold(texts[index], spans[index]))
+        return spans
 
     def _find(self, text: str) -> list[Span]:
-        # `str.find` leads to the few words worth stemming, many times faster than cutting the whole text.
-        found = []
+        found, find = [], text.find
         for run in self._runs:
-            at = text.find(run)
+            at = find(run)
             while at >= 0:
                 found.append((at, at + len(run)))
-                at = text.find(run, at + 1)
+                at = find(run, at + 1)
         for opening, phrase in self._phrases:
             for start, _ in opening._find(text):
                 following = list(islice(located_tokens(text, start), len(phrase)))
-                if [token for token, _ in following] == phrase:
+                if [token for token, _ in following] == phrase and find(
+                    _BETWEEN, start, following[-1][1]
+                ) < 0:
                     found.append((start, following[-1][1]))
         if self._accepts:
             return found + [word.span() for word in WORD.finditer(text) if self._wants(word[0])]
-        for anchor in self._anchors:
-            at = text.find(anchor)
+        # `str.find` leads to the few words worth a look, many times faster than cutting up the whole text.
+        stems = self._stems
+        anchors = (
+            self._anchors | _broken_by_apostrophes(self._anchors, text) if "'" in text else self._anchors
+        )
+        for anchor in anchors:
+            at = find(anchor)
             while at >= 0:
-                if _starts_word(text, at) and (word := WORD.match(text, at)) and self._wants(word[0]):
+                if (word := word_at(text, at)) and (stem(word[0]) in stems or self._wants(word[0])):
                     found.append(word.span())
-                at = text.find(anchor, at + 1)
-        at = text.find("'")  # an apostrophe can hide an anchor: "o'brien" is the word "obrien"
-        while at >= 0:
-            start = at
-            while start and text[start - 1].isalnum() and not is_unspaced(text, start - 1):
-                start -= 1
-            if (word := WORD.match(text, start)) and self._wants(word[0]):
-                found.append(word.span())
-            at = text.find("'", at + 1)
+                at = find(anchor, at + 1)
         return found
 
     def _wants(self, word: str) -> bool:
@@ -80,30 +96,39 @@ def _anchor(token: str) -> str:
     return token[:-1] if len(token) > 2 and token[-1] in "eily" else token
 
 
-def _starts_word(text: str, at: int) -> bool:
-    before = text[at - 1 : at]
-    if before == "'":
-        before = text[at - 2 : at - 1]
-    return not before.isalnum() or text[at] == "." or is_unspaced(before) is not None
+def _broken_by_apostrophes(anchors: set[str], text: str) -> set[str]:
+    """The word "obrien" may be written "o'brien", and is then found by `o'`."""
+    bare = text.replace("'", "")
+    hidden = [anchor for anchor in anchors if bare.count(anchor) != text.count(anchor)]
+    return {f"{anchor[:length]}'" for anchor in hidden for length in range(1, len(anchor))}
 
 
 def merge(spans: list[Span]) -> list[Span]:
+    """In order, with those that touch or overlap joined."""
+    if len(spans) < 2:
+        return spans
     merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
+    reached = -1
+    for span in sorted(spans):
+        if span[0] > reached:
+            merged.append(span)
+            reached = span[1]
+        elif span[1] > reached:
+            reached = span[1]
+            merged[-1] = (merged[-1][0], reached)
     return merged
 
 
 def mark(text: str, spans: Sequence[Span], tags: tuple[str, str] = MARK, *, escape: bool = True) -> str:
     """`text` with tags around the spans, which are in order and apart. It is HTML unless `escape` is off."""
-    clean: Callable[[str], str] = escape_html if escape else str
-    parts: list[str] = []
-    done = 0
+    opening, closing = tags
+    marked, done = "", 0
+    if escape and ("'" in text or '"' in text or "&" in text or "<" in text or ">" in text):
+        for start, end in spans:
+            marked += f"{escape_html(text[done:start])}{opening}{escape_html(text[start:end])}{closing}"
+            done = end
+        return marked + escape_html(text[done:])
     for start, end in spans:
-        parts += (clean(text[done:start]), tags[0], clean(text[start:end]), tags[1])
+        marked += f"{text[done:start]}{opening}{text[start:end]}{closing}"
         done = end
-    parts.append(clean(text[done:]))
-    return "".join(parts)
+    return marked + text[done:]

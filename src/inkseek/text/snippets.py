@@ -33,8 +33,8 @@ def snippets(
 
 
 def _windows(text: str, spans: Sequence[Span], size: int, count: int) -> list[Span]:
-    if not spans:
-        return [(0, _boundary(text, size, 0))]
+    if not spans or spans[-1][1] <= size:
+        return [(0, _boundary(text, size, spans[-1][1] if spans else 0))]
     windows: list[Span] = []
     remaining = list(spans[:_CANDIDATES])
     while remaining and len(windows) < count:
@@ -56,11 +56,13 @@ def _richest(text: str, spans: list[Span], size: int) -> Span:
         return spans[0][0], spans[-1][1]
     matched = [text[start:end].lower() for start, end in spans]
     ends = [end for _, end in spans]
-    best, most = spans[0], 0
+    best, most, richest = spans[0], 0, sum(map(len, set(matched)))
     for index, (start, _) in enumerate(spans):
         stop = max(bisect_left(ends, start + size), index + 1)
         if (richness := sum(map(len, set(matched[index:stop])))) > most:
             best, most = (start, ends[stop - 1]), richness
+            if most == richest:
+                break
     return best
 
 

@@ -18,6 +18,7 @@ _HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
 _SOUTHEAST_ASIAN = "\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3"
 _UNSPACED = HAN + _KANA + _HANGUL + _SOUTHEAST_ASIAN
 _INDIC = "\u0900-\u0963\u0971-\u0df3"  # their vowel signs are no letters to `\w`
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])"
 
 
 def _word_pattern(letter: str) -> str:
@@ -25,9 +26,11 @@ def _word_pattern(letter: str) -> str:
     return rf"[a-z](?:\+\+|#(?![a-z]))|{letter}{{1,100}}(?:'{letter}{{1,20}}){{0,3}}|\.net(?![a-z])"
 
 
-WORD = re.compile(rf"[{_UNSPACED}]+|" + _word_pattern(rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])"))
+WORD = re.compile(rf"[{_UNSPACED}]+|" + _word_pattern(_LETTER))
 _ASCII_WORD = re.compile(_word_pattern("[a-z0-9]"))  # the same words, found twice as fast
 
+# The word that begins at an offset, or None in the middle of one.
+word_at = re.compile(rf"(?:(?<!{_LETTER})(?<!{_LETTER}')|(?=\.))(?:{_word_pattern(_LETTER)})").match
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 
 # Too common to say what a long question is about.
@@ -116,7 +119,7 @@ def tokens(text: str) -> list[str]:
 
 def joined_tokens(words: list[str]) -> str:
     """The tokens of these words, separated by spaces."""
-    return " ".join(map(_TOKENS.__getitem__, words))
+    return " ".join(map(stem, words))
 
 
 def located_tokens(folded: str, start: int) -> Iterator[tuple[str, int]]:
@@ -129,11 +132,6 @@ def located_tokens(folded: str, start: int) -> Iterator[tuple[str, int]]:
             if at > word.start():
                 yield folded[at - 1 : at + 1], at + 1
             yield folded[at], at + 1
-
-
-def stem(word: str) -> str:
-    """The token of a word that is not an unspaced run."""
-    return _TOKENS[word]
 
 
 def scored_tokens(word: str) -> list[str]:
@@ -166,4 +164,4 @@ def _stem(word: str) -> str:
 
 
 _stem_english = Stemmer("english", 0).stemWord
-_TOKENS = _Tokens(_stem, 40_000)
+stem = _Tokens(_stem, 40_000).__getitem__  # a word's token; for an unspaced run, all its tokens

@@ -48,21 +48,15 @@ class Body(Strict, kw_only=True):
     size: int = 10
     sort: Any = None
     search_after: list[Scalar | None] | None = None
-    source: bool | Patterns | _Source = field(name="_source", default=True)
+    source: Any = field(name="_source", default=True)
     highlight: dict[str, Any] = field(default_factory=dict)
     aggs: dict[str, Any] = field(default_factory=dict)
     aggregations: dict[str, Any] = field(default_factory=dict)
     track_total_hits: bool | int = True  # totals are always exact
 
     def view(self, definition: Definition) -> View:
-        source = self.source
-        includes = listed(
-            source.includes if isinstance(source, _Source) else None if isinstance(source, bool) else source
-        )
-        excludes = listed(source.excludes) if isinstance(source, _Source) else []
-        return View(
-            includes or None, excludes, source is not False, self._highlights(), self._sort(definition)
-        )
+        includes, excludes = source_patterns(self.source)
+        return View(includes, excludes, self.source is not False, self._highlights(), self._sort(definition))
 
     @property
     def highlights_any_field(self) -> bool:
@@ -118,6 +112,14 @@ class Body(Strict, kw_only=True):
                     Highlight([name], style.fragment_size, count, (style.pre_tags[0], style.post_tags[0]))
                 )
         return highlights
+
+
+def source_patterns(given: Any) -> tuple[list[str] | None, list[str]]:
+    """What a body's `_source` includes (None is everything) and excludes."""
+    if given is None or isinstance(given, bool):
+        return None, []
+    source = read("_source", given if isinstance(given, dict) else {"includes": given}, _Source)
+    return listed(source.includes) or None, listed(source.excludes)
 
 
 def _sort_value(key: SortKey, given: Scalar | None) -> Value | None:

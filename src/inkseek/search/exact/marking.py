@@ -1,7 +1,7 @@
 """Tells the highlighter what an exact query looked for, in each field."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from rapidfuzz.distance import OSA, Levenshtein
@@ -50,11 +50,11 @@ def _marker(found: list[Leaf]) -> Marker:
     return Marker(tokens, prefixes, phrases, _any_test(others) if others else None)
 
 
-def _whole(test: Test, text: str) -> list[Span]:
-    return [(0, len(text))] if text and test(text) else []
+def _whole(test: Test, texts: Sequence[str]) -> dict[int, list[Span]]:
+    return {index: [(0, len(text))] for index, text in enumerate(texts) if text and test(text)}
 
 
-def _any_test(found: list[Leaf]) -> Test:
+def _any_test(found: Sequence[Leaf]) -> Test:
     values = {value for leaf in found if isinstance(leaf, Term | Terms) for value in _values(leaf)}
     tests = [_test(leaf) for leaf in found if isinstance(leaf, Prefix | Regexp | Fuzzy)]
     return lambda text: text in values or any(test(text) for test in tests)

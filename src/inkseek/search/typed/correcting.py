@@ -1,6 +1,5 @@
 """Corrects typos from the words of documents that the request may see, so that a correction leaks nothing."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rapidfuzz import process
@@ -12,7 +11,7 @@ from inkseek.search.engine import Plan, SearchIndex
 from inkseek.search.query import Bool, Fuzzy, Query, Regexp, Terms, any_of, narrowed
 from inkseek.search.typed.parsing import Input, Word
 from inkseek.search.typed.profile import Profile
-from inkseek.search.typed.ranking import Ranking
+from inkseek.search.typed.words import word_query
 from inkseek.text import typos
 from inkseek.text.fold import fold
 from inkseek.text.tokens import spelling, split_words
@@ -31,12 +30,12 @@ class Corrector:
         self._profile = profile
         self._scope = scope
 
-    def correct(self, typed: Input, ranking: Ranking) -> str | None:
+    def correct(self, typed: Input) -> str | None:
         """Replace each word that no document has, and return the text as it then reads."""
-        doubtful = [word for word in ranking.words if _may_be_misspelt(word)]
+        doubtful = [word for word in typed.words if _may_be_misspelt(word)]
         if not doubtful:
             return None
-        queries = [ranking.word(word, complete_everywhere=True) for word in doubtful]
+        queries = [word_query(self._profile, word) for word in doubtful]
         counts = self._index.count([narrowed(query, self._scope) for query in queries])
         unknown = [word for word, count in zip(doubtful, counts, strict=True) if not count]
         if len(unknown) > MOST_TYPOS:
@@ -47,17 +46,14 @@ class Corrector:
             if candidates := self._candidates(word, known):
                 start, end = typed.original(word)
                 text = text[:start] + candidates[0] + text[end:]
-                word.parts, word.lookalikes, word.unfinished = (
-                    candidates[:1],
-                    candidates[1:][:LOOKALIKES],
-                    False,
-                )
+                word.parts, word.lookalikes = candidates[:1], candidates[1:][:LOOKALIKES]
+                word.completion, word.spelt = None, ""
         return None if text == typed.text else text
 
     def _candidates(self, word: Word, known: list[Query]) -> list[str]:
         """The likeliest first. Words that occur with the rest of the query are preferred."""
         wrong = spelling(word.parts[0])
-        for near, is_beginning in self._neighbourhoods(wrong, word.unfinished):
+        for near, is_beginning in self._neighbourhoods(wrong, word.is_last):
             found = self._words_matching(near, known, wrong, is_beginning)
             if known and not found:
                 found = self._words_matching(near, [], wrong, is_beginning)
@@ -94,7 +90,7 @@ class Corrector:
                 for path in self._profile.fields
                 for value in values(match.source, path)
             )
-            words = Counter(split_words(spelling(fold(" ".join(texts)))))
+            words = set(map(spelling, split_words(fold(" ".join(texts)))))
             found |= _costs(wrong, list(words), is_beginning)
             if sample.total <= SAMPLE or not found:
                 break

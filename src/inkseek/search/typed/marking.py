@@ -1,50 +1,52 @@
 """Tells the highlighter what a typed search looked for."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from inkseek.search.highlighting import Finder, Highlighter
 from inkseek.search.readings import reading_spans
 from inkseek.search.typed.parsing import Input
 from inkseek.search.typed.profile import Profile
-from inkseek.search.typed.ranking import Ranking
-from inkseek.text.fold import Folded, Span
+from inkseek.text.fold import Span, fold, unfold
 from inkseek.text.highlight import Marker, merge
-from inkseek.text.tokens import joined_tokens, scored_tokens, spelling, stem
+from inkseek.text.tokens import joined_tokens, spelling, stem
 
 
-def highlighter_for(profile: Profile, typed: Input, ranking: Ranking, *, completed: bool) -> Highlighter:
-    words = ranking.words
-    if typed.is_short:
-        tokens = [
-            token
-            for word in words
-            for part in (*word.parts, *word.lookalikes)
-            for token in scored_tokens(part)
-        ]
-    else:
-        tokens = ranking.telling_tokens()
-    tokens += [stem("".join(word.parts)) for word in words if len(word.parts) > 1]
-    wholes = typed.phrases + [synonym for word in words for synonym in word.synonyms]
-    phrases = [joined_tokens(whole).split() for whole in wholes]
-    beginnings = [spelling(word.parts[-1]) for word in words[-1:] if word.unfinished]
-    in_titles = Marker(tokens, [text for text in beginnings if completed or len(text) > 1], phrases)
-    elsewhere = in_titles if completed or not beginnings else Marker(tokens, (), phrases)
-    finders: dict[str, Finder] = dict.fromkeys(profile.fields, elsewhere.spans)
+def highlighter_for(profile: Profile, typed: Input) -> Highlighter:
+    tokens, common, beginnings = typed.telling_tokens, [], []
+    for word in typed.words:
+        if word.is_common:
+            common.append(stem(word.parts[0]))
+        elif len(word.parts) > 1:
+            tokens += map(stem, word.parts)
+        tokens += map(stem, word.lookalikes)
+        if word.completion:
+            beginnings.append(spelling(word.parts[-1]))
+    wholes = typed.phrases + [synonym for word in typed.words for synonym in word.synonyms]
+    phrase_tokens = [joined_tokens(words).split() for words in wholes]
+    everywhere = beginnings if beginnings and typed.words[-1].completion == "everywhere" else []
+    finders: dict[str, Finder] = dict.fromkeys(
+        profile.fields, Marker(tokens, everywhere, phrase_tokens).spans
+    )
     if profile.title_field:
-        finders[profile.title_field] = partial(_title_spans, in_titles, typed, ranking)
+        # "The" and "of" are part of a title, but marked all over a text they would hide what matters.
+        in_titles: Finder = Marker(tokens + common * typed.is_short, beginnings, phrase_tokens).spans
+        has_pinyin = any(word.spelt for word in typed.words)
+        finders[profile.title_field] = partial(_with_readings, in_titles, typed) if has_pinyin else in_titles
     return Highlighter(finders)
 
 
-def _title_spans(marker: Marker, typed: Input, ranking: Ranking, title: str) -> list[Span]:
-    spans = marker.spans(title)
-    if title.isascii():
-        return spans
-    folded = Folded(title)
-    together = ranking.spelt_together()
-    read = reading_spans(folded.text, together, unfinished=True) if together else []
-    if not read and typed.is_short:
-        for word in ranking.words:
-            # A word that stands in the title as typed was not meant as pinyin.
-            if (spelt := ranking.spelt(word)) and word.parts[0] not in folded.text:
-                read += reading_spans(folded.text, spelt, unfinished=word.unfinished)
-    return merge(spans + [folded.span(*span) for span in read])
+def _with_readings(find: Finder, typed: Input, titles: Sequence[str]) -> dict[int, list[Span]]:
+    spans = find(titles)
+    for index, title in enumerate(titles):
+        if not title.isascii() and (read := _readings(typed, fold(title))):
+            spans[index] = merge(spans.get(index, []) + unfold(title, read))
+    return dict(sorted(spans.items()))
+
+
+def _readings(typed: Input, title: str) -> list[Span]:
+    if typed.spelt and (together := reading_spans(title, typed.spelt, unfinished=True)):
+        return together
+    # A word that stands in the title as it was typed was not meant as pinyin.
+    spelt = [word for word in typed.words if typed.is_short and word.spelt and word.parts[0] not in title]
+    return [span for word in spelt for span in reading_spans(title, word.spelt, unfinished=word.is_last)]

@@ -1,6 +1,7 @@
-"""Answers typed input in steps, each more forgiving, and stops at the first that finds enough.
+"""Answers typed input in two steps, and stops at the first if that finds enough.
 
-1. Every word, as typed.  2. The last word unfinished, typos corrected, and then documents with only some.
+1. Every word as it was typed; the last may be unfinished, in a large collection only in a title.
+2. Typos corrected, the last word unfinished anywhere, and then documents with only some of the words.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,19 +11,26 @@ from msgspec import Struct
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
+from inkseek.search.columns import ALL_TOKENS, PINYIN
 from inkseek.search.engine import Found, Plan, SearchIndex
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
 from inkseek.search.presenting import Aggregations, View, check_page, sort_keys
-from inkseek.search.query import Query, narrowed
+from inkseek.search.query import EVERYTHING, Query, Term, narrowed
+from inkseek.search.readings import ANY_READING
 from inkseek.search.results import Results
+from inkseek.search.typed import ranking
 from inkseek.search.typed.correcting import Corrector
 from inkseek.search.typed.marking import highlighter_for
 from inkseek.search.typed.parsing import parse
 from inkseek.search.typed.profile import profile_of
-from inkseek.search.typed.ranking import Ranking
 
-ENOUGH = 10  # matches. It does not depend on the page, so that every page is of the same list.
+# None of these depends on the page, so every page is a part of the same list.
+ENOUGH = 10  # matches
+COMMON = 2000  # documents. Words that are all as common as this get plain BM25, at a third of the cost.
+SMALL = 10_000  # documents. Among more, those that share only some words are a crowd that says nothing.
+
+HAS_READING = Term(PINYIN, ANY_READING)
 
 
 class Typed(Struct, frozen=True):
@@ -47,54 +55,91 @@ def search_typed(
     if len(request.filters) > limits.CLAUSE_COUNT // 4:
         raise BadInput(f"A search can have at most {limits.CLAUSE_COUNT // 4} filters.")
     check_page(request.offset, request.size)
-    definition = as_indexed(definition, index)
-    profile, typed = profile_of(definition), parse(request.text)
-    ranking = Ranking(profile, typed)
-    aggregations = Aggregations(definition)
-    for field, size in request.facets.items():
-        aggregations.terms(field, field, size)
-    for field in request.stats:
-        aggregations.stats(f"stats:{field}", field)
-    order = [key.order for key in sort_keys(definition, request.sort)]
-    filters, weighted = (*scope, *request.filters), definition.settings.weight is not None and not order
+    return _Search(index, as_indexed(definition, index), request, scope).results()
 
-    def run(query: Query) -> Found:
-        query = narrowed(query, filters)
-        return index.search(
-            Plan(
-                query,
-                request.offset,
-                request.size,
-                order,
-                weighted=weighted,
-                aggregations=aggregations.planned,
-            )
+
+class _Search:
+    def __init__(
+        self, index: SearchIndex, definition: Definition, request: Typed, scope: Sequence[Query]
+    ) -> None:
+        self._index = index
+        self._definition = definition
+        self._request = request
+        self._scope = scope
+        self._profile = profile_of(definition)
+        self._typed = parse(request.text)
+        self._did_you_mean: str | None = None
+        self._order = [key.order for key in sort_keys(definition, request.sort)] if request.sort else []
+        self._aggregations = Aggregations(definition)
+        for field, size in request.facets.items():
+            self._aggregations.terms(field, field, size)
+        for field in request.stats:
+            self._aggregations.stats(f"stats:{field}", field)
+
+    def results(self) -> Results:
+        found, request = self._find(), self._request
+        highlighter = highlighter_for(self._profile, self._typed)
+        view = View(request.source, highlights=[request.highlight] if request.highlight else ())
+        hits = view.hits(self._definition, found.matches, highlighter)
+        aggregations = self._aggregations.shaped(found.aggregations)
+        return Results(found.total, hits, aggregations, self._did_you_mean, highlighter)
+
+    def _find(self) -> Found:
+        profile, typed = self._profile, self._typed
+        if not typed.words:
+            return self._run(ranking.all_words(profile, typed))
+        is_short = typed.is_short
+        terms = [Term(ALL_TOKENS, token) for token in typed.telling_tokens] if is_short else []
+        documents, readings, *frequencies = self._index.estimate([EVERYTHING, HAS_READING, *terms])
+        if profile.synonyms:
+            typed.words = profile.synonyms.applied(typed.words)
+        if readings and profile.title:
+            typed.allow_pinyin()
+        if is_short:
+            return self._find_few_words(min(frequencies), is_small=documents <= SMALL)
+        if (last := typed.words[-1]).is_last and len(last.parts[-1]) > 2 and not last.is_common:
+            last.completion = "everywhere"
+        self._did_you_mean = Corrector(self._index, profile, self._scope).correct(typed)
+        return self._run(ranking.best_matches(profile, typed))
+
+    def _find_few_words(self, rarest: int, *, is_small: bool) -> Found:
+        profile, typed = self._profile, self._typed
+        last = typed.words[-1]
+        is_letter, thorough = len(last.parts[-1]) == 1, rarest < COMMON
+        if last.is_last and thorough and not is_letter:
+            last.completion = "everywhere" if is_small or rarest < ENOUGH else "titles"
+        query = ranking.all_words(profile, typed, thorough=thorough)
+        found = self._run(query, weighted=thorough)
+        total = self._count(query) if found.total < ENOUGH and self._request.filters else found.total
+        if total >= ENOUGH:
+            return found
+
+        # Where "vitamin c" is found, it does not also mean "vitamin cure".
+        widened = last.is_last and last.completion != "everywhere" and not (total and is_letter)
+        if widened:
+            last.completion = "everywhere"
+        if not total and not (widened and self._count(ranking.all_words(profile, typed))):
+            self._did_you_mean = Corrector(self._index, profile, self._scope).correct(typed)
+            total = self._count(ranking.all_words(profile, typed)) if self._did_you_mean else 0
+            is_small = is_small or not total  # some of the words are better than nothing
+        has_parts = len(typed.words) > 1 or (last.unspaced and len(last.parts[0]) > 2)
+        if self._request.partial and is_small and has_parts:
+            return self._run(ranking.some_words(profile, typed))
+        if widened or self._did_you_mean:
+            return self._run(ranking.all_words(profile, typed))
+        return found
+
+    def _run(self, query: Query, *, weighted: bool = True) -> Found:
+        request = self._request
+        plan = Plan(
+            narrowed(query, (*self._scope, *request.filters)),
+            request.offset,
+            request.size,
+            self._order,
+            weighted=weighted and self._definition.settings.weight is not None and not self._order,
+            aggregations=self._aggregations.planned,
         )
+        return self._index.search(plan)
 
-    def count(query: Query) -> int:
-        return index.count([narrowed(query, scope)])[0]
-
-    did_you_mean, completed = None, True
-    if not typed.is_short:
-        did_you_mean = Corrector(index, profile, scope).correct(typed, ranking)
-        found = run(ranking.best_matches())
-    else:
-        strict = ranking.all_words(complete_everywhere=False)
-        found, completed = run(strict), False
-        exact = count(strict) if request.filters and found.total < ENOUGH else found.total
-        if exact < ENOUGH and ranking.words:
-            if not exact:
-                did_you_mean = Corrector(index, profile, scope).correct(typed, ranking)
-            last = ranking.words[-1]
-            if exact and len(last.parts[-1]) == 1:  # a letter that is a word here: "vitamin c", not "cat"
-                last.unfinished = False
-            completed = True
-            if request.partial and ranking.has_parts():
-                found = run(ranking.some_words())
-            elif last.unfinished or did_you_mean:
-                found = run(ranking.all_words(complete_everywhere=True))
-
-    highlighter = highlighter_for(profile, typed, ranking, completed=completed)
-    view = View(request.source, highlights=[request.highlight] if request.highlight else ())
-    hits = view.hits(definition, found.matches, highlighter)
-    return Results(found.total, hits, aggregations.shaped(found.aggregations), did_you_mean, highlighter)
+    def _count(self, query: Query) -> int:
+        return self._index.count([narrowed(query, self._scope)])[0]

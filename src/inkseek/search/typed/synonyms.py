@@ -39,7 +39,7 @@ class Synonyms:
             word = atoms[start]
             for atom in atoms[start + 1 : end]:
                 word = _joined(word, atom)
-            word.synonyms = meanings
+            word.synonyms = word.synonyms + meanings
             if regrouped and _continues(regrouped[-1], word) and not (regrouped[-1].synonyms or meanings):
                 word = _joined(regrouped.pop(), word)
             regrouped.append(word)
@@ -71,4 +71,4 @@ def _joined(first: Word, second: Word) -> Word:
     span = (first.span[0], second.span[1])
     if first.span[1] == second.span[0] and is_unspaced(first.parts[-1]) and second.unspaced:
         return Word([*first.parts[:-1], first.parts[-1] + second.parts[0]], span, first.unspaced)
-    return Word(first.parts + second.parts, span, unfinished=second.unfinished)
+    return Word(first.parts + second.parts, span, is_last=second.is_last)

@@ -18,7 +18,7 @@ from inkseek.search.engines.tantivy.slots import assign, capacity_for, fits, sch
 from inkseek.search.engines.tantivy.snapshot import Snapshot
 from inkseek.search.engines.tantivy.state import State, read_state, write_state
 from inkseek.search.engines.tantivy.writing import write
-from inkseek.search.query import Query
+from inkseek.search.query import Everything, Query, Term
 
 Stamp = tuple[int, int, int]
 
@@ -85,6 +85,10 @@ class TantivyIndex:
     def count(self, queries: Sequence[Query]) -> list[int]:
         with guarded:
             return list(map(self._snapshot().count, queries))
+
+    def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
+        with guarded:
+            return list(map(self._snapshot().estimate, queries))
 
     def _snapshot(self) -> Snapshot:
         """The newest commit. Looking at the state file costs a microsecond, and makes every read current."""

@@ -13,7 +13,7 @@ from inkseek.search.engines.tantivy.compiler import Compiler
 from inkseek.search.engines.tantivy.ordering import Ordering
 from inkseek.search.engines.tantivy.slots import DOCUMENT, assign
 from inkseek.search.engines.tantivy.state import State
-from inkseek.search.query import Query
+from inkseek.search.query import Everything, Query, Term
 
 _decode = Decoder(Document).decode
 
@@ -30,6 +30,12 @@ class Snapshot:
 
     def count(self, query: Query) -> int:
         return self._count(self._compile(query))
+
+    def estimate(self, query: Term | Everything) -> int:
+        if isinstance(query, Everything):
+            return self._searcher.num_docs
+        slot = self._slots.get(query.column)
+        return self._searcher.doc_freq(slot, query.value) if slot else 0
 
     def search(self, plan: Plan) -> Found:
         native, end = self._compile(plan.query), plan.offset + plan.size

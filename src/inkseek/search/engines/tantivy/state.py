@@ -12,7 +12,7 @@ from inkseek.schema.definition import Definition
 from inkseek.search.engines.tantivy.slots import Capacity
 from inkseek.search.query import Column
 
-FORMAT = 1  # raise it when rows or slots change, and every index is rebuilt
+FORMAT = 2  # raise it when rows or slots change, and every index is rebuilt
 
 
 class State(msgspec.Struct, frozen=True):
