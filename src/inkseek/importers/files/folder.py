@@ -1,0 +1,76 @@
+"""A folder that no name or symbolic link can lead out of."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from inkseek import limits
+from inkseek.errors import BadInput, TooLarge
+from inkseek.importers.report import Report
+
+
+class Folder:
+    """Files are named by their path from the root, with forward slashes."""
+
+    def __init__(self, root: Path, report: Report) -> None:
+        self.root = root.resolve()
+        self._report = report
+
+    def file(self, name: str) -> Path | None:
+        # macOS saves names decomposed, while people type them composed.
+        for spelling in dict.fromkeys((name, *(unicodedata.normalize(f, name) for f in ("NFC", "NFD")))):
+            if (path := self._inside(spelling)) and os.path.isfile(path):  # noqa: PTH113 (it never raises)
+                return path
+        return None
+
+    def has_folder(self, name: str) -> bool:
+        return (path := self._inside(name)) is not None and os.path.isdir(path)  # noqa: PTH112
+
+    def first(self, *names: str) -> str | None:
+        return next((name for name in names if self.file(name)), None)
+
+    def read(self, name: str) -> str:
+        path = self.file(name)
+        if path is None:
+            raise BadInput("it is no plain file inside the source folder")
+        try:
+            if path.stat().st_size > limits.DOCUMENT_BYTES:
+                raise TooLarge(f"it is larger than {limits.DOCUMENT_BYTES // limits.MB} MB")
+            text = path.read_text("utf-8-sig")
+        except UnicodeDecodeError:
+            text = "\0"
+        except OSError as error:
+            raise BadInput(f"it cannot be read ({error.strerror})") from None
+        if "\0" in text:
+            raise BadInput("it is not UTF-8 text; save it with the UTF-8 encoding")
+        return text
+
+    def walk(self, under: str = "") -> Iterator[str]:
+        """Every file but hidden ones, in a fixed order."""
+        top = self._inside(under)
+        if top is None:
+            self._report.skip(under, "it is outside the source folder")
+            return
+        for parent, folders, files in os.walk(top, onerror=self._unreadable):
+            here = Path(under, Path(parent).relative_to(top))
+            folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+            for name in folders:
+                if Path(parent, name).is_symlink():
+                    self._report.skip((here / name).as_posix(), "links to folders are not followed")
+            for name in sorted(name for name in files if name[0] != "."):
+                found = (here / name).as_posix()
+                if found == (shown := found.encode(errors="replace").decode()):
+                    yield found
+                else:
+                    self._report.skip(shown, "its name is not UTF-8; rename it")
+
+    def _unreadable(self, error: OSError) -> None:
+        if isinstance(error, PermissionError):
+            self._report.skip(str(error.filename), "the folder cannot be read")
+
+    def _inside(self, name: str) -> Path | None:
+        if "\0" in name:
+            return None
+        path = Path(os.path.realpath(self.root / name))
+        return path if path.is_relative_to(self.root) else None

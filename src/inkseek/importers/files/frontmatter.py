@@ -1,0 +1,98 @@
+"""YAML, TOML and JSON, as front matter and as configuration files."""
+
+import json
+import re
+import tomllib
+from typing import Any
+
+import yaml
+
+from inkseek import limits
+from inkseek.errors import BadInput
+from inkseek.importers.files.folder import Folder
+
+Table = dict[str, Any]
+
+OPENING = re.compile(r"\s*(---|\+\+\+|;;;)[ \t]*\n")
+CLOSING = {
+    "---": re.compile(r"^(?:-{3,}|\.\.\.)[ \t]*$", re.M),
+    "+++": re.compile(r"^\+\+\+[ \t]*$", re.M),
+    ";;;": re.compile(r"^;;;[ \t]*$", re.M),
+}
+FORMATS = {"---": "yaml", "+++": "toml", ";;;": "json"}
+BARE_FIELD = re.compile(r'"?[a-zA-Z_-]+"?:\s')
+JSON_OPENING = re.compile(r'\s*(?=\{\s*")')
+
+
+class AsTyped(yaml.CSafeLoader):
+    """Leaves scalars as text, where YAML would make `no` false, `12:30` 750 and `1.10` 1.1."""
+
+
+AsTyped.yaml_implicit_resolvers = {}
+AsTyped.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"(?:~|null|)$"), ["~", "n", ""])
+AsTyped.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"<<$"), ["<"])
+
+
+def split(text: str) -> tuple[Table | None, str]:
+    """A file's front matter, if it has any, and its body."""
+    if opening := OPENING.match(text):
+        closing = CLOSING[opening[1]].search(text, opening.end())
+        if closing is None:
+            raise BadInput(f"its front matter has no closing {opening[1]} line")
+        # Blank lines stand in for the opening, so that an error's line number is the file's.
+        head = "\n" * opening[0].count("\n") + text[opening.end() : closing.start()]
+        if opening[1] == ";;;" and not head.lstrip().startswith("{"):
+            head = "{" + head + "}"
+        return parse(head, FORMATS[opening[1]]), text[closing.end() :].lstrip("\n")
+    if opening := JSON_OPENING.match(text):
+        try:
+            table, end = json.JSONDecoder().raw_decode(text, opening.end())
+        except ValueError as error:
+            raise BadInput(f"invalid JSON: {error}") from None
+        return table, text[end:].lstrip("\n")
+    return None, text
+
+
+def split_leniently(text: str) -> tuple[Table | None, str]:
+    """As Hexo reads it: the opening line is optional, and tabs may indent."""
+    if (
+        not OPENING.match(text)
+        and (closing := re.search(r"^(---|;;;)", text, re.M))
+        and BARE_FIELD.match(text)
+    ):
+        text = f"{closing[1]}\n{text}"
+    head, closing_line, body = text.partition("\n---")
+    if closing_line and text.startswith("---"):
+        text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), head) + closing_line + body
+    return split(text)
+
+
+def parse(text: str, form: str) -> Table:
+    try:
+        value = {"toml": tomllib.loads, "json": json.loads}.get(form, _yaml)(text)
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BadInput(f"invalid YAML{line}: {error.problem}") from None
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        raise BadInput(f"invalid {form.upper()}: {error}") from None
+    if not isinstance(value, dict | None):
+        raise BadInput(f"its {form.upper()} is not a set of names and values")
+    return value or {}
+
+
+def read_config(folder: Folder, name: str) -> Table:
+    try:
+        return parse(folder.read(name), name.rpartition(".")[2])
+    except BadInput as error:
+        raise BadInput(f"Cannot read {name}: {error}") from None
+
+
+def _yaml(text: str) -> Any:
+    # The C loader has no depth limit of its own, and the number of aliases bounds what merges can cost.
+    depth = aliases = 0
+    for event in yaml.parse(text, AsTyped):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        aliases += isinstance(event, yaml.AliasEvent)
+        if depth > limits.JSON_DEPTH or aliases > limits.JSON_DEPTH:
+            raise BadInput(f"its YAML has more than {limits.JSON_DEPTH} levels or aliases")
+    return yaml.load(text, AsTyped)

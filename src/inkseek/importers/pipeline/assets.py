@@ -1,0 +1,109 @@
+"""Finds the files that posts link to, and stores each once."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from inkseek import limits
+from inkseek.errors import BadInput, TooLarge
+from inkseek.importers.files.folder import Folder
+from inkseek.importers.records import Site
+from inkseek.importers.report import Report
+from inkseek.importers.sources.source import MARKDOWN
+from inkseek.media import Media, NewFile
+from inkseek.media.files import TYPES
+
+PENDING_BYTES = 16 * limits.MB
+# WordPress and Ghost link to smaller copies, which an export's folder often lacks.
+SMALLER_COPY = re.compile(r"-(?:\d+x\d+|scaled)(?=\.\w+$)|/size/w\d+(?:h\d+)?(?:/format/\w+)?")
+
+
+def is_media(name: str) -> bool:
+    kind = TYPES.get(posixpath.splitext(re.split("[?#]", name)[0])[1].lower(), "")
+    return kind.startswith(("image/", "video/", "audio/", "application/pdf"))
+
+
+class Assets:
+    def __init__(
+        self, media: Media | None, folder: Folder | None, extra: Folder | None, site: Site, report: Report
+    ) -> None:
+        """With no `media`, files get their addresses and nothing is stored."""
+        self._media = media
+        self._folder = folder
+        self._extra = extra
+        self._site = site
+        self._report = report
+        self._urls: dict[Path, str | None] = {}
+        self._stored: set[str] = set()
+        self._pending: list[NewFile] = []
+        self._pending_bytes = 0
+
+    def named(self, name: str) -> str | None:
+        """Our URL for a file of the source."""
+        return self._stored_from(self._folder, name) if self._folder else None
+
+    def beside(self, folders: list[str], relative: str) -> str | None:
+        """Above a post's own folders only media is taken: no link may publish a configuration file."""
+        for folder in folders:
+            name = posixpath.normpath(posixpath.join(folder, relative))
+            if (is_media(name) or ".." not in relative.split("/")) and (
+                url := self._from(self._folder, name)
+            ):
+                return url
+        return None
+
+    def served_at(self, address: str) -> str | None:
+        """Our URL for the file that the old site had at this path."""
+        for path in dict.fromkeys((address, SMALLER_COPY.sub("", address))):
+            for folder, name in self._places(path):
+                if url := self._from(folder, name):
+                    return url
+        return None
+
+    def add(self, name: str, data: bytes) -> str:
+        new = Media.prepare(name, data)
+        if new.file.id not in self._stored:
+            self._stored.add(new.file.id)
+            self._report.media += 1
+            self._pending.append(new)
+            self._pending_bytes += len(data)
+            if self._pending_bytes > PENDING_BYTES:
+                self.flush()
+        return new.file.url
+
+    def flush(self) -> None:
+        if self._media:
+            self._media.add_many(self._pending)
+        self._pending, self._pending_bytes = [], 0
+
+    def _places(self, path: str) -> Iterator[tuple[Folder | None, str]]:
+        if path in self._site.files:
+            yield self._folder, self._site.files[path]
+        for prefix, root in self._site.mounts:
+            if path.startswith(prefix) and (root or is_media(path)):
+                yield self._folder, posixpath.join(root, path.removeprefix(prefix))
+        if self._extra:  # it may be the whole site, its uploads, or anything between
+            parts = path.strip("/").split("/")
+            yield from ((self._extra, "/".join(parts[start:])) for start in range(len(parts)))
+
+    def _from(self, folder: Folder | None, name: str) -> str | None:
+        if not folder or name.lower().endswith(MARKDOWN) or re.search(r"(^|/)\.[^./]", name):
+            return None
+        return self._stored_from(folder, name)
+
+    def _stored_from(self, folder: Folder, name: str) -> str | None:
+        if (path := folder.file(name)) and path not in self._urls:
+            self._urls[path] = None
+            with self._report.skipping(name):
+                self._urls[path] = self.add(posixpath.basename(name), _read(path))
+        return self._urls[path] if path else None
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > limits.MEDIA_BYTES:
+            raise TooLarge(f"it is larger than {limits.MEDIA_BYTES // limits.MB} MB, the limit for a file")
+        return path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"it cannot be read ({error.strerror})") from None

@@ -1,0 +1,161 @@
+"""The steps of an import, in order."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from typing import IO
+from urllib.parse import unquote, urlsplit
+
+from inkseek.articles import urls
+from inkseek.errors import BadInput
+from inkseek.importers.files.folder import Folder
+from inkseek.importers.pipeline import language
+from inkseek.importers.pipeline.addresses import Addresses, Lists
+from inkseek.importers.pipeline.assets import Assets
+from inkseek.importers.pipeline.entries import Entry, identify, pair_translations
+from inkseek.importers.pipeline.history import History
+from inkseek.importers.pipeline.links import Links
+from inkseek.importers.pipeline.saving import Saver
+from inkseek.importers.records import Listing, Post
+from inkseek.importers.services import Services
+from inkseek.importers.sources.source import FolderSource, Source
+
+Progress = Callable[[int, int], None]  # posts saved, and posts found so far
+
+THEME_FILES = (
+    ".css",
+    ".scss",
+    ".sass",
+    ".less",
+    ".js",
+    ".mjs",
+    ".map",
+    ".woff",
+    ".woff2",
+    ".ttf",
+    ".eot",
+    ".otf",
+)
+
+
+class Pipeline:
+    def __init__(self, app: Services, source: Source, spool: IO[bytes], progress: Progress) -> None:
+        self._app = app
+        self._source = source
+        self._site = source.site
+        self._options = source.options
+        self._report = source.report
+        self._spool = spool
+        self._progress = progress
+        self._lists = Lists()
+        self._codes: dict[str, str] = {}
+
+    def run(self) -> None:
+        entries = self._read()
+        self._source.restore(self._app)
+        history = History(self._app)
+        languages = self._settle_site(history)
+        # Readers' needs come first: public posts before drafts, then the default language.
+        ranked = sorted(entries, key=lambda entry: (not entry.public, entry.lang != languages[0]))
+        identify(ranked, self._source.format, self._source.identity, history)
+        pair_translations(sorted(ranked, key=lambda entry: entry.lang != languages[0]))
+        addresses = Addresses(history, {*languages, *(entry.lang for entry in entries)}, self._report)
+        addresses.assign(ranked, self._folder)
+        assets = self._assets()
+        self._redirect_lists(addresses, languages[0])
+        self._redirect_files(addresses, assets)
+        links = Links(ranked, addresses, assets, self._site, self._report, self._options.download)
+        saver = Saver(self._app, history, assets, self._report)
+        for done, (entry, post) in enumerate(zip(entries, self._spooled(len(entries)), strict=True), 1):
+            with self._report.skipping(post.name):
+                if not self._source.native:
+                    links.rewrite(post)
+                saver.add(post, entry)
+            saver.flush(when_full=True)
+            self._progress(done, len(entries))
+        saver.flush()
+        self._report.redirects += len(addresses.redirects)
+        if not self._options.dry_run:
+            self._app.redirects.add_many(to_urls=addresses.redirects)
+
+    @property
+    def _folder(self) -> str:
+        return unquote(urlsplit(self._site.url).path).rstrip("/")
+
+    def _read(self) -> list[Entry]:
+        entries: dict[str, Entry] = {}
+        self._codes = language.codes_for(list(self._site.titles))
+        for post in self._source.posts():
+            if post.key in entries:
+                self._report.skip(post.name, f"it has the same id as {entries[post.key].name}")
+                continue
+            post.lang = self._language(post)
+            self._lists.add(post)
+            entries[post.key] = Entry.of(post)
+            pickle.dump(post, self._spool)
+            self._progress(0, len(entries))
+        return list(entries.values())
+
+    def _spooled(self, count: int) -> Iterator[Post]:
+        self._spool.seek(0)
+        return (pickle.load(self._spool) for _ in range(count))
+
+    def _code(self, tag: str) -> str:
+        return tag if self._source.native else self._codes.get(tag) or language.short_code(tag)
+
+    def _language(self, post: Post) -> str:
+        named = self._options.lang or self._code(post.lang) or self._code(self._site.lang)
+        return named or language.detect(post.title, post.body) or self._app.site.current.default_language
+
+    def _settle_site(self, history: History) -> list[str]:
+        """Fill in the site's settings that nobody has chosen yet. Gives its languages, the default first."""
+        site, current = self._site, self._app.site.current
+        found = [lang for lang, _ in self._lists.languages.most_common()]
+        found.sort(key=lambda lang: lang != self._code(site.lang))
+        first = bool(found) and not history.versions and not self._source.native
+        languages = found if first else list(dict.fromkeys((*current.languages, *found)))
+        address = urlsplit(site.url)
+        offered = {
+            "titles": self._by_language(site.titles, languages),
+            "descriptions": self._by_language(site.descriptions, languages),
+            "base_url": f"{address.scheme}://{address.netloc}" * (address.scheme in ("http", "https")),
+            "timezone": site.timezone,
+            "mixed_languages": first and not site.separate_languages,
+        }
+        chosen = self._app.site.stored()
+        changes = {name: value for name, value in offered.items() if value and not chosen.get(name)}
+        if found and not self._options.dry_run and not self._source.native:
+            try:
+                self._app.site.update(languages=languages, **changes)
+            except BadInput as error:
+                self._report.note("site settings", str(error))
+        return languages
+
+    def _by_language(self, texts: dict[str, str], languages: list[str]) -> dict[str, str]:
+        coded = {self._code(tag): text for tag, text in reversed(texts.items()) if text}
+        own = {lang: text for lang, text in coded.items() if lang in languages}
+        return own or dict(zip(languages, filter(None, texts.values()), strict=False))
+
+    def _assets(self) -> Assets:
+        media = None if self._options.dry_run else self._app.media
+        folder = self._source.folder if isinstance(self._source, FolderSource) else None
+        extra = Folder(self._options.media, self._report) if self._options.media else None
+        return Assets(media, folder, extra, self._site, self._report)
+
+    def _redirect_lists(self, addresses: Addresses, default: str) -> None:
+        own = {"/": Listing("home"), "/sitemap.xml": Listing("sitemap"), "/feed.xml": Listing("feed")}
+        listings = {self._folder + path: listing for path, listing in own.items()} | self._site.listings
+        for path, listing in listings.items():
+            url = self._lists.nearest(listing, self._options.lang or self._code(listing.lang), default)
+            addresses.redirect(path, url)
+
+    def _redirect_files(self, addresses: Addresses, assets: Assets) -> None:
+        for name in self._site.unlinked:
+            assets.named(name)
+        theme = [name for name in self._site.files.values() if name.lower().endswith(THEME_FILES)]
+        if theme:
+            self._report.note(
+                theme[0], f"style sheets, scripts and fonts ({len(theme)}) stay with the old theme"
+            )
+        for path, name in self._site.files.items():
+            if not name.lower().endswith(THEME_FILES) and (url := assets.named(name)):
+                addresses.redirect(urls.encode(path), url)

@@ -1,0 +1,84 @@
+"""What every source yields."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+from urllib.parse import quote
+
+from inkseek.articles.model import PUBLIC, Comment, Kind, State, Status, state_of
+
+ListKind = Literal["home", "archive", "tags", "tag", "feed", "sitemap", "search"]
+REFERENCE = "post:"
+
+
+def reference(name: str, fragment: str = "") -> str:
+    """A link to the post that has this as its key or among its `names`. The pipeline fills in the address."""
+    return REFERENCE + quote(name) + (f"#{quote(fragment)}" if fragment else "")
+
+
+@dataclass(kw_only=True)
+class Post:
+    key: str  # the same in every export of the blog: a file's path, or a database's id
+    title: str
+    body: str  # Markdown, with the old site's links
+    label: str = ""  # what the report calls it, if not by its key
+    kind: Kind = "post"
+    status: Status = "published"
+    lang: str = ""
+    date: datetime | None = None
+    updated: datetime | None = None
+    tags: list[str] = field(default_factory=list)
+    subtitle: str = ""
+    summary: str = ""
+    cover: str = ""
+    author: str = ""
+    path: str = ""  # percent-encoded or not, like the aliases
+    aliases: list[str] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)  # may have led here: taken if free, and never reported
+    link: str = ""  # the page elsewhere that this post only points to
+    names: list[str] = field(default_factory=list)  # see `reference`
+    folders: list[str] = field(default_factory=list)  # where the files it links to relatively are
+    translation_key: str = ""
+    translation_of: str = ""  # the id of its original, where the source has our ids
+    id: str = ""
+    views: int = 0
+    comments: list[Comment] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.label or self.key
+
+    @property
+    def state(self) -> State:
+        return state_of(self.status, self.date, datetime.now(UTC))
+
+    @property
+    def public(self) -> bool:
+        return self.state in PUBLIC
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What an old address that was no post showed."""
+
+    kind: ListKind
+    lang: str = ""
+    tag: str = ""
+    year: int = 0
+
+
+@dataclass(kw_only=True)
+class Site:
+    """The old site as a whole. A source may add to it while it yields its posts."""
+
+    url: str = ""  # with the folder it lived in, if any
+    file_hosts: set[str] = field(default_factory=set)  # other hosts that served its own files
+    titles: dict[str, str] = field(default_factory=dict)  # by language; "" stands for all
+    descriptions: dict[str, str] = field(default_factory=dict)
+    lang: str = ""  # of the posts that name none
+    separate_languages: bool = False
+    timezone: str = ""
+    listings: dict[str, Listing] = field(default_factory=dict)
+    mounts: list[tuple[str, str]] = field(default_factory=list)  # address prefix, folder with its files
+    files: dict[str, str] = field(default_factory=dict)  # address -> a file that was public there
+    unlinked: list[str] = field(default_factory=list)  # files to store though they had no address

@@ -1,0 +1,45 @@
+"""The one way to run an import."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from inkseek.articles.validation import clean_language
+from inkseek.errors import BadInput
+from inkseek.importers.fields import NAMES
+from inkseek.importers.options import Options
+from inkseek.importers.pipeline.passes import Pipeline, Progress
+from inkseek.importers.report import MALFORMED, Report
+from inkseek.importers.services import Services
+from inkseek.importers.sources.recognition import open_source
+
+
+def run_import(
+    app: Services, source: str | Path, options: Options | None = None, progress: Progress | None = None
+) -> Report:
+    """Import a folder, a file, an archive of either, or an index by its URL. Waits for no indexer."""
+    options = _checked(options or Options())
+    options = replace(options, shortcodes=app.settings.shortcodes | options.shortcodes)
+    report = Report(dry_run=options.dry_run)
+    # In the data folder, because the system's temporary one is often memory.
+    with tempfile.TemporaryDirectory(prefix="import-", dir=app.settings.data) as scratch:
+        try:
+            opened = open_source(source, Path(scratch), options, report)
+        except MALFORMED as error:
+            raise BadInput(
+                f"The source's configuration is malformed ({type(error).__name__}: {error})"
+            ) from error
+        report.format = opened.format
+        with tempfile.TemporaryFile(dir=scratch) as spool:
+            Pipeline(app, opened, spool, progress or (lambda _done, _total: None)).run()
+    return report
+
+
+def _checked(options: Options) -> Options:
+    for name in options.fields.keys() - NAMES.keys():
+        raise BadInput(f"There is no field {name!r} to map. The fields are: {', '.join(NAMES)}")
+    if options.media and not options.media.is_dir():
+        raise BadInput(f"{options.media} is not a folder")
+    if options.old_url and not options.old_url.startswith(("http://", "https://")):
+        raise BadInput("The old site's address must start with https:// or http://")
+    return replace(options, lang=options.lang and clean_language(options.lang))

@@ -1,0 +1,221 @@
+"""General rules for custom tags, by what their names and arguments show them to be."""
+
+import re
+from functools import cache
+
+from inkseek.importers import markdown
+from inkseek.importers.shortcodes.embeds import embed
+from inkseek.importers.shortcodes.tags import Block, Tag
+
+CODE = {"code", "codeblock", "highlight", "sourcecode", "prism", "terminal", "console", "shell", "pre"}
+LANGUAGE_ONLY = {"text", "snippet", "source", "listing", "command", "output", "example"}
+DRAWN_BY_SCRIPT = {"mermaid", "echarts", "chart", "plantuml", "graphviz", "goat", "flow", "markmap"}
+MATH = {"math", "katex", "latex", "mathjax", "tex"}
+QUOTES = {"quote", "blockquote", "pullquote", "epigraph", "centerquote", "cq"}
+FOLDS = {"details", "fold", "folding", "collapse", "expand", "spoiler", "accordion", "toggle", "hidetoggle"}
+WRAPPERS = {
+    "raw",
+    "rawhtml",
+    "html",
+    "unsafe",
+    "center",
+    "centered",
+    "tabs",
+    "tabset",
+    "columns",
+    "gallery",
+    "gi",
+}
+WITHHELD = {"comment", "encrypt", "encryptor"}
+CALLOUTS = {
+    "CAUTION": {"caution", "danger", "error", "failure", "bug"},
+    "WARNING": {"warning", "warn", "attention"},
+    "IMPORTANT": {"important"},
+    "TIP": {"tip", "idea", "success"},
+    "NOTE": {"note", "notice", "info", "admonition", "alert", "callout", "hint", "aside"},
+}
+STYLES = {
+    "default",
+    "primary",
+    "secondary",
+    "light",
+    "dark",
+    "no-icon",
+    "true",
+    "false",
+    "simple",
+    "modern",
+    "flat",
+}
+STYLES = STYLES.union(*CALLOUTS.values())
+WORDING = (
+    "title",
+    "text",
+    "label",
+    "caption",
+    "content",
+    "summary",
+    "header",
+    "heading",
+    "description",
+    "name",
+)
+ADDRESS = re.compile(r"(?:https?:)?//\S+|\.{0,2}/\S+")
+ENDINGS = {
+    "image": re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp)(?:$|[?#!])", re.I),
+    "video": re.compile(r"\.(?:mp4|webm|mov|m4v|ogv)(?:$|[?#])", re.I),
+    "audio": re.compile(r"\.(?:mp3|m4a|ogg|wav|flac)(?:$|[?#])", re.I),
+}
+
+
+def recognise(tag: Tag) -> str | None:
+    if (result := embed(tag)) is not None:
+        return result
+    words = set(re.split(r"[-_/.]", tag.name.lower()))
+    if tag.children is None:
+        return "" if tag.name in ("toc", "more") else _file(tag, words) or _link(tag, words)
+    if words - {"hugo", "fixit"} <= WITHHELD:
+        return ""  # the old site did not show this to its readers
+    return _code(tag, words) or _container(tag, words) or _file(tag, words) or _link(tag, words)
+
+
+def unknown(tag: Tag) -> str:
+    """Keeps everything that a reader may have seen."""
+    addresses = [markdown.link("", value) for value in _values(tag) if ADDRESS.fullmatch(value)]
+    wording = [*_wording(tag), *addresses]
+    if tag.children is None:
+        return " ".join([f"[{tag.name}]", *wording])
+    if tag.multiline:
+        return Block("\n\n".join([*wording, tag.body]))
+    return tag.body + "".join(f" ({text})" for text in wording)
+
+
+def picture(tag: Tag, url: str, caption: str = "") -> str:
+    caption = caption or " ".join(filter(None, (tag.get("title"), tag.get("caption"), tag.body)))
+    shown = markdown.image(url, tag.get("alt") or caption)
+    if (target := tag.get("link", "href")) and target != url:
+        shown = markdown.link(shown, target)
+    return Block(markdown.figure(shown, caption)) if caption else shown
+
+
+def code(tag: Tag, language: str, caption: str = "") -> str:
+    if not tag.multiline and tag.get("inline") == "true":
+        return f"`` {tag.body} ``"
+    return Block(titled(caption, markdown.code_block(tag.body, language)))
+
+
+def _code(tag: Tag, words: set[str]) -> str | None:
+    if words & MATH:
+        formula = (
+            tag.body if tag.body.startswith("$") else f"$${tag.body}$$" if tag.multiline else f"${tag.body}$"
+        )
+        return Block(formula) if tag.multiline else formula
+    if words & DRAWN_BY_SCRIPT:
+        return code(tag, tag.name)
+    language = tag.get("lang", "language", "syntax", 0)
+    wraps_code = tag.body.startswith(("```", "~~~"))
+    if wraps_code and words & CODE:
+        return Block(titled(tag.get("title", "file"), tag.body))
+    named_for_code = words & CODE or (words & LANGUAGE_ONLY and tag.multiline and not language)
+    if named_for_code or (not wraps_code and "tab" not in words and language.lower() in _languages()):
+        return code(tag, language, tag.get("title", "caption", "file", "filename"))
+    return None
+
+
+def _container(tag: Tag, words: set[str]) -> str | None:
+    title = tag.get(*WORDING) or _heading(tag)
+    if words & FOLDS:
+        return Block(markdown.details(title or "…", tag.body))
+    if words & QUOTES:
+        credit = ", ".join(
+            filter(None, (title, tag.get("author", "by"), tag.get("source", "cite"), tag.get("link", "url")))
+        )
+        return Block(markdown.quotation(tag.body + (f"\n\n— {credit}" if credit else "")))
+    if any(words & names for names in CALLOUTS.values()):
+        hints = words | {value.lower() for value in _values(tag)}
+        kind = next(kind for kind, names in CALLOUTS.items() if hints & names)
+        return Block(markdown.callout(kind, title, tag.body))
+    if "tab" in words:
+        return Block(titled(title, tag.body))
+    if words & WRAPPERS:
+        return Block(titled(tag.get("title", "caption"), tag.body)) if tag.multiline else tag.body
+    return None
+
+
+def _file(tag: Tag, words: set[str]) -> str | None:
+    values = [re.sub(r"^(?:url|src|pic)=", "", value) for value in (tag.get("src"), *_values(tag))]
+    found = {kind: [value for value in values if ending.search(value)] for kind, ending in ENDINGS.items()}
+    wording = " ".join(_wording(tag))
+    for kind in ("video", "audio"):
+        if found[kind]:
+            shown = markdown.player(kind, found[kind][0], "".join(found["image"][:1]))
+            return Block("\n\n".join(filter(None, (shown, wording, tag.body))))
+    named_for_pictures = words & {"image", "img", "figure", "fig", "picture", "photo"}
+    urls = list(dict.fromkeys(found["image"]))
+    if named_for_pictures and (
+        url := tag.get("src") or "".join(urls[:1]) or tag.get("link", "url", "path", 0)
+    ):
+        described = " ".join(value for value in tag.args if value != url and _is_prose(value))
+        return picture(tag, url, described)
+    if urls:
+        shown = " ".join(markdown.image(url, tag.get("alt")) for url in urls)
+        target = tag.get("href", "url", "link")
+        parts = (
+            shown,
+            markdown.link(wording, target) if target and target not in urls else wording,
+            tag.body,
+        )
+        return Block("\n\n".join(filter(None, parts)))
+    if "iframe" in words and (url := tag.get("src", "url", 0)):
+        return Block(markdown.frame(url, tag.get("title")))
+    return None
+
+
+def _link(tag: Tag, words: set[str]) -> str | None:
+    url = tag.get("href", "url", "link") or next(filter(ADDRESS.fullmatch, tag.args), "")
+    if not url or tag.multiline or not words & {"link", "button", "btn", "a"}:
+        return None
+    label = tag.body or tag.get(*WORDING) or " ".join(value for value in tag.args if value != url)
+    return markdown.link(label, url)
+
+
+def titled(title: str, text: str) -> str:
+    return f"**{title.strip()}**\n\n{text}" if title.strip() else text
+
+
+def _heading(tag: Tag) -> str:
+    """A title among arguments that have no names, as in `note warning Take care`."""
+    return " ".join(value for value in tag.args if value.lower() not in STYLES).removeprefix("@")
+
+
+def _values(tag: Tag) -> list[str]:
+    return [*tag.args, *tag.named.values()]
+
+
+def _wording(tag: Tag) -> list[str]:
+    """The arguments that are words for the reader, and not options."""
+    named = [
+        value for key, value in tag.named.items() if key in WORDING or (key != "alt" and _is_prose(value))
+    ]
+    return [value for value in (*filter(_is_prose, tag.args), *named) if value and not _is_file(value)]
+
+
+def _is_prose(value: str) -> bool:
+    return (" " in value or not value.isascii() or value.istitle()) and not re.search(
+        r"\w: ?[\w#]+;|^\W+$", value
+    )
+
+
+def _is_file(value: str) -> bool:
+    return bool(ADDRESS.fullmatch(value)) or any(ending.search(value) for ending in ENDINGS.values())
+
+
+@cache
+def _languages() -> frozenset[str]:
+    from pygments.lexers import get_all_lexers
+
+    names = {name for _, aliases, _, _ in get_all_lexers(plugins=False) for name in aliases}
+    # Some languages are named by words that other tags take as options.
+    return frozenset(
+        (names | {"plain", "plaintext", "txt", "yml"}) - {"red", "text", "output", "smart", "icon"}
+    )

@@ -1,0 +1,3 @@
+from inkseek.importers.sources.ghost.source import Ghost
+
+__all__ = ["Ghost"]

@@ -1,0 +1,3 @@
+from inkseek.importers.sources.hexo.source import Hexo
+
+__all__ = ["Hexo"]

@@ -1,0 +1,79 @@
+"""Hexo's rules for slugs and addresses."""
+
+import posixpath
+import re
+import unicodedata
+from datetime import datetime
+from hashlib import sha1
+from typing import Any
+
+from inkseek.errors import BadInput
+from inkseek.importers.fields import texts
+from inkseek.importers.files.frontmatter import Table
+
+TOKEN = re.compile(r":(\w*[^_\W])")
+NAME_PARTS = {"year": r"\d{4}", "month": r"\d\d", "day": r"\d\d", "i_month": r"\d\d?", "i_day": r"\d\d?"}
+NAME_PARTS |= {"hash": "[0-9a-f]{12}"}
+
+
+def slugize(text: str, case: Any = 0) -> str:
+    """`case` is Hexo's filename_case: 1 for lower, 2 for upper."""
+    text = "".join(unicodedata.normalize("NFD", c)[0] if "À" <= c <= "ɏ" else c for c in text)
+    slug = re.sub(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'<>,.?/]+""", "-", text).strip("-")
+    return {"1": slug.lower(), "2": slug.upper()}.get(str(case), slug)
+
+
+def read_file_name(name: str, new_post_name: str) -> dict[str, str]:
+    """What a file's name says by the pattern that new posts are named with: at least its `title`."""
+    literal = TOKEN.split(posixpath.splitext(new_post_name)[0])
+    keys = literal[1::2]
+    pattern = "".join(
+        f"({NAME_PARTS.get(part, '.+?')})" if n % 2 else re.escape(part) for n, part in enumerate(literal)
+    )
+    match = re.fullmatch(pattern, name) if len(keys) <= 8 else None
+    return {"title": slugize(name)} | dict(zip(keys, match.groups() if match else (), strict=False))
+
+
+def category_paths(value: Any, config: Table) -> dict[str, str]:
+    """Each category's path, with its name. A list is a hierarchy; a list of lists, several."""
+    nested = isinstance(value, list) and any(isinstance(item, list) for item in value)
+    paths = {}
+    for hierarchy in value if nested else [value]:
+        path = ""
+        for name in texts(hierarchy):
+            path = posixpath.join(path, term_slug(name, config, "category_map"))
+            paths[path] = name
+    return paths
+
+
+def term_slug(name: str, config: Table, renamed: str) -> str:
+    return slugize((config.get(renamed) or {}).get(name) or name, config.get("filename_case"))
+
+
+def permalink(config: Table, table: Table, slug: str, date: datetime, categories: list[str]) -> str:
+    """`date` is in the site's time zone."""
+    seconds = str(int(date.timestamp()))
+    values = (config.get("permalink_defaults") or {}) | {
+        key: value for key, value in table.items() if texts(value)
+    }
+    values |= {
+        "title": slug,
+        "slug": slug,
+        "name": posixpath.basename(slug),
+        "post_title": slugize("".join(texts(table.get("title"))), 1),
+        "category": "".join(categories[-1:]) or config.get("default_category") or "uncategorized",
+        "hash": sha1((slug + seconds).encode(), usedforsecurity=False).hexdigest()[:12],
+        "timestamp": seconds,
+        "i_month": date.month,
+        "i_day": date.day,
+    }
+    values |= zip(
+        ("year", "month", "day", "hour", "minute", "second"), f"{date:%Y %m %d %H %M %S}".split(), strict=True
+    )
+
+    def value(token: re.Match[str]) -> str:
+        if token[1] not in values:
+            raise BadInput(f"the permalink pattern needs `{token[1]}`, which its front matter lacks")
+        return ",".join(texts(values[token[1]]))
+
+    return TOKEN.sub(value, config.get("permalink") or ":year/:month/:day/:title/")

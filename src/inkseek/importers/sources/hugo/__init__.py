@@ -1,0 +1,3 @@
+from inkseek.importers.sources.hugo.source import Hugo
+
+__all__ = ["Hugo"]

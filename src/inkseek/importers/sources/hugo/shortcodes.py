@@ -1,0 +1,80 @@
+"""Hugo's shortcode syntax, its built-in shortcodes, and those of the site that are simple templates."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from inkseek.importers import markdown
+from inkseek.importers.files.folder import Folder
+from inkseek.importers.shortcodes import shapes
+from inkseek.importers.shortcodes.expansion import fill
+from inkseek.importers.shortcodes.tags import Closer, Tag, Token, delimited, name_and_rest
+
+OPENING = re.compile(r"\{\{[<%](?:/\*)?")
+CLOSINGS = {"{{<": ">}}", "{{%": "%}}", "{{</*": "*/>}}", "{{%/*": "*/%}}"}
+SIMPLE_ACTION = re.compile(
+    r'\{\{-? *(?:(\.Inner)|\.Get +"?([\w-]+)"?)'
+    r"(?: *\| *(?:markdownify|safe[A-Z]+|\.Page\.RenderString))* *-?\}\}"
+)
+
+
+def tokens(text: str) -> Iterator[Token]:
+    for mark, inside in delimited(text, OPENING, CLOSINGS):
+        stripped = inside.strip()
+        if not mark:
+            yield inside
+        elif mark.endswith("/*"):  # an example, shown as typed
+            yield mark[:3] + inside + CLOSINGS[mark[:3]]
+        elif stripped.startswith("/"):
+            yield Closer(stripped[1:].strip())
+        else:
+            single = bool(re.search(r"""(?:^[\w-]+|[\s"`])/$""", stripped))
+            yield Tag(*name_and_rest(stripped[:-1] if single else stripped), single=single)
+
+
+def site_templates(folder: Folder) -> dict[str, str]:
+    """The site's own shortcodes that only fill in their arguments and body, in our template syntax."""
+    templates = {}
+    for root in ("layouts/shortcodes", "layouts/_shortcodes"):
+        for name in folder.walk(root):
+            if (
+                name.endswith((".html", ".md"))
+                and (path := folder.file(name))
+                and path.stat().st_size < 10_000
+            ):
+                text = re.sub(r"(?m)^[ \t]+", "", path.read_text("utf-8-sig", "replace").strip())
+                if not re.search(r"[{}]|<script", SIMPLE_ACTION.sub("", text)):
+                    text = SIMPLE_ACTION.sub(
+                        lambda action: "{body}" if action[1] else f"{{{action[2]}}}", text
+                    )
+                    templates[name.removeprefix(f"{root}/").rpartition(".")[0]] = text
+    return templates
+
+
+@dataclass
+class Builtins:
+    find_page: Callable[[str, str], str]  # a target and a language -> a link
+    parameter: Callable[[str], str]
+    templates: dict[str, str]
+
+    def __call__(self, tag: Tag) -> str | None:
+        match tag.name:
+            case "ref" | "relref":
+                return self.find_page(tag.get("path", 0), tag.get("lang"))
+            case "param":
+                return self.parameter(tag.get(0)) or None
+            case "figure" if url := tag.get("src"):
+                credit, credit_url = tag.get("attr"), tag.get("attrlink")
+                credit = markdown.link(credit, credit_url) if credit_url else credit
+                return shapes.picture(
+                    tag, url, " ".join(filter(None, (tag.get("title"), tag.get("caption"), credit)))
+                )
+            case "highlight" if "hl_inline=true" in tag.source:
+                return f"`` {tag.body} ``"
+            case "qr":
+                return tag.get("text") or tag.body
+            case name if name in self.templates and shapes.recognise(tag) is None:
+                # Blank lines let a body be Markdown inside the template's HTML.
+                padding = "\n\n" if tag.multiline else ""
+                return fill(self.templates[name].replace("{body}", f"{padding}{{body}}{padding}"), tag)
+        return None

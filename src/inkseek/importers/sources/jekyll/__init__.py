@@ -1,0 +1,3 @@
+from inkseek.importers.sources.jekyll.source import Jekyll
+
+__all__ = ["Jekyll"]

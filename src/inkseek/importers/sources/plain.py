@@ -1,0 +1,87 @@
+"""A folder of Markdown files, or one such file, with no generator's rules."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from inkseek.importers import markdown
+from inkseek.importers.dates import split_dated_name
+from inkseek.importers.fields import Fields
+from inkseek.importers.files import frontmatter
+from inkseek.importers.files.folder import Folder
+from inkseek.importers.options import Options
+from inkseek.importers.records import Post, reference
+from inkseek.importers.report import Report
+from inkseek.importers.sources.source import MARKDOWN, OTHER_MARKUP, FolderSource
+
+HEADING = re.compile(r"\s*+(?:# ++([^\n]+)|([^\n]+)\n=+[ \t]*+$)", re.M)
+LANGUAGE_SUFFIX = re.compile(r"\.((?:zh|en|ja|ko|de|fr|es|it|pt|ru|nl)(?:-[a-zA-Z]{2,4})?)$")
+WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|#\n]++)(?:#[^\[\]|\n]*+)?(?:\|([^\[\]\n]++))?\]\]")
+
+
+class Plain(FolderSource):
+    format = "Markdown"
+
+    @staticmethod
+    def recognises(folder: Folder) -> bool:
+        return any(name.lower().endswith(MARKDOWN) for name in Folder(folder.root, Report()).walk())
+
+    def __init__(self, folder: Folder, options: Options, report: Report, only: Path | None = None) -> None:
+        super().__init__(folder, options, report)
+        self._names = [only.name] if only else list(folder.walk())
+        self._by_name = {_stem(posixpath.basename(name)): name for name in self._names}
+        self.site.mounts += [(self.address("/"), root) for root in ("", "static", "public")]
+
+    @property
+    def identity(self) -> str:
+        return self.folder.root.name
+
+    def posts(self) -> Iterator[Post]:
+        texts = (name for name in self._names if name.lower().endswith((*MARKDOWN, *OTHER_MARKUP)))
+        yield from self.read_each(texts, self._read)
+
+    def _read(self, name: str) -> Post:
+        table, body = frontmatter.split(self.folder.read(name))
+        fields = Fields(table or {}, self.options)
+        post = fields.post(name, "")
+        path = posixpath.splitext(name)[0]
+        if suffix := LANGUAGE_SUFFIX.search(path):
+            path, post.lang = path[: suffix.start()], post.lang or suffix[1]
+        post.translation_key = post.translation_key or path
+        parent, stem = posixpath.split(path.removesuffix("/index"))
+        date, stem = split_dated_name(stem)
+        post.date = post.date or date
+        if not post.title and (heading := HEADING.match(body)):
+            post.title, body = (heading[1] or heading[2]).strip(), body[heading.end() :].lstrip("\n")
+        post.title = post.title or stem
+        post.body += markdown.outside_code(
+            body, lambda prose: WIKI_LINK.sub(lambda m: self._wiki(m, name), prose)
+        )
+        if {"drafts", "_drafts"}.intersection(parent.lower().split("/")):
+            post.status = "draft"
+        if fields.text("type") == "page" or fields.text("layout") == "page":
+            post.kind = "page"
+        own = fields.first("path")
+        slug = "-".join((fields.text("slug") or posixpath.basename(path.removesuffix("/index"))).split())
+        post.path = (
+            self.address(own)
+            if own and "://" not in own
+            else self.address(suffix[1] if suffix else "", parent, slug, "/")
+        )
+        post.folders = [posixpath.dirname(name)]
+        return post
+
+    def _wiki(self, link: re.Match[str], origin: str) -> str:
+        """[[Another note]] and ![[picture.png]], as note-taking apps write them."""
+        name = self._by_name.get(_stem(posixpath.basename(link[2].strip())))
+        if not name:
+            return link[0]
+        if name.lower().endswith(MARKDOWN):
+            return markdown.link(link[3] or link[2], reference(name))
+        relative = posixpath.relpath(name, posixpath.dirname(origin) or ".")
+        return markdown.image(relative) if link[1] else markdown.link(link[3] or link[2], relative)
+
+
+def _stem(name: str) -> str:
+    return name.lower().removesuffix(".md")

@@ -1,0 +1,92 @@
+"""What the pipeline needs of a source, and what those made of files have in common."""
+
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from typing import ClassVar
+from urllib.parse import unquote, urlsplit
+
+from inkseek.importers.files.folder import Folder
+from inkseek.importers.options import Options
+from inkseek.importers.records import Listing, Post, Site
+from inkseek.importers.report import Report
+from inkseek.importers.services import Services
+from inkseek.importers.shortcodes.expansion import Expander
+
+MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdwn")
+HTML = (".html", ".htm")
+OTHER_MARKUP = (".adoc", ".asciidoc", ".ad", ".org", ".rst", ".pdc", ".pandoc", ".textile", ".rmd", ".mdx")
+TEXTS = (*MARKDOWN, *HTML, *OTHER_MARKUP)
+# Themes draw these lists on pages with no text of their own.
+LIST_PAGES = {
+    "archive": Listing("archive"),
+    "archives": Listing("archive"),
+    "tags": Listing("tags"),
+    "categories": Listing("tags"),
+    "search": Listing("search"),
+    "home": Listing("home"),
+}
+
+
+class Source(ABC):
+    format: ClassVar[str]
+    native: ClassVar[bool] = False  # its links and languages are Inkseek's already
+
+    def __init__(self, options: Options, report: Report) -> None:
+        self.options = options
+        self.report = report
+        self.site = Site(url=options.old_url)
+        self.expander = Expander(options.shortcodes, report)
+
+    @abstractmethod
+    def posts(self) -> Iterator[Post]:
+        """Read the source, once. Whatever is left out goes into the report."""
+
+    def restore(self, app: Services) -> None:  # noqa: B027 (few sources have any)
+        """Bring in whatever else the source holds, before its posts."""
+
+    @property
+    def identity(self) -> str:
+        """Tells this blog from another of the same format, whose posts may have the same keys."""
+        address = urlsplit(self.site.url)
+        named = address.netloc.removeprefix("www.") + address.path.rstrip("/")
+        return named or next(iter(self.site.titles.values()), "")
+
+    def address(self, *parts: str) -> str:
+        """An old address from its parts below the site's own folder, with the final slash of the last."""
+        joined = "/".join((unquote(urlsplit(self.site.url).path), *parts))
+        path = posixpath.normpath("/" + joined.lstrip("/"))
+        return path + "/" * (joined.endswith("/") and path != "/")
+
+
+class FolderSource(Source):
+    def __init__(self, folder: Folder, options: Options, report: Report) -> None:
+        super().__init__(options, report)
+        self.folder = folder
+
+    def read_each(self, names: Iterable[str], read: Callable[[str], Post | None]) -> Iterator[Post]:
+        for name in names:
+            with self.report.skipping(name):
+                if name.lower().endswith(OTHER_MARKUP):
+                    self.report.skip(
+                        name, "only Markdown and HTML are read; convert it, with Pandoc for instance"
+                    )
+                elif post := read(name):
+                    yield post
+
+    def publish_files(self, address: str, folder: str, names: Iterable[str]) -> None:
+        """The files of this folder were served under that address."""
+        for name in names:
+            self.site.files[posixpath.join(address, name.removeprefix(folder).lstrip("/"))] = name
+
+    def is_list_page(self, post: Post, *hints: str) -> bool:
+        """Whether the page stands for one of the theme's lists. If so, its address will lead to ours."""
+        kind = next((hint for hint in hints if hint in LIST_PAGES), None)
+        if kind and post.kind == "page" and not post.body.strip():
+            self.replace_by_list(post, Listing(LIST_PAGES[kind].kind, post.lang))
+            return True
+        return False
+
+    def replace_by_list(self, post: Post, listing: Listing) -> None:
+        self.site.listings |= dict.fromkeys((post.path, *post.aliases), listing)
+        self.report.skip(post.name, f"a list, not a post; {post.path} leads to the nearest one here")

@@ -1,0 +1,3 @@
+from inkseek.importers.sources.wordpress.source import WordPress
+
+__all__ = ["WordPress"]

@@ -1,0 +1,218 @@
+"""A WordPress export (WXR 1.0 to 1.2), in one file or several."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timezone
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from inkseek.articles.model import Comment
+from inkseek.importers import html
+from inkseek.importers.dates import parse_date
+from inkseek.importers.files.folder import Folder
+from inkseek.importers.options import Options
+from inkseek.importers.records import Listing, Post
+from inkseek.importers.report import Report
+from inkseek.importers.sources.source import FolderSource
+from inkseek.importers.sources.wordpress.content import Attachment, Content
+from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
+from inkseek.importers.sources.wordpress.wxr import Node, read_channel
+
+TAXONOMIES = {"category": "category", "post_tag": "tag", "tag": "tag"}  # to the folder in their addresses
+FEEDS = ("feed", "feed/atom", "feed/rss", "feed/rss2", "feed/rdf", "rss", "comments/feed", "wp-rss2.php")
+FEED_QUERIES = ("?feed=rss2", "?feed=atom", "?feed=rss", "?feed=rdf")
+
+
+class WordPress(FolderSource):
+    format = "WordPress"
+
+    @staticmethod
+    def recognises(start: bytes) -> bool:
+        return b"wordpress.org/export/" in start and b"<rss" in start
+
+    def __init__(self, folder: Folder, options: Options, report: Report, files: list[Path]) -> None:
+        super().__init__(folder, options, report)
+        self._files = files
+        self._content = Content(self.expander, report)
+        self._authors: dict[str, str] = {}
+        self._terms: dict[tuple[str, str], Node] = {}  # by folder and slug
+        self._attachment_pages: dict[str, list[str]] = {}
+        # Attachments may come after the posts that show them. Damage, too, is found before anything is saved.
+        for node in self._nodes():
+            self._survey(node)
+        for root in ("wp-content/uploads", "uploads"):
+            self.site.mounts.append((self.address("wp-content/uploads/"), root))
+
+    def posts(self) -> Iterator[Post]:
+        self._add_site_lists()
+        others: dict[str, int] = {}
+        for item in (node for node in self._nodes() if node.name == "item"):
+            kind = item["post_type"] or "post"
+            name = f"{kind} {item['post_id']} ({html.to_text(item['title']) or 'untitled'})"
+            if item["status"] in ("trash", "auto-draft"):
+                self.report.skip(name, f"its status is {item['status']}")
+            elif kind in ("post", "page"):
+                with self.report.skipping(name):
+                    yield self._read(item, name)
+            elif kind not in ("attachment", "wp_block"):
+                others[kind] = others.get(kind, 0) + 1
+        for kind, count in others.items():
+            self.report.skip(f"{count} of type {kind}", "only posts and pages are imported")
+
+    def _nodes(self) -> Iterator[Node]:
+        return (node for file in self._files for node in read_channel(file))
+
+    def _survey(self, node: Node) -> None:
+        site = self.site
+        match node.name:
+            case "title":
+                site.titles[""] = html.to_text(node.text)
+            case "description":
+                site.descriptions[""] = html.to_text(node.text)
+            case "link":
+                site.url = site.url or node.text
+            case "language":
+                site.lang = node.text
+            case "author":
+                self._authors[node["author_login"]] = node["author_display_name"]
+            case "category" | "tag":
+                self._terms[node.name, unquote(node["category_nicename"] or node["tag_slug"])] = node
+            case "item" if node["post_type"] == "wp_block" and node["status"] == "publish":
+                self._content.reusable[node["post_id"]] = node["content"]
+            case "item" if node["post_type"] == "attachment":
+                url, id = node["attachment_url"] or node["guid"], node["post_id"]
+                alt = "".join(node.meta("_wp_attachment_image_alt"))
+                self._content.attachments[id] = Attachment(url, node["title"], node["excerpt"], alt)
+                self._content.attached.setdefault(node["post_parent"], []).append(id)
+                self._attachment_pages.setdefault(node["post_parent"], []).append(node["link"])
+                site.file_hosts.add(urlsplit(url).netloc.lower().removeprefix("www."))
+
+    def _read(self, item: Node, name: str) -> Post:
+        id = item["post_id"]
+        cover = self._content.attachments.get("".join(item.meta("_thumbnail_id")[:1]))
+        post = Post(
+            key=id or item["link"] or name,
+            label=name,
+            kind="page" if item["post_type"] == "page" else "post",
+            title=html.to_text(item["title"]),
+            body=self._content.to_markdown(item["content"], id, name),
+            summary=html.to_text(item["excerpt"]),
+            author=self._authors.get(item["creator"]) or item["creator"],
+            date=_date(item, "post_date") or parse_date(re.sub(r".*-0001.*", "", item["pubDate"])),
+            updated=_date(item, "post_modified"),
+            cover=cover.url if cover else "",
+            comments=_comments(item),
+            views=max(
+                (int(n) for key in ("views", "post_views_count") for n in item.meta(key) if n.isdecimal()),
+                default=0,
+            ),
+        )
+        # A post whose time has come since the export was never seen to be public.
+        due_later = item["status"] == "future" and post.state == "scheduled"
+        if item["post_password"] or not (item["status"] == "publish" or due_later):
+            post.status = "draft"
+            if item["status"] != "draft":
+                reason = "password-protected" if item["post_password"] else item["status"]
+                self.report.note(name, f"it is a draft here, being {reason}")
+        self._add_addresses(post, item)
+        self._add_terms(post, item)
+        return post
+
+    def _add_addresses(self, post: Post, item: Node) -> None:
+        link, id = urlsplit(item["link"]), item["post_id"]
+        post.path = (
+            link.path if not link.query and link.path.rstrip("/") != self.address("").rstrip("/") else ""
+        )
+        post.aliases = [self.address("/") + f"?p={id}"] if id else []
+        if post.kind == "page":
+            post.aliases.append(self.address("/") + f"?page_id={id}")
+        if post.path and (slug := unquote(item["post_name"])):
+            before, found, after = unquote(post.path).rpartition(slug)
+            post.guesses += [before + old + after for old in item.meta("_wp_old_slug") if found]
+            if dated := re.search(r"/\d{4}(/\d\d){0,2}(?=/)", post.path):
+                folders = (f"/{old}".replace("-", "/")[: len(dated[0])] for old in item.meta("_wp_old_date"))
+                post.guesses += [post.path.replace(dated[0], old, 1) for old in folders]
+            pages = range(2, item["content"].count("<!--nextpage-->") + 2)
+            post.guesses += [f"{post.path.rstrip('/')}/{number}" for number in pages]
+        post.guesses += self._attachment_pages.get(id, [])
+
+    def _add_terms(self, post: Post, item: Node) -> None:
+        for term in item.all("category"):
+            taxonomy, slug = (
+                term.attributes.get("domain", "category"),
+                unquote(term.attributes.get("nicename", "")),
+            )
+            if taxonomy == "language":  # Polylang
+                post.lang = slug
+                self.site.separate_languages = True
+            elif taxonomy == "post_translations":
+                post.translation_key = slug
+        for term in item.all("category"):
+            folder = TAXONOMIES.get(term.attributes.get("domain", "category"))
+            name, slug = html.to_text(term.text), unquote(term.attributes.get("nicename", ""))
+            if folder and name.lower() not in ("uncategorized", "未分类"):
+                post.tags.append(name)
+            if folder and slug and post.public:
+                self._add_term_list(folder, slug, Listing("tag", post.lang, name))
+        if post.public and post.date:
+            for prefix in {"", post.lang}:
+                self._add_list(f"{prefix}/author/{item['creator']}", Listing("home", prefix))
+                self._add_list(prefix, Listing("home", prefix))
+                for period in (f"{post.date:%Y}", f"{post.date:%Y/%m}", f"{post.date:%Y/%m/%d}"):
+                    self.site.listings[self.address(prefix, period)] = Listing(
+                        "archive", prefix, year=post.date.year
+                    )
+            self.site.listings[self.address("/") + f"?m={post.date:%Y%m}"] = Listing(
+                "archive", year=post.date.year
+            )
+
+    def _add_term_list(self, folder: str, slug: str, listing: Listing) -> None:
+        lineage, term = [slug], self._terms.get((folder, slug))
+        query = f"?tag={slug}" if folder == "tag" else f"?cat={term['term_id']}" if term else ""
+        while term and (parent := unquote(term["category_parent"])) and parent not in lineage:
+            lineage.insert(0, parent)
+            term = self._terms.get((folder, parent))
+        for prefix in {"", listing.lang}:
+            self._add_list(f"{prefix}/{folder}/{slug}", listing)
+            self._add_list(f"{prefix}/{folder}/{'/'.join(lineage)}", listing)
+        if query:
+            self.site.listings[self.address("/") + query] = listing
+
+    def _add_list(self, path: str, listing: Listing) -> None:
+        self.site.listings[self.address(path)] = listing
+        self.site.listings[self.address(path, "feed")] = Listing("feed", listing.lang)
+
+    def _add_site_lists(self) -> None:
+        listings = self.site.listings
+        listings |= {self.address(feed): Listing("feed") for feed in FEEDS}
+        listings |= {self.address("/") + query: Listing("feed") for query in FEED_QUERIES}
+        listings |= {
+            self.address(name): Listing("sitemap") for name in ("wp-sitemap.xml", "sitemap_index.xml")
+        }
+        for folder, slug in self._terms:  # a parent category may have no posts of its own
+            self._add_term_list(folder, slug, Listing("tags"))
+
+
+def _date(node: Node, name: str) -> datetime | None:
+    """In UTC where the export says so, with the offset that makes it the local time in addresses."""
+    universal, local = parse_date(node[f"{name}_gmt"]), parse_date(node[name])
+    if universal and local and abs((local - universal).total_seconds()) < 24 * 3600:
+        return universal.astimezone(timezone(local - universal))
+    return universal or local
+
+
+def _comments(item: Node) -> list[Comment]:
+    """The approved ones, without the commenters' e-mail and IP addresses."""
+    approved = [node for node in item.all("comment") if node["comment_approved"] == "1"]
+    approved.sort(key=lambda node: node["comment_date"])
+    numbers = {node["comment_id"]: number for number, node in enumerate(approved, 1)}
+    return [
+        Comment(
+            number=number,
+            reply_to=numbers.get(node["comment_parent"]),
+            author=html.to_text(node["comment_author"]),
+            written_at=_date(node, "comment_date"),
+            html=html.to_markdown(restore_paragraphs(node["comment_content"])),
+        )
+        for number, node in enumerate(approved, 1)
+    ]
