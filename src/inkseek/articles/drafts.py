@@ -73,7 +73,7 @@ class Drafts:
         """Keep the edits, and change nothing that readers see."""
         article = self._articles.find([id]).get(id)
         if not article:
-            return self.commit(id, replace(content, status="draft"), basis, automatic=automatic)
+            return self._create(id, replace(content, status="draft"), basis, automatic)
         content = replace(content, status=article.status)
         if article.status != "draft":
             return self._set_aside(article, content, basis)
@@ -108,6 +108,14 @@ class Drafts:
             _retire(tx, id)
             return _basis(tx.connection, id)
 
+    def give_way(self, id: str, content: ArticleInput) -> Edit:
+        """End a conflict in the other side's favour. The edits that lose stay as a revision."""
+        if self.open(id).is_outdated:
+            self.discard(id)
+        with self._store.write() as tx:
+            _keep_as_revision(tx, id, content, datetime.now(UTC))
+        return self.open(id)
+
     def restore(self, id: str, version: int) -> Edit:
         """Bring back a revision's words. Its address and date are not what the author is after."""
         old, now = Revisions(self._store).content(id, version), self.open(id).content
@@ -127,6 +135,13 @@ class Drafts:
                 rebase = update(working_drafts).filter_by(article_id=id, base_version=edit.article.version)
                 tx.execute(rebase.values(base_version=article.version))
         return article
+
+    def _create(self, id: str, content: ArticleInput, basis: Basis, automatic: bool) -> Edit:
+        try:
+            return self.commit(id, content, basis, automatic=automatic)
+        except (BadInput, Conflict):  # a bare article first, for the working draft to belong to
+            bare = self.commit(id, ArticleInput(title=content.title[: limits.TITLE_CHARS]), basis)
+            return self.save(id, content, bare.basis, automatic=automatic)
 
     def _set_aside(self, article: Article, content: ArticleInput, basis: Basis) -> Edit:
         if len(msgspec.json.encode(content)) > limits.DOCUMENT_BYTES:
@@ -161,5 +176,8 @@ def _retire(tx: Transaction, id: str) -> None:
         delete(working_drafts).filter_by(article_id=id).returning(*working_drafts.c["saved_at", "content"])
     )
     if row := tx.execute(dropped).first():
-        revision = Revision(time.time_ns() // 1000, row.saved_at, "discarded")
-        record_content(tx, id, revision, msgspec.convert(row.content, ArticleInput))
+        _keep_as_revision(tx, id, msgspec.convert(row.content, ArticleInput), row.saved_at)
+
+
+def _keep_as_revision(tx: Transaction, id: str, content: ArticleInput, saved_at: datetime) -> None:
+    record_content(tx, id, Revision(time.time_ns() // 1000, saved_at, "discarded"), content)

@@ -50,7 +50,7 @@ class Revisions:
             revisions.c.article_id == id, revisions.c.version == version
         )
         with self._store.read() as connection:
-            content = connection.scalar(query) if version < 2**63 else None
+            content = connection.scalar(query) if 0 < version < 2**63 else None
         if content is None:
             raise NotFound("There is no such revision.")
         return msgspec.convert(content, ArticleInput)

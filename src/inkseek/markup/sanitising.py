@@ -6,10 +6,9 @@ from html import escape, unescape
 
 import nh3
 
+from inkseek import limits
 from inkseek.errors import TooLarge
 from inkseek.markup import allowed
-
-DEEPEST = 2000
 
 TAG_NAME = re.compile(r"<(/?[a-zA-Z][^\s/<>]*)")
 TAG = re.compile(r"""<(/?[a-zA-Z][^\s/<>]*+)((?:[^<>"]++|"[^"]*+")*+)>""")
@@ -28,7 +27,7 @@ IFRAME_RULES = (
 
 
 def sanitise(html: str) -> tuple[str, list[str]]:
-    if html.count("<") > DEEPEST:
+    if html.count("<") > limits.HTML_DEPTH:
         _check_depth(TAG_NAME.findall(html))
     tags = dict.fromkeys(TAG.findall(html))
     used = {name.lower() for name, _ in tags}
@@ -67,8 +66,8 @@ def _check_depth(names: list[str]) -> None:
         elif name in allowed.TAGS and name not in SELF_ENDING:
             open_tags[name] = open_tags.get(name, 0) + 1
             depth += 1
-            if depth > DEEPEST:
-                raise TooLarge(f"The text nests more than {DEEPEST} elements, such as <{name}>.")
+            if depth > limits.HTML_DEPTH:
+                raise TooLarge(f"The text nests more than {limits.HTML_DEPTH} elements, such as <{name}>.")
 
 
 def _refused_attributes(tags: Iterable[tuple[str, str]]) -> list[str]:

@@ -17,7 +17,7 @@ from inkseek.media.location import without_location
 ID = "[0-9a-f]{20}"
 URL = re.compile(f"/media/({ID})/([^?#]*)")
 WIDTHS = (640, 1280, 1920)  # the only sizes made, so that requests for others cannot fill the disk
-NAME_CHARS = 120
+NAME_CHARS = 80  # short enough for any file system, in any script
 UNSAFE_IN_NAME = re.compile(r"[^\w.@+-]+")
 
 TYPES = MimeTypes().types_map[True] | {  # Python's own table, not the machine's
@@ -66,7 +66,7 @@ class NewFile(Struct, frozen=True):
 
 def prepare(name: str, data: bytes) -> NewFile:
     """Work out what would be stored, address included. Reads a picture's header, never its pixels."""
-    name = _safe_name(name)
+    name = safe_name(name)
     if len(data) > limits.MEDIA_BYTES:
         raise TooLarge(f"{name} is larger than {limits.MEDIA_BYTES // limits.MB} MB, the limit for a file.")
     picture = pictures.inspect(data)
@@ -93,6 +93,6 @@ def _suffix(name: str) -> str:
     return name[name.rfind(".") :].lower()
 
 
-def _safe_name(name: str) -> str:
+def safe_name(name: str) -> str:
     last = PureWindowsPath(unicodedata.normalize("NFC", name)).name  # splits at either kind of slash
     return UNSAFE_IN_NAME.sub("-", last)[-NAME_CHARS:].strip(".-") or "file"

@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, BigInteger, Column, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, Table, Text
 
 from inkseek.store.tables import Instant, Key, metadata
 from inkseek.store.tables.articles import article_reference
@@ -37,4 +37,20 @@ translated_texts = Table(
     metadata,
     article_reference(primary_key=True),
     Column("original", Text, nullable=False),
+)
+
+# An import started in the admin. Any worker on any node can show how it is going.
+import_jobs = Table(
+    "import_jobs",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("lang", Text, nullable=False),
+    Column("dry_run", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("done", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("report", Text, nullable=False),
+    Column("started_at", Instant, nullable=False),
+    Column("alive_at", Instant, nullable=False),
 )

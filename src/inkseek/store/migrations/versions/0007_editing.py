@@ -11,6 +11,20 @@ down_revision = "0006"
 
 def upgrade() -> None:
     op.create_table(
+        "import_jobs",
+        sa.Column("id", Key, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("lang", sa.Text(), nullable=False),
+        sa.Column("dry_run", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("report", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("alive_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "preview_links",
         sa.Column("article_id", Key, nullable=False),
         sa.Column("token", Key, nullable=False),

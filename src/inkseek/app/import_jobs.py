@@ -1,0 +1,120 @@
+"""Imports of uploaded files. Each runs in a process of its own, so that readers' pages stay quick."""
+
+import secrets
+import shutil
+import threading
+import time
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from subprocess import Popen, TimeoutExpired
+from typing import IO, TYPE_CHECKING, Any, Literal
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import delete, select, update
+
+from inkseek.app import children
+from inkseek.errors import Conflict, InkseekError, StorageFull
+from inkseek.media.files import safe_name
+from inkseek.store.tables.editing import import_jobs
+
+if TYPE_CHECKING:
+    from inkseek.app import Inkseek
+
+KEPT = 5
+PROGRESS_SECONDS = 0.3
+HEARTBEAT_SECONDS = 5
+GIVEN_UP_AFTER = timedelta(minutes=1)  # with no heartbeat, as when the server was stopped
+
+
+class ImportJob(Struct):
+    id: str
+    name: str
+    lang: str
+    dry_run: bool
+    started_at: datetime
+    alive_at: datetime
+    state: Literal["running", "finished", "failed", "interrupted"] = "running"
+    done: int = 0
+    total: int = 0
+    report: str = ""
+
+
+class ImportJobs:
+    def __init__(self, app: "Inkseek") -> None:
+        self._app = app
+        self._uploads = app.settings.data / "uploads"
+
+    def recent(self) -> list[ImportJob]:
+        with self._app.store.read() as connection:
+            rows = connection.execute(select(import_jobs).order_by(import_jobs.c.started_at.desc()))
+            jobs = [msgspec.convert(row._asdict(), ImportJob) for row in rows]
+        for job in jobs:
+            if job.state == "running" and datetime.now(UTC) - job.alive_at > GIVEN_UP_AFTER:
+                job.state = "interrupted"
+        return jobs
+
+    def start(self, name: str, upload: IO[bytes], *, lang: str = "", dry_run: bool = False) -> None:
+        now = datetime.now(UTC)
+        job = ImportJob(secrets.token_hex(8), safe_name(name), lang, dry_run, now, now)
+        with self._app.store.write(lock="import jobs") as tx:
+            earlier = self.recent()
+            if any(each.state == "running" for each in earlier):
+                raise Conflict("Another import is still running.")
+            self._receive(job, upload)
+            tx.execute(
+                delete(import_jobs).where(import_jobs.c.id.in_([each.id for each in earlier[KEPT - 1 :]]))
+            )
+            tx.insert(import_jobs, [msgspec.structs.asdict(job)])
+        child = children.start_import(self._app.settings, job.id)
+        threading.Thread(target=self._watch, args=(job, child), name="import job", daemon=True).start()
+
+    def run(self, id: str) -> None:
+        """The child's part."""
+        from inkseek.importers.options import Options
+        from inkseek.importers.run import run_import
+
+        job = next(each for each in self.recent() if each.id == id)
+        noted_at = 0.0
+
+        def progress(done: int, total: int) -> None:
+            nonlocal noted_at
+            if time.monotonic() - noted_at > PROGRESS_SECONDS or done == total:
+                self._note(id, done=done, total=total)
+                noted_at = time.monotonic()
+
+        try:
+            report = run_import(
+                self._app, self._file(job), Options(dry_run=job.dry_run, lang=job.lang), progress
+            )
+            self._note(id, state="finished", report="\n".join(report.lines()))
+        except InkseekError as error:
+            self._note(id, state="failed", report=str(error).replace(str(self._file(job)), job.name))
+
+    def _file(self, job: ImportJob) -> Path:
+        return self._uploads / job.id / job.name
+
+    def _receive(self, job: ImportJob, upload: IO[bytes]) -> None:
+        shutil.rmtree(self._uploads, ignore_errors=True)  # what an interrupted import left
+        try:
+            self._file(job).parent.mkdir(parents=True)
+            with self._file(job).open("wb") as file:
+                shutil.copyfileobj(upload, file)
+        except OSError as error:
+            raise StorageFull(f"The upload could not be saved: {error.strerror}.") from None
+
+    def _watch(self, job: ImportJob, child: Popen[str]) -> None:
+        with child:
+            while child.poll() is None:
+                with suppress(TimeoutExpired):
+                    child.wait(HEARTBEAT_SECONDS)
+                with suppress(InkseekError):
+                    self._note(job.id, alive_at=datetime.now(UTC))
+        shutil.rmtree(self._file(job).parent, ignore_errors=True)
+        with suppress(InkseekError):
+            self._note(job.id, state="interrupted")
+
+    def _note(self, id: str, **values: Any) -> None:
+        with self._app.store.write() as tx:
+            tx.execute(update(import_jobs).filter_by(id=id, state="running").values(values))

@@ -1,0 +1,95 @@
+"""The author's list: articles in every state, the last changed first."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Text, cast, func, select
+
+from inkseek.articles import urls
+from inkseek.articles.model import State
+from inkseek.store import Store
+from inkseek.store.tables.articles import article_texts, articles
+from inkseek.store.tables.editing import working_drafts
+
+# The search index holds only published articles. Of the others, these many are searched by their text too.
+TEXTS_SEARCHED = 300
+UNINDEXED = ("draft", "scheduled", "unlisted")
+
+NEWEST = (articles.c.updated_at.desc(), articles.c.id.desc())
+
+
+class Filter(Struct, frozen=True):
+    state: str = ""  # anything but the trash when empty
+    lang: str = ""
+    kind: str = ""
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        conditions = [articles.c.state == self.state if self.state else articles.c.state != "trashed"]
+        return conditions + [
+            articles.c[name] == value for name in ("lang", "kind") if (value := getattr(self, name))
+        ]
+
+
+class Row(Struct, frozen=True):
+    id: str
+    title: str
+    state: State
+    kind: str
+    lang: str
+    path: str
+    publish_at: datetime | None
+    updated_at: datetime
+    views: int
+    has_working_draft: bool
+
+    @property
+    def url(self) -> str:
+        return urls.article_url(self.id, self.path)
+
+
+class Overview:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def counts(self) -> dict[str, int]:
+        with self._store.read() as connection:
+            return dict(
+                connection.execute(select(articles.c.state, func.count()).group_by(articles.c.state)).all()
+            )
+
+    def newest(self, filter: Filter, *, limit: int, offset: int = 0) -> list[str]:
+        query = select(articles.c.id).where(*filter.conditions()).order_by(*NEWEST)
+        with self._store.read() as connection:
+            return list(connection.scalars(query.limit(limit).offset(offset)))
+
+    def unindexed_matches(self, filter: Filter, text: str, *, limit: int) -> list[str]:
+        """Those that are not published and hold every word of `text`."""
+        among = filter.conditions()
+        among.append(articles.c.state != "published" if filter.state else articles.c.state.in_(UNINDEXED))
+        recent = select(articles.c.id).where(*among).order_by(*NEWEST).limit(TEXTS_SEARCHED)
+        everything = articles.c.title + " " + cast(articles.c.tags, Text) + " " + article_texts.c.text
+        by_text = (
+            select(articles.c.id)
+            .join(article_texts)
+            .where(articles.c.id.in_(recent), *_holds(everything, text))
+        )
+        by_title = select(articles.c.id).where(*among, *_holds(articles.c.title, text)).order_by(*NEWEST)
+        with self._store.read() as connection:
+            found = [
+                *connection.scalars(by_title.limit(limit)),
+                *connection.scalars(by_text.order_by(*NEWEST)),
+            ]
+        return list(dict.fromkeys(found))[:limit]
+
+    def rows(self, ids: Sequence[str]) -> list[Row]:
+        """Those that exist, in the order given."""
+        columns = [articles.c[name] for name in Row.__struct_fields__[:-1]]
+        query = select(*columns, working_drafts.c.stamp.is_not(None)).outerjoin(working_drafts)
+        with self._store.read() as connection:
+            found = {row.id: Row(*row) for row in connection.execute(query.where(articles.c.id.in_(ids)))}
+        return [found[id] for id in ids if id in found]
+
+
+def _holds(column: ColumnElement[str], text: str) -> list[ColumnElement[bool]]:
+    return [column.icontains(word, autoescape=True) for word in text.split()]

@@ -1,0 +1,42 @@
+"""/admin: writing and running the site, on pages that the server renders."""
+
+from typing import TYPE_CHECKING
+
+from flask import Blueprint, Flask
+
+from inkseek.web.admin import (
+    access,
+    account,
+    article_list,
+    assets,
+    collections,
+    dashboard,
+    editor,
+    failures,
+    history,
+    imports,
+    keys,
+    library,
+    login,
+    pages,
+    previews,
+    redirects,
+    site_settings,
+)
+
+if TYPE_CHECKING:
+    from inkseek.app import Inkseek
+
+SECTIONS = (login, dashboard, article_list, editor, previews, history, library)
+SETTINGS = (site_settings, redirects, keys, collections, imports, account)
+
+
+def register(flask_app: Flask, inkseek: "Inkseek") -> None:
+    admin = Blueprint("admin", __name__, url_prefix="/admin")
+    admin.before_request(access.guard)
+    admin.after_request(pages.finish)
+    admin.add_url_rule("/static/<version>/<name>", "static", assets.serve)
+    failures.handle_on(admin)
+    for section in (*SECTIONS, *SETTINGS):
+        admin.register_blueprint(section.routes)
+    flask_app.register_blueprint(admin)

@@ -1,0 +1,66 @@
+"""Who gets in. Every admin address needs a login unless it says otherwise, and every POST a CSRF token."""
+
+import secrets
+from collections.abc import Callable
+from hashlib import sha256
+from typing import TYPE_CHECKING, TypeVar
+
+from flask import current_app, g, request
+from werkzeug.http import parse_cookie
+
+from inkseek import limits
+from inkseek.errors import Forbidden, Unauthorized
+from inkseek.web.admin import cookies
+from inkseek.web.context import current
+
+if TYPE_CHECKING:
+    from inkseek.app import Inkseek
+
+View = TypeVar("View", bound=Callable[..., object])
+
+OPEN_VIEWS: set[object] = set()
+
+
+def open_to_all(view: View) -> View:
+    OPEN_VIEWS.add(view)
+    return view
+
+
+def is_logged_in(app: "Inkseek", cookie_header: str) -> bool:
+    return app.logins.find(parse_cookie(cookie_header).get(cookies.LOGIN, "")) is not None
+
+
+def guard() -> None:
+    if request.endpoint == "admin.static":
+        return
+    g.login = current().logins.find(request.cookies.get(cookies.LOGIN, ""))
+    if not g.login and current_app.view_functions[request.endpoint or ""] not in OPEN_VIEWS:
+        raise Unauthorized("Your login has expired.")
+    largest = limits.BODY_BYTES if g.login else limits.ANONYMOUS_BODY_BYTES
+    request.max_content_length = request.max_form_memory_size = largest
+    if request.method not in ("GET", "HEAD", "OPTIONS"):
+        _check_csrf()
+
+
+def device() -> str:
+    if "device" not in g:
+        g.device = request.cookies.get(cookies.DEVICE) or secrets.token_urlsafe(24)
+        if cookies.DEVICE not in request.cookies:
+            cookies.put(cookies.DEVICE, g.device)
+    return str(g.device)
+
+
+def csrf_token() -> str:
+    secret = request.cookies[cookies.LOGIN] if g.get("login") else device()
+    return sha256(f"csrf {secret}".encode()).hexdigest()
+
+
+def same(given: str, expected: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), expected.encode())
+
+
+def _check_csrf() -> None:
+    given = request.headers.get("X-CSRF-Token") or request.form.get("csrf_token", "")
+    from_here = request.headers.get("Sec-Fetch-Site", "same-origin") in ("same-origin", "none")
+    if not (from_here and same(given, csrf_token())):
+        raise Forbidden("This form has expired. Go back, reload the page and try again.")

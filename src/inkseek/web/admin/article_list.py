@@ -1,0 +1,90 @@
+"""The list of articles, with search, filters and bulk actions."""
+
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from inkseek import limits
+from inkseek.articles.model import Status
+from inkseek.articles.overview import Filter, Overview
+from inkseek.errors import BadInput, Conflict, NotFound
+from inkseek.schema.definition import ARTICLES
+from inkseek.search.filters import equals
+from inkseek.search.typed import Typed
+from inkseek.web.admin.failures import attempt, explain
+from inkseek.web.admin.language import _
+from inkseek.web.admin.pages import GET_AND_POST, done, page, page_number
+from inkseek.web.context import current
+
+routes = Blueprint("articles", __name__)
+
+PAGE_SIZE = 30
+STATUS_AFTER: dict[str, Status] = {
+    "publish": "published",
+    "unlist": "unlisted",
+    "unpublish": "draft",
+    "trash": "trashed",
+    "restore": "draft",
+}
+
+
+@routes.route("/articles", methods=GET_AND_POST)
+def show() -> ResponseReturnValue:
+    overview, args = Overview(current().store), request.args
+    filter = Filter(args.get("state", ""), args.get("language", ""), args.get("kind", ""))
+    offset, ids = (page_number() - 1) * PAGE_SIZE, []
+    if request.method == "POST":
+        with attempt():
+            return done(_apply(request.form.get("action", ""), request.form.getlist("id")))
+    with attempt():
+        if text := args.get("q", "").strip():
+            ids = _search(overview, filter, text, offset)
+        else:
+            ids = overview.newest(filter, limit=PAGE_SIZE + 1, offset=offset)
+    return page(
+        "articles.html",
+        rows=overview.rows(ids[:PAGE_SIZE]),
+        counts=overview.counts(),
+        filter=filter,
+        number=page_number(),
+        has_more=len(ids) > PAGE_SIZE,
+    )
+
+
+def _search(overview: Overview, filter: Filter, text: str, offset: int) -> list[str]:
+    """What readers cannot see comes first, then the published articles by relevance."""
+    if len(text) > limits.QUERY_CHARS:
+        raise BadInput(_("The search is too long."))
+    end = offset + PAGE_SIZE + 1
+    hidden = [] if filter.state == "published" else overview.unindexed_matches(filter, text, limit=end)
+    if len(hidden) >= end or filter.state not in ("", "published"):
+        return hidden[offset:]
+    skipped = max(offset - len(hidden), 0)
+    site = current().collection(ARTICLES)
+    wanted = {"lang": filter.lang, "kind": filter.kind}
+    filters = [equals(site.definition, field, [value]) for field, value in wanted.items() if value]
+    size = end - len(hidden) - skipped
+    found = site.find(
+        Typed(text, skipped, size, filters, highlight=None, source=(), partial=False), record=False
+    )
+    return hidden[offset:] + [hit.id for hit in found.hits]
+
+
+def _apply(action: str, ids: list[str]) -> str:
+    app = current()
+    if not ids or (action != "delete" and action not in STATUS_AFTER):
+        raise BadInput(_("Choose some articles and an action."))
+    rows = Overview(app.store).rows(ids)
+    if action in ("delete", "restore"):  # a stale page must not delete what has been restored since
+        rows = [row for row in rows if row.state == "trashed"]
+    if action == "delete":
+        return _("Deleted for good: %(count)s") % {"count": app.articles.delete(*(row.id for row in rows))}
+    refused = []
+    for row in rows:
+        try:
+            app.drafts.set_status(row.id, STATUS_AFTER[action])
+        except (BadInput, Conflict, NotFound) as error:
+            refused.append(f"{row.title}: {explain(error)}")
+    changed = _("Articles changed: %(count)s") % {"count": len(rows) - len(refused)}
+    if refused:
+        raise Conflict("\n".join([changed, *refused]))
+    return changed

@@ -1,0 +1,44 @@
+"""The media library, and uploads from the editor."""
+
+from flask import Blueprint, jsonify, request
+from flask.typing import ResponseReturnValue
+
+from inkseek import limits
+from inkseek.errors import BadInput
+from inkseek.web.admin.failures import attempt, wants_json
+from inkseek.web.admin.language import _
+from inkseek.web.admin.pages import GET_AND_POST, done, page, page_number
+from inkseek.web.context import current
+
+routes = Blueprint("media", __name__)
+
+PAGE_SIZE = 24
+
+
+@routes.route("/media", methods=GET_AND_POST)
+def show() -> ResponseReturnValue:
+    media = current().media
+    if request.method == "POST":
+        with attempt():
+            if id := request.form.get("delete"):
+                media.delete(id)
+                return done(_("The file is deleted."))
+            return _upload()
+    files = media.newest(PAGE_SIZE + 1, (page_number() - 1) * PAGE_SIZE, request.args.get("q", "").strip())
+    return page(
+        "media.html",
+        files=files[:PAGE_SIZE],
+        number=page_number(),
+        has_more=len(files) > PAGE_SIZE,
+        upload_bytes=limits.MEDIA_BYTES,
+    )
+
+
+def _upload() -> ResponseReturnValue:
+    uploads = [each for each in request.files.getlist("file") if each.filename]
+    if not uploads:
+        raise BadInput(_("Choose a file."))
+    files = [current().media.upload(each.filename or "", each.read()) for each in uploads]
+    if wants_json():
+        return jsonify(files=[{"url": file.url, "name": file.name, "type": file.type} for file in files])
+    return done(_("Uploaded."))

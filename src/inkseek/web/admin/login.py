@@ -1,0 +1,93 @@
+"""Logging in and out, and creating the first user."""
+
+from flask import Blueprint, g, jsonify, request
+from flask.typing import ResponseReturnValue
+
+from inkseek.accounts.logins import AGE_LIMIT
+from inkseek.accounts.users import canonical_name
+from inkseek.errors import BadInput, Forbidden, Unauthorized
+from inkseek.web.admin import cookies, throttle
+from inkseek.web.admin.access import csrf_token, open_to_all, same
+from inkseek.web.admin.failures import attempt, wants_json
+from inkseek.web.admin.language import _
+from inkseek.web.admin.pages import GET_AND_POST, done, link, page
+from inkseek.web.context import current
+
+routes = Blueprint("login", __name__)
+
+
+@routes.route("/login", methods=GET_AND_POST)
+@open_to_all
+def log_in() -> ResponseReturnValue:
+    if request.method == "POST":
+        with attempt():
+            _start_login(_authenticated())
+            return jsonify({}) if wants_json() else done(to=_destination())
+    elif g.login:
+        return done(to=_destination())
+    return page("login.html", has_users=bool(current().users.all()))
+
+
+@routes.get("/session")
+@open_to_all
+def session() -> ResponseReturnValue:
+    """Lets an open editor carry on after its login has been renewed."""
+    return jsonify(logged_in=bool(g.login), csrf_token=csrf_token())
+
+
+@routes.post("/logout")
+def log_out() -> ResponseReturnValue:
+    current().logins.end(g.login.id)
+    cookies.clear(cookies.LOGIN)
+    return done(to=link("login.log_in"))
+
+
+@routes.route("/setup", methods=GET_AND_POST)
+@open_to_all
+def set_up() -> ResponseReturnValue:
+    users = current().users
+    token = users.setup_token()
+    if not token or not same(request.args.get("token", ""), token):
+        raise Forbidden(_("This set-up link is wrong, or has been used."))
+    if request.method == "POST":
+        with attempt():
+            user = users.add(request.form.get("username", ""), new_password(), only_if_first=True)
+            _start_login(user.name)
+            return done(_("Welcome to Inkseek."), link("dashboard.show"))
+    return page("setup.html")
+
+
+def new_password() -> str:
+    if (password := request.form.get("password", "")) != request.form.get("password_again", password):
+        raise BadInput(_("The two passwords differ."))
+    return password
+
+
+def _authenticated() -> str:
+    users, name = current().users, canonical_name(request.form.get("username", ""))
+    throttle.count_attempt(name)
+    if not (user := users.check_password(name, request.form.get("password", ""))):
+        raise Unauthorized(_("Wrong user name or password."))
+    if user.has_totp:
+        if not (code := request.form.get("code", "")):
+            raise Unauthorized(_("Enter your password together with the code from your authenticator."))
+        throttle.count_code(name)
+        if not users.use_code(name, code):
+            raise Unauthorized(_("That code is wrong, or has been used."))
+    return name
+
+
+def _start_login(name: str) -> None:
+    logins = current().logins
+    if g.login:
+        logins.end(g.login.id)
+    throttle.note_success(name)
+    cookies.put(cookies.LOGIN, logins.start(name, request.user_agent.string), AGE_LIMIT)
+
+
+def _destination() -> str:
+    wanted = request.args.get("next", "")
+    inside = (
+        wanted.startswith(f"{request.script_root}/admin/") and wanted.isprintable() and ".." not in wanted
+    )
+    return wanted if inside else link("dashboard.show")

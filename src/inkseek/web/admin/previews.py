@@ -1,0 +1,64 @@
+"""Seeing an article before readers do: beside the editor, as a whole page, and by a secret link."""
+
+from flask import Blueprint, Response, jsonify, request
+from flask.typing import ResponseReturnValue
+from msgspec.structs import replace
+
+from inkseek import limits, markup
+from inkseek.articles.model import ArticleInput
+from inkseek.articles.previews import PreviewLinks
+from inkseek.errors import NotFound, TooLarge
+from inkseek.web.admin.access import open_to_all
+from inkseek.web.admin.language import _
+from inkseek.web.admin.pages import page
+from inkseek.web.context import current
+from inkseek.web.site.theme import theme_of
+
+routes = Blueprint("previews", __name__)
+
+# The pane is a document of its own, so an article's styles and ids cannot touch the editor.
+PANE_POLICY = (
+    "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; img-src * data:; media-src *; "
+    "font-src 'self'; frame-src https:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+)
+
+
+@routes.get("/pane")
+def pane() -> ResponseReturnValue:
+    response = page("pane.html", prose=theme_of(current()).asset_url("prose.css", request.script_root))
+    response.headers["Content-Security-Policy"] = PANE_POLICY
+    return response
+
+
+@routes.post("/render")
+def render() -> ResponseReturnValue:
+    form = request.form
+    if len(body := form.get("body", "")) > limits.DOCUMENT_BYTES:
+        raise TooLarge(f"An article may take {limits.DOCUMENT_BYTES // limits.MB} MB.")
+    rendered = markup.render(
+        body, images=current().media.describe, title=form.get("title", ""), lang=form.get("lang", "")
+    )
+    return jsonify(html=rendered.html, intro=rendered.intro, removed=rendered.removed)
+
+
+@routes.get("/articles/<id>/preview")
+def whole_page(id: str) -> ResponseReturnValue:
+    return _as_readers_would_see(current().drafts.open(id).content, id)
+
+
+@routes.get("/preview/<token>")
+@open_to_all
+def shared(token: str) -> ResponseReturnValue:
+    app = current()
+    id = PreviewLinks(app.store).article_of(token)
+    if not id or (content := app.drafts.open(id).content).status == "trashed":
+        raise NotFound(_("This preview link is wrong, or has been turned off."))
+    return _as_readers_would_see(content, id)
+
+
+def _as_readers_would_see(content: ArticleInput, id: str) -> Response:
+    app = current()
+    theme = theme_of(app)
+    article = app.articles.preview(replace(content, path="", status="published"), id)
+    headers = theme.headers() | {"Referrer-Policy": "strict-origin"}  # the address is the secret
+    return Response(theme.preview_page(article, request.script_root), headers=headers, mimetype="text/html")

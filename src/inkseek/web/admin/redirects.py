@@ -1,0 +1,44 @@
+"""Old addresses, and where they lead."""
+
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from inkseek.articles.overview import Overview
+from inkseek.articles.urls import is_reserved
+from inkseek.articles.validation import clean_path
+from inkseek.errors import Conflict
+from inkseek.web.admin.failures import attempt
+from inkseek.web.admin.language import _
+from inkseek.web.admin.pages import GET_AND_POST, done, page
+from inkseek.web.context import current
+
+routes = Blueprint("redirects", __name__)
+
+PAGE_SIZE = 50
+
+
+@routes.route("/redirects", methods=GET_AND_POST)
+def show() -> ResponseReturnValue:
+    app, form = current(), request.form
+    if request.method == "POST":
+        with attempt():
+            if source := form.get("remove"):
+                app.redirects.remove(source)
+                return done(_("The redirect is removed."))
+            source = clean_path(form.get("source", ""))
+            if app.catalog.resolve(source) or (
+                "?" not in source and is_reserved(source, app.site.current.languages)
+            ):
+                raise Conflict(_("A page answers at that address, so a redirect would never be used."))
+            app.redirects.add(form.get("source", ""), form.get("target", ""))
+            return done(_("The redirect is added."))
+    found = app.redirects.page(
+        request.args.get("q", "").strip(), request.args.get("after", ""), PAGE_SIZE + 1
+    )
+    rows = Overview(app.store).rows([each.article_id for each in found if each.article_id])
+    return page(
+        "redirects.html",
+        redirects=found[:PAGE_SIZE],
+        has_more=len(found) > PAGE_SIZE,
+        articles={row.id: row for row in rows},
+    )

@@ -1,0 +1,58 @@
+// The fields beside the text: address, cover, date and language.
+
+import { askLoggedIn, fields, form, onEdit, say, setField, show, showUploadProblem, upload } from "./editor-server.js";
+
+const publish = document.getElementById("publish");
+const publishNow = publish?.textContent;
+const cover = document.getElementById("cover-picture");
+const coverFile = document.getElementById("cover-file");
+let guessesLanguage = "new" in form.dataset;
+
+document.getElementById("offer-address").addEventListener("click", () => {
+  const query = new URLSearchParams({ title: fields.title.value, id: form.dataset.id });
+  askLoggedIn(`/articles/slug?${query}`).then(
+    ({ path }) => setField("path", path),
+    () => show("problem", say.sayOffline),
+  );
+});
+
+document.getElementById("choose-cover").addEventListener("click", () => coverFile.click());
+coverFile.addEventListener("change", () => {
+  show("upload-problem", "");
+  upload(coverFile.files[0]).then(({ url }) => setField("cover", url), showUploadProblem);
+  coverFile.value = "";
+});
+cover.addEventListener("load", () => (cover.hidden = false));
+
+// A new article follows the script that it is written in, until the author chooses.
+fields.lang.addEventListener("input", (event) => event.isTrusted && (guessesLanguage = false));
+const firstLanguage = fields.lang.value;
+
+function guessLanguage() {
+  const sample = `${fields.title.value} ${fields.body.value.slice(0, 2000)}`;
+  const count = (pattern) => sample.match(pattern)?.length ?? 0;
+  const isChinese = count(/\p{Script=Han}/gu) > count(/[a-z]+/gi) && !count(/\p{Script=Hiragana}/gu);
+  const codes = [...fields.lang.options].map((option) => option.value);
+  const fitting = [firstLanguage, ...codes].find((code) => code.startsWith("zh") === isChinese);
+  if (sample.trim() && fitting) fields.lang.value = fitting;
+}
+
+function reflect() {
+  if (guessesLanguage) guessLanguage();
+  fields.title.lang = fields.body.lang = fields.lang.value;
+  for (const button of form.querySelectorAll("[data-translate]")) {
+    button.hidden = button.dataset.translate === fields.lang.value;
+  }
+  const now = new Date().toLocaleString("sv", { timeZone: form.dataset.zone }).replace(" ", "T");
+  if (publish) publish.textContent = fields.publish_at.value > now ? publish.dataset.later : publishNow;
+
+  const address = fields.cover.value.replace(/^\/(?!\/)/, `${form.dataset.root}/`);
+  if (address !== (cover.getAttribute("src") ?? "")) {
+    cover.hidden = true;
+    if (/^(\/|https:)/.test(address)) cover.src = address;
+    else cover.removeAttribute("src");
+  }
+}
+
+onEdit(reflect);
+reflect();

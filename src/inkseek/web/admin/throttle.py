@@ -1,0 +1,59 @@
+"""Slows down guessing, without letting a stranger's guesses lock the owner out.
+
+No count that refuses is kept by user name alone, since anyone could fill it.
+"""
+
+from ipaddress import ip_address
+
+from flask import request
+
+from inkseek.errors import RateLimited
+from inkseek.web.admin import cookies
+from inkseek.web.admin.access import device, same
+from inkseek.web.context import current
+
+SIEGE_SECONDS = 900
+SIEGE_FACTOR = 10  # a name is under siege after this many minutes' worth of one address's attempts
+TRIES_UNDER_SIEGE = 3
+CODES_PER_SIEGE = 10
+
+
+def count_attempt(name: str) -> None:
+    app = current()
+    limit = app.settings.logins_per_minute
+    if _is_known_device(name):  # counted apart, since it may share its address with the guesser
+        app.limiter.check("login-device", device(), limit)
+        return
+    app.limiter.check("login", _network(), limit)
+    try:
+        app.limiter.check("login-name", name, limit * SIEGE_FACTOR, SIEGE_SECONDS)
+    except RateLimited:
+        app.limiter.check("login-siege", f"{name} {_network()}", TRIES_UNDER_SIEGE, SIEGE_SECONDS)
+
+
+def count_code(name: str) -> None:
+    """Only someone who has the password gets this far."""
+    current().limiter.check("login-code", name, CODES_PER_SIEGE, SIEGE_SECONDS)
+
+
+def note_success(name: str) -> None:
+    app = current()
+    app.limiter.reset("login-code", name)
+    app.limiter.reset("login-device", device())
+    cookies.put(cookies.KNOWN_DEVICE, app.logins.device_proof(name, device()))
+
+
+def _is_known_device(name: str) -> bool:
+    proof = request.cookies.get(cookies.KNOWN_DEVICE)
+    return bool(proof and same(proof, current().logins.device_proof(name, device())))
+
+
+def _network() -> str:
+    """One subscriber has a whole /64 of IPv6 addresses."""
+    try:
+        address = ip_address(request.remote_addr or "")
+    except ValueError:
+        return ""
+    if address.version == 4:
+        return str(address)
+    return str(address.ipv4_mapped or address.packed[:8].hex())
