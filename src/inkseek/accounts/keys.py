@@ -81,8 +81,8 @@ class Keys:
 
     def _reload(self) -> None:
         with self._store.read() as connection:
-            rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).mappings().all()
-        self._by_digest = {row["digest"]: msgspec.convert(dict(row), ApiKey) for row in rows}
+            rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).all()
+        self._by_digest = {row.digest: msgspec.convert(row, ApiKey, from_attributes=True) for row in rows}
 
 
 def _digest(secret: str) -> str:

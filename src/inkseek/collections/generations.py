@@ -1,9 +1,8 @@
 """A generation is one filling of a collection, as its row in the store describes it."""
 
 import secrets
-from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import msgspec
 from msgspec import Struct, field
@@ -41,8 +40,8 @@ class Generation(Struct):
     size: int = 0
 
     @classmethod
-    def from_row(cls, row: Mapping[Any, Any]) -> Self:
-        return msgspec.convert(dict(row), cls)
+    def from_row(cls, row: object) -> Self:
+        return msgspec.convert(row, cls, from_attributes=True)
 
     def definition(self) -> Definition:
         suggest = self.settings.suggest or default_suggest(self.short_titles)
@@ -78,7 +77,7 @@ def lock_name(name: str) -> str:
 
 
 def find_live(connection: Connection, name: str) -> Generation | None:
-    row = connection.execute(LIVE, {"name": name}).mappings().first()
+    row = connection.execute(LIVE, {"name": name}).first()
     return Generation.from_row(row) if row else None
 
 

@@ -126,8 +126,8 @@ class Collections:
     def _reload(self) -> None:
         query = select(generations).where(generations.c.state.in_(("indexing", "live")))
         with self._store.read() as connection:
-            rows = connection.execute(query.order_by(generations.c.name)).mappings().all()
-        found = [(row["state"], Generation.from_row(row).definition()) for row in rows]
+            rows = connection.execute(query.order_by(generations.c.name)).all()
+        found = [(row.state, Generation.from_row(row).definition()) for row in rows]
         # An unchanged definition stays the same object, so that what is memoised for it stays good.
         old = {definition.uid: definition for definition in self._indexed}
         found = [(state, old[new.uid] if old.get(new.uid) == new else new) for state, new in found]

@@ -16,14 +16,14 @@ from inkseek.schema.paths import Scalar
 Reading = Callable[[str], Scalar]
 
 # These say "no value" among numbers, dates or booleans, and are ordinary text elsewhere.
-BLANKS = frozenset(("na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"))
+BLANKS = {"na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"}
 BOOLEANS = {"true": True, "false": False}
 
 # No leading zeros and no plus sign, since those are postal codes and telephone numbers.
 NUMBER = r"(-?(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[%s'’\u00a0]\d{3}){1,5}))(?:[%s](\d+))?([eE][-+]\d\d?)?"
 POINT = re.compile(NUMBER % (",", "."), re.ASCII)
 COMMA = re.compile(NUMBER % (".", ","), re.ASCII)
-TYPOGRAPHY = str.maketrans("\u2212\u202f", "-\u00a0")
+TYPOGRAPHY = str.maketrans("０１２３４５６７８９．，－\u2212\u202f", "0123456789.,--\u00a0")
 LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: (\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII)
 
 
@@ -58,7 +58,7 @@ def _iso_date(cell: str) -> Scalar:
 
 
 def _plain_integer(cell: str) -> Scalar:
-    if str(number := int(cell)) != cell or len(cell) > 18:
+    if str(number := int(cell := cell.removesuffix(".0"))) != cell or len(cell) > 18:
         raise ValueError(cell)
     return number
 

@@ -20,7 +20,8 @@ ONE_A_LINE = re.compile(r"\{.*\}\s*")
 
 def read_json(file: TextFile, progress: Progress | None) -> Iterator[tuple[int, Source]]:
     lines = file.head_lines()
-    if len(lines) > 1 and ONE_A_LINE.fullmatch(lines[0].lstrip()):
+    # Either of the first two lines may be the bad one. Laid-out JSON indents its inner objects.
+    if len(lines) > 1 and lines[0].lstrip().startswith("{") and any(map(ONE_A_LINE.fullmatch, lines[:2])):
         return _read_lines(file, progress)
     return _unwrapped(_read_stream(Stream(file.chunks(progress))))
 

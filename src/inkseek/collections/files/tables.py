@@ -10,10 +10,11 @@ from inkseek.collections.files.cells import Column, Spelling
 from inkseek.collections.files.text_file import Progress, TextFile
 from inkseek.errors import BadInput
 from inkseek.schema.definition import FieldType, Source
+from inkseek.schema.inference import TITLE_NAMES
 
 DELIMITERS = "\t;,|"  # the earlier wins a tie, since commas also stand in text and numbers
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
-NULL = "\\N"  # as databases dump it
+NOTHING = ("", "\\N")  # the second is how databases dump a null
 
 Row = tuple[int, list[str]]
 
@@ -49,13 +50,10 @@ def read_table(
         table.has_quoting = False  # plain TSV has no quoting, so its quotation marks are text
         columns = table.survey(spelling, known, id_field)
     for line, cells in table.split(progress)[1]:
-        pairs = (
-            (column, cell) for column, cell in zip(columns, cells, strict=False) if cell and cell != NULL
-        )
-        yield (
-            line,
-            {column.name: value for column, cell in pairs if (value := column.value(cell)) is not None},
-        )
+        filled = ((column, cell) for column, cell in zip(columns, cells, strict=False) if cell not in NOTHING)
+        values = ((column.name, column.value(cell)) for column, cell in filled)
+        if source := {name: value for name, value in values if value is not None}:
+            yield line, source
 
 
 class Table:
@@ -87,11 +85,12 @@ class Table:
         self, spelling: Spelling, known: Mapping[str, FieldType], id_field: str | None
     ) -> list[Column]:
         (first, names), rows = self.split()
+        texts = {name for name, kind in known.items() if kind in ("text", "keyword")}
         columns = [
             Column(
                 name,
                 spelling,
-                as_text=known.get(name) in ("text", "keyword"),
+                as_text=name in texts or (name not in known and name.lower() in TITLE_NAMES),
                 is_id=name.lower() == (id_field or "id").lower(),
             )
             for name in _names(first, names)
@@ -103,7 +102,7 @@ class Table:
                     f'Put a text that holds {self.delimiter!r} in "quotes".'
                 )
             for column, cell in zip(columns, cells, strict=False):
-                if column.readings and cell and cell != NULL:
+                if column.readings and cell not in NOTHING:
                     column.see(line, cell)
         shown = {key for column in columns if len(column.readings) == 1 for key in column.readings}
         if not shown & {".", ","} and self.delimiter != ";":  # semicolons go with decimal commas

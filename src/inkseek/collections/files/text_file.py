@@ -16,6 +16,7 @@ from inkseek.errors import BadInput, TooLarge
 
 Progress = Callable[[int, int], object]  # bytes done, of how many
 
+SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 HEAD_CHARS = 64 * 1024
 LINE_CHARS = 6 * limits.DOCUMENT_BYTES  # JSON may spend six characters on one byte
 
@@ -34,6 +35,9 @@ class TextFile:
                 pipe, self._raw = self._raw, stack.enter_context(tempfile.TemporaryFile(buffering=0))
                 shutil.copyfileobj(pipe, self._raw)
             self._size = self._raw.seek(0, io.SEEK_END)
+            self._raw.seek(0)
+            if self._raw.read(4) in SPREADSHEETS:
+                raise BadInput(f"{self._path} is a spreadsheet or a zip file. Save it as CSV, or unpack it.")
             self.head = self._open().read(HEAD_CHARS)
             if "\0" in self.head[:1000]:
                 raise self._undecodable("")
