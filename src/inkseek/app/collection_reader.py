@@ -56,7 +56,7 @@ class Reader:
         self, text: str, *, size: int = 10, filters: Sequence[str] = (), fields: Sequence[str] = ()
     ) -> list[Suggestion]:
         """Complete what is being typed. `fields` names those to return with each suggestion."""
-        conditions = (*self._fixed, *filters)
+        conditions, fields = (*self._fixed, *_several(filters)), _several(fields)
 
         def ask(definition: Definition, size: int = size) -> list[Suggestion]:
             index = self._app.suggest_engine.index(definition.uid)
@@ -93,13 +93,14 @@ class Reader:
         fields: Sequence[str] | None = None,
     ) -> Results:
         """Search for what a person typed. A filter is `field:value`, and a sort `field` or `field:desc`."""
+        fields = fields and _several(fields)
         typed = Typed(
             text,
             offset=offset,
             size=size,
-            filters=tuple(parse_filter(self.definition, each) for each in filters),
-            sort=tuple(map(read_order, sort)),
-            facets=dict.fromkeys(facets, FACET_SIZE),
+            filters=tuple(parse_filter(self.definition, each) for each in _several(filters)),
+            sort=tuple(map(read_order, _several(sort))),
+            facets=dict.fromkeys(_several(facets), FACET_SIZE),
             highlight=Highlight(),
             source=fields,
         )
@@ -116,17 +117,17 @@ class Reader:
         """Run a request in the exact query language, which is a subset of Elasticsearch's."""
 
         def search(index: SearchIndex, definition: Definition, scope: list[Query]) -> Results:
-            narrowing = [parse_filter(definition, each) for each in filters]
+            narrowing = [parse_filter(definition, each) for each in _several(filters)]
             return search_exact(index, definition, dict(body), scope + narrowing)
 
         return self._completed(self._search(search), *source_patterns(body.get("_source")))
 
-    def get(self, id: str) -> Source:
-        definition = self.definition
+    def get(self, id: str | int) -> Source:
+        definition, id = self.definition, str(id)
         if self.name == ARTICLES:
             source = find_articles(self._app, [id], as_writer=self.sees_drafts).get(id)
         else:
-            source = self._app.collections.fetch(definition, [id]).get(id)
+            [(_, source)] = self._app.collections.fetch(definition, [id])
         if source is None or not all(_holds(definition, source, each) for each in self._fixed):
             raise NotFound(f"{self.name} has no document {id[:80]!r}")
         return source if self.sees_drafts else project(source, definition.settings.returned)
@@ -189,6 +190,11 @@ class Reader:
             for hit in results.hits:
                 hit.source = project(project(found[hit.id], returned), includes, excludes)
         return results
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    """A string passes for a sequence of strings, but is meant as one."""
+    return (names,) if isinstance(names, str) else names
 
 
 def read_order(text: str) -> tuple[str, str]:

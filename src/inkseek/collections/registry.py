@@ -10,7 +10,7 @@ from inkseek.collections import documents
 from inkseek.collections.generations import TOPIC, Generation, empty_dropped, find_live, lock_name, new_token
 from inkseek.collections.options import Options
 from inkseek.errors import BadInput, Conflict, NotFound
-from inkseek.schema.definition import ARTICLES, Definition, Document, Source
+from inkseek.schema.definition import ARTICLES, Change, Definition, Document
 from inkseek.schema.site import ARTICLE_FIELDS, ARTICLE_SETTINGS
 from inkseek.store import Follower, Store
 from inkseek.store.tables.collections import generations
@@ -76,9 +76,10 @@ class Collections:
     def scan(self, definition: Definition) -> Iterator[Document]:
         return documents.scan(self._store, definition.uid)
 
-    def fetch(self, definition: Definition, ids: Sequence[str]) -> dict[str, Source]:
+    def fetch(self, definition: Definition, ids: Sequence[str]) -> list[Change]:
         with self._store.read() as connection:
-            return documents.fetch(connection, definition.uid, ids)
+            found = documents.fetch(connection, definition.uid, ids)
+        return [(id, found.get(id)) for id in ids]
 
     def create(self, name: str, options: Options) -> Definition:
         check_name(name)
