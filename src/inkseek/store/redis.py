@@ -1,11 +1,10 @@
 """Connections to Redis that fail fast, and stay out of the way while it is down."""
 
-import threading
 from collections.abc import Sequence
-from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
 
+from inkseek.breaker import Breaker
 from inkseek.errors import BadInput, StorageFull, Unavailable
 from inkseek.settings import Settings
 
@@ -17,16 +16,17 @@ READ_SECONDS = 0.25
 class Redis:
     """Sends commands as they are, and returns replies as they are: bytes, integers, lists and None.
 
-    After a failure, calls are refused at once until a thread of its own finds that Redis is back,
-    so that one request at most waits for a time-out.
+    After a failure, calls are refused at once until Redis is back, so only one request waits for a time-out.
     """
 
     def __init__(self, settings: Settings, timeout: float = READ_SECONDS) -> None:
+        import hiredis
         import redis
         from redis.backoff import NoBackoff
         from redis.retry import Retry
 
         self.namespace = settings.namespace
+        self._pack: Any = hiredis.pack_command
         self._errors = redis.exceptions
         try:
             url = urlsplit(settings.redis_url)
@@ -41,19 +41,14 @@ class Redis:
         except ValueError:
             raise BadInput("redis_url should look like redis://:password@host:6379/0") from None
         self._idle: list[Any] = []  # the library's own pool costs more than a round trip
-        self._outage: str | None = None
-        self._probing = threading.Lock()
-        self._next_probe = 0.0
+        self._breaker = Breaker(lambda: self._send([("PING",)]))
 
     def call(self, *command: str | bytes | int | float) -> Any:
         return self.pipeline([command])[0]
 
     def pipeline(self, commands: Sequence[Command]) -> list[Any]:
         """One round trip. Commands may be sent twice, if an idle connection turns out to be closed."""
-        if self._outage:
-            if monotonic() > self._next_probe and self._probing.acquire(blocking=False):
-                threading.Thread(target=self._probe, name="redis-probe", daemon=True).start()
-            raise Unavailable(self._outage)
+        self._breaker.check()
         return self._send(commands)
 
     def transaction(self, commands: Sequence[Command]) -> list[Any]:
@@ -75,7 +70,8 @@ class Redis:
         except IndexError:
             connection, reused = self._pool.connection_class(**self._pool.connection_kwargs), False
         try:
-            connection.send_packed_command(connection.pack_commands(commands), check_health=False)
+            packed = b"".join([self._pack(tuple(command)) for command in commands])
+            connection.send_packed_command([packed], check_health=False)
             replies = [connection.read_response() for _ in commands]
         except self._errors.RedisError as error:
             connection.disconnect()
@@ -84,8 +80,7 @@ class Redis:
             self.close()
             if reused and isinstance(error, self._errors.ConnectionError):
                 return self._send(commands)
-            self._outage = f"Redis at {self.address} is unavailable: {error}"
-            raise Unavailable(self._outage) from None
+            raise self._breaker.trip(f"Redis at {self.address} is unavailable: {error}") from None
         self._idle.append(connection)
         return replies
 
@@ -93,12 +88,3 @@ class Redis:
         if isinstance(error, self._errors.OutOfMemoryError):
             return StorageFull(f"Redis at {self.address} is out of memory. Raise its maxmemory.")
         return Unavailable(f"Redis at {self.address} refused a command: {str(error)[:200]}")
-
-    def _probe(self) -> None:
-        try:
-            self._send([("PING",)])
-            self._outage = None
-        except Unavailable:
-            self._next_probe = monotonic() + READ_SECONDS
-        finally:
-            self._probing.release()

@@ -1,0 +1,86 @@
+"""What a key leads to. Encoded entries sort as suggestions rank, so ranking is sorting bytes.
+
+A member of the ordered set is a key, a zero byte and an entry.
+"""
+
+from struct import Struct as Packing
+from typing import Any
+
+from msgspec import Struct
+from msgspec.msgpack import Decoder, Encoder
+
+# The groups, best first. An entry rises to one of the first two when its whole key is typed.
+EXACT = 0
+EQUIVALENT = 1  # whole pinyin, one sense of a definition, or all of a field other than the first
+PREFIX = 2
+MIDDLE = 3
+PINYIN = 4
+PINYIN_MIDDLE = 5
+
+END = b"\0"  # of a key
+
+# A facet is one byte that entries carry, and that has top lists of its own.
+ANY = b""
+SPELT = b"\0"  # the key is pinyin; the other facets stand for filter values
+
+
+class Suggestion(Struct, omit_defaults=True, gc=False):
+    id: str
+    text: str
+    highlight: str  # HTML
+    weight: float
+    fields: dict[str, Any] | None = None
+
+
+class Entry(Struct, array_like=True, gc=False):
+    group: int
+    order: bytes
+    text: str | int  # a long text is not repeated under each of its keys: a digest stands for it
+    id: str
+    weight: int | float
+    start: int  # where in the text the key begins
+    facets: bytes
+    syllables: str  # the document's own reading of the text, if it has one
+    usual_group: int  # when only a part of the key is typed
+
+
+encode = Encoder().encode
+decode = Decoder(Entry).decode
+
+_DOUBLE, _LONG = Packing(">d"), Packing(">Q")
+_HEADS = [encode(Entry(group, b"", "", "", 0, 0, b"", "", group))[:2] for group in range(PINYIN_MIDDLE + 1)]
+
+
+def order(weight: float) -> bytes:
+    """Bytes that sort the heaviest first."""
+    if weight < 0:
+        return _DOUBLE.pack(weight)
+    return _LONG.pack(2**63 - 1 - _LONG.unpack(_DOUBLE.pack(abs(weight)))[0])
+
+
+def usual(members: list[bytes]) -> list[bytes]:
+    """The members' entries, as they rank when only a part of their key is typed."""
+    return [_HEADS[member[-1]] + member[member.index(0) + 3 :] for member in members]
+
+
+def ranked(members: list[bytes], prefix: bytes) -> list[bytes]:
+    """The entries of members that begin with `prefix`, as they rank when it is typed."""
+    typed = len(prefix) - prefix.endswith(END)
+    entries = [
+        member[typed + 1 :] if member[typed] == 0 else _HEADS[member[-1]] + member[member.index(0) + 3 :]
+        for member in members
+    ]
+    entries.sort()
+    return entries
+
+
+def is_risen(entry: bytes) -> bool:
+    return entry[1] < PREFIX
+
+
+def unrise(entry: bytes) -> bytes:
+    return _HEADS[entry[-1]] + entry[2:]
+
+
+def having(facet: bytes, entries: list[bytes]) -> list[bytes]:
+    return [entry for entry in entries if facet in decode(entry).facets] if facet else entries

@@ -1,0 +1,85 @@
+"""One collection's suggestions: what the indexer writes to, and what a keystroke asks."""
+
+from collections.abc import Iterable, Sequence
+from time import monotonic
+
+from inkseek import limits
+from inkseek.errors import BadInput, IndexNotReady
+from inkseek.schema.definition import Change, Definition, Document
+from inkseek.suggest import writing
+from inkseek.suggest.corrections import correct
+from inkseek.suggest.entries import Suggestion
+from inkseek.suggest.filters import Filter, Filters
+from inkseek.suggest.gathering import Gathering
+from inkseek.suggest.lookups import Input
+from inkseek.suggest.state import read_state, signature
+from inkseek.suggest.stores.base import Store
+
+# Among so many documents, nearly any input is one typo from many words. Their corrections would be noise,
+# so only input that matches nothing is corrected, and only in the likeliest ways.
+CROWDED = 100_000
+
+
+class Index:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._crowded = False
+        self._recount_at = 0.0
+
+    def suggest(
+        self,
+        definition: Definition,
+        text: str,
+        size: int = 10,
+        filters: Sequence[Filter] = (),
+        fields: Sequence[str] = (),
+    ) -> list[Suggestion]:
+        """All `filters` must hold. `fields` are patterns of the source fields to return."""
+        if not definition.settings.suggest:
+            raise BadInput(
+                f"{definition.name} has no field to suggest from. Name one with --suggest, "
+                f'or PUT {{"suggest": ["FIELD"]}} to /api/{definition.name}/_settings.'
+            )
+        if not 0 <= size <= limits.SUGGESTION_COUNT:
+            raise BadInput(f"size must be between 0 and {limits.SUGGESTION_COUNT}.")
+        if len(text) > limits.QUERY_CHARS:
+            raise BadInput(f"The query is longer than {limits.QUERY_CHARS} characters.")
+        store, typed = self._store, Input(text)
+        gathering = Gathering(store, size, Filters(store, definition, filters) if filters else None, fields)
+        if not size or not (lookups := typed.direct()):
+            return []
+        gathering.take(lookups)
+        if gathering.room:
+            for lookup in typed.indirect():
+                if gathering.room:
+                    gathering.take([lookup])
+        if gathering.room and typed.correctable:
+            crowded = not filters and self._is_crowded()
+            if not (crowded and gathering.suggestions):
+                correct(typed, gathering, thorough=not crowded)
+        return gathering.suggestions
+
+    def position(self, definition: Definition) -> int | None:
+        """How much of the log it holds, or None if it must be rebuilt to suit `definition`."""
+        try:
+            state = read_state(self._store)
+        except IndexNotReady:
+            return None
+        return state.position if state.signature == signature(definition) else None
+
+    def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None:
+        writing.apply(self._store, definition, changes, position)
+
+    def rebuild(self, definition: Definition, documents: Iterable[Document], position: int) -> None:
+        with self._store.replace() as draft:
+            writing.rebuild(draft, definition, documents, position)
+
+    def drop(self) -> None:
+        self._store.drop()
+
+    def _is_crowded(self) -> bool:
+        """Asked once in a while, to spare most keystrokes a second read."""
+        if monotonic() > self._recount_at:
+            self._crowded = read_state(self._store).documents > CROWDED
+            self._recount_at = monotonic() + 1
+        return self._crowded

@@ -1,0 +1,45 @@
+"""Marks the part of a suggestion that was typed."""
+
+from html import escape
+
+from inkseek.suggest.entries import PINYIN, Entry
+from inkseek.suggest.spelling import own_choices
+from inkseek.text import pinyin
+from inkseek.text.fold import Folded, Span
+from inkseek.text.highlight import mark
+from inkseek.text.pinyin.readings import Choices
+
+
+def highlight(text: str, entry: Entry, typed: str) -> str:
+    """`typed` is a key's beginning, or pinyin as `pinyin.typed` gives it."""
+    start = entry.start
+    end = start + len(typed)
+    if text.isalnum() and text[start:end].lower() == typed:  # as most are, with nothing to escape
+        return f"{text[:start]}<mark>{text[start:end]}</mark>{text[end:]}"
+    span = (entry.usual_group < PINYIN and written_span(text, start, typed)) or spelt_span(text, entry, typed)
+    return mark(text, [span]) if span else escape(text)
+
+
+def written_span(text: str, start: int, typed: str) -> Span | None:
+    """Between the characters of a key, the text may have punctuation."""
+    wanted = typed.replace(" ", "")
+    folded = Folded(text[start : start + 4 * len(typed) + 200])
+    end = 0
+    for character in wanted:
+        found = folded.text.find(character, end)
+        if found < 0 or any(map(str.isalnum, folded.text[end:found])):
+            return None
+        end = found + 1
+    return start, start + folded.span(0, end)[1]
+
+
+def spelt_span(text: str, entry: Entry, typed: str) -> Span | None:
+    folded = Folded(text[entry.start : entry.start + 4 * len(typed) + 200])
+    readings: list[list[Choices] | None] = [None]
+    if entry.syllables and (whole := Folded(text).text).endswith(folded.text):
+        skipped = len(whole) - len(folded.text)
+        readings = [(own_choices(whole, reading) or [])[skipped:] for reading in entry.syllables.split()]
+    for choices in readings:
+        if end := pinyin.match(folded.text, typed.replace(" ", "'"), 0, choices):
+            return entry.start, entry.start + folded.span(0, end)[1]
+    return None

@@ -1,0 +1,87 @@
+"""The keys under which Chinese text is found as pinyin: in full, by initials, and with tones."""
+
+import re
+from collections.abc import Sequence
+from unicodedata import normalize
+
+from inkseek.suggest.entries import EQUIVALENT, EXACT, PINYIN, PINYIN_MIDDLE
+from inkseek.suggest.keys import KEY_BYTES, Cut, Keys
+from inkseek.text import pinyin
+from inkseek.text.pinyin.readings import Choices
+
+TONED = "\1"  # begins a key with tones, which nothing else that is typed can
+VOWELS = "aeo"  # pinyin has an apostrophe before a syllable that begins with one: xi'an is not xian
+
+READINGS = 12  # of one text
+LEAD = 3  # a less likely reading is found from the start of the text, and from so many characters before it
+
+_TONES = re.compile("(?<=[a-z:\u0308])[1-4]|[\u0304\u0301\u030c\u0300]")
+_TONE_NUMBERS = str.maketrans("\u0304\u0301\u030c\u0300", "1234")
+
+
+def toned(text: str) -> str:
+    """The key of pinyin that has tones, by number or by mark; else nothing."""
+    tones = "".join(_TONES.findall(normalize("NFD", text.lower()))).translate(_TONE_NUMBERS)
+    return tones and TONED + pinyin.typed(text).replace("'", "") + tones
+
+
+def own_choices(folded: str, syllables: str) -> list[Choices] | None:
+    """A document's own reading, character by character; None unless it has a syllable for each."""
+    parts = syllables.split("'")
+    if not syllables or len(parts) != sum(map(str.isalnum, folded)):
+        return None
+    remaining = iter(parts)
+    return [(next(remaining),) if character.isalnum() else () for character in folded]
+
+
+def add_pinyin(keys: Keys, cut: Cut, own: Sequence[str], *, main: bool) -> str:
+    """Returns those of the document's own readings that fit the text, and so replace the derived ones."""
+    fitting = []
+    for reading in own:
+        syllables = pinyin.typed(reading)
+        if choices := own_choices(cut.folded, syllables):
+            fitting.append(syllables)
+            _add_readings(keys, cut, choices)
+        if syllables and (choices or main):  # "nǐhǎo" does not say where a syllable ends, yet is whole pinyin
+            keys.setdefault(syllables.replace("'", ""), (0, EQUIVALENT, PINYIN))
+            if key := toned(reading):
+                keys[key] = 0, EXACT, PINYIN
+    # In a dictionary, the characters that a definition mentions are not worth spelling.
+    if not fitting and (main or not own) and any(derived := pinyin.readings(cut.folded)):
+        _add_readings(keys, cut, derived)
+    return " ".join(fitting)
+
+
+def _add_readings(keys: Keys, cut: Cut, choices: Sequence[Choices]) -> None:
+    units = cut.units
+    heard = [
+        choices[offset] or (unit,) if len(unit) == 1 else (unit.rstrip("+# "),)
+        for unit, offset in zip(units, cut.offsets, strict=True)
+    ]
+    likeliest, *others = pinyin.spellings(heard, READINGS)
+    end = len(units)
+    while end and len(units[end - 1]) > 1:  # past the last character, there is nothing to spell
+        end -= 1
+    _add_spelling(keys, cut, likeliest, range(1, end))
+    for syllables in others:
+        differs = next(index for index, syllable in enumerate(syllables) if syllable != likeliest[index])
+        _add_spelling(keys, cut, syllables, range(max(1, differs - LEAD), differs + 1))
+
+
+def _add_spelling(keys: Keys, cut: Cut, syllables: list[str], middles: range) -> None:
+    """A word of another script stands for itself, among initials too."""
+    add, starts = keys.setdefault, cut.starts
+    forms = [(syllables, EQUIVALENT, len(syllables))]
+    if len(syllables) > 1:
+        pairs = list(zip(cut.units, syllables, strict=True))
+        initials = [part[0] if len(unit) == 1 else part for unit, part in pairs]
+        forms.append((initials, PINYIN, len(syllables) - 1))  # a lone initial begins the syllable's key
+        if "a" in initials or "e" in initials or "o" in initials:
+            marked = [f"'{part}" if len(unit) == 1 and part[0] in VOWELS else part for unit, part in pairs]
+            forms.append((marked, EQUIVALENT, len(syllables) - 1))
+    for parts, whole, end in forms:
+        add("".join(parts[:KEY_BYTES]).lstrip("'"), (starts[0], whole, PINYIN))
+        for index in middles:
+            if index < end:
+                key = "".join(parts[index : index + KEY_BYTES]).lstrip("'")
+                add(key, (starts[index], PINYIN_MIDDLE, PINYIN_MIDDLE))

@@ -1,0 +1,1 @@
+"""Where an index keeps its bytes. Nothing here knows what they mean."""

@@ -1,0 +1,122 @@
+"""Top lists: the best entries under a prefix, stored wherever reading all of them would be slow.
+
+A prefix with more than LIGHT members has a node, which holds its list. One with more than BIG also has
+a list for each facet among them. The best of a union are the best of its parts' best, so a list can
+always be made from those of the prefixes one byte longer.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
+from itertools import dropwhile, takewhile
+
+from msgspec import Struct
+from msgspec.msgpack import Decoder
+
+from inkseek.suggest.entries import ANY, END, decode, having, is_risen, ranked, unrise, usual
+from inkseek.suggest.stores.base import Range, Reader, beginning_with
+
+KEPT = 20
+LIGHT = 48
+BIG = 256
+
+
+class Node(Struct, array_like=True, gc=False):
+    """For a facet, only `top` is set."""
+
+    top: list[bytes]  # the best in their usual groups, and the best that rise when the prefix is their key
+    count: int = 0  # of members
+    children: bytes = b""  # the bytes that follow the prefix in a key, or once did
+    big: bool = False  # like the node itself, this stays when members go
+
+
+decode_node = Decoder(Node).decode
+
+
+def node_name(prefix: bytes, facet: bytes = ANY) -> bytes:
+    return b"f" + facet + prefix if facet else b"t" + prefix
+
+
+def request(prefix: bytes, facet: bytes) -> tuple[bytes, Range]:
+    """What to ask a store's `get_or_scan`."""
+    return node_name(prefix, facet), beginning_with(prefix, (BIG if facet else LIGHT) + 1)
+
+
+def best(entries: Iterable[bytes]) -> list[bytes]:
+    """The first KEPT entries, then enough more to have KEPT texts when equal ones collapse."""
+    kept: list[bytes] = []
+    texts, pairs = set(), set()
+    for encoded in sorted(entries):
+        entry = decode(encoded)
+        if entry.text not in texts or (len(kept) < KEPT and (entry.text, entry.id) not in pairs):
+            kept.append(encoded)
+            texts.add(entry.text)
+            if len(texts) == KEPT:
+                break
+            pairs.add((entry.text, entry.id))
+    return kept
+
+
+def top_list(entries: Iterable[bytes]) -> list[bytes]:
+    ordered = sorted(entries)
+    return best(takewhile(is_risen, ordered)) + best(unrisen(ordered))
+
+
+def unrisen(top: list[bytes]) -> list[bytes]:
+    return list(dropwhile(is_risen, top))
+
+
+class Tops:
+    """Reads the entries under prefixes, best first. An entry may come again in a worse group."""
+
+    def __init__(self, store: Reader, facet: bytes = ANY, *, shallow: bool = False) -> None:
+        self._store, self._facet = store, facet
+        self._shallow = shallow  # the caller takes any entry, and at most KEPT distinct texts
+
+    def read(self, prefixes: Sequence[bytes]) -> list[Iterable[bytes]]:
+        """One round trip, and more only as the caller reads past a top list."""
+        facet = self._facet
+        found = self._store.get_or_scan([request(prefix, facet) for prefix in prefixes])
+        return list(map(self._entries, prefixes, found))
+
+    def _entries(self, prefix: bytes, found: bytes | list[bytes], *, typed: bool = True) -> Iterable[bytes]:
+        if isinstance(found, bytes):
+            top = decode_node(found).top
+            if self._shallow and typed:
+                return top
+            return self._deep(prefix, top if typed else unrisen(top), typed=typed)
+        if prefix.endswith(END):
+            return self._run(prefix, found)
+        if len(found) > BIG:  # a big prefix has no list for a facet that is not under it
+            return ()
+        return having(self._facet, ranked(found, prefix) if typed else sorted(usual(found)))
+
+    def _run(self, prefix: bytes, members: list[bytes]) -> Iterator[bytes]:
+        """The members of one key are stored best first."""
+        _, (_, stop, limit) = request(prefix, self._facet)
+        while True:
+            yield from having(self._facet, ranked(members, prefix))
+            if len(members) < limit:
+                return
+            limit = BIG
+            [members] = self._store.scan([(members[-1] + b"\0", stop, limit)])
+
+    def _deep(self, prefix: bytes, top: list[bytes], *, typed: bool) -> Iterator[bytes]:
+        yield from top[:KEPT]
+        if len(top) >= KEPT:
+            yield from dropwhile(top[KEPT - 1].__ge__, merge(*self._parts(prefix, typed=typed)))
+
+    def _parts(self, prefix: bytes, *, typed: bool) -> list[Iterable[bytes]]:
+        """The entries of the key that is the prefix, and those under each prefix one byte longer."""
+        [node] = self._store.get([node_name(prefix)])
+        children = [prefix + bytes([byte]) for byte in decode_node(node).children] if node else []
+        run, *found = self._store.get_or_scan(
+            [request(part, self._facet) for part in (prefix + END, *children)]
+        )
+        assert isinstance(run, list)
+        exact: Iterable[bytes] = self._run(prefix + END, run)
+        if not typed:
+            exact = sorted(map(unrise, exact))
+        return [
+            exact,
+            *(self._entries(child, part, typed=False) for child, part in zip(children, found, strict=True)),
+        ]
