@@ -7,7 +7,7 @@ READY := .venv/ready
 run: $(READY)
 	$(BIN)/inkseek demo
 
-test: $(READY)
+test: $(READY) tests/node_modules
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: $(READY)
@@ -23,6 +23,10 @@ bench: $(READY)
 lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.lock
+
+# Algolia's browser libraries, for the tests that run them. Without npm, those tests are skipped.
+tests/node_modules: tests/package-lock.json
+	@if command -v npm >/dev/null; then npm ci --prefix tests --ignore-scripts --no-audit --no-fund; fi
 
 $(READY): requirements.lock
 	$(PYTHON) -m venv .venv

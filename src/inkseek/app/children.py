@@ -1,4 +1,4 @@
-"""Jobs that run in a process of their own: the indexer, and the build of a large index.
+"""Jobs that run in a process of their own: the indexer, the build of a large index, and an uploaded import.
 
 The settings arrive on standard input, where no process list shows them. The child ends when that pipe closes,
 so it never outlives its parent.
@@ -20,12 +20,16 @@ from inkseek.settings import Settings
 
 def start_indexer(settings: Settings) -> Popen[str]:
     """Terminate it to let it finish its step."""
-    return _start(settings)
+    return _start(settings, "index")
 
 
 def start_build(settings: Settings, engine: str, uid: str) -> Popen[str]:
     """If it fails, its output says why."""
-    return _start(settings, engine, uid, stdout=PIPE)
+    return _start(settings, "build", engine, uid, stdout=PIPE)
+
+
+def start_import(settings: Settings, job: str) -> Popen[str]:
+    return _start(settings, "import", job)
 
 
 def _start(settings: Settings, *arguments: str, stdout: int | None = None) -> Popen[str]:
@@ -40,7 +44,7 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _main(arguments: list[str]) -> None:
+def _main(job: str, *arguments: str) -> None:
     from inkseek.app import Inkseek
 
     logging.basicConfig(format="%(message)s")
@@ -50,17 +54,21 @@ def _main(arguments: list[str]) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         with Inkseek(settings) as app:
-            if arguments:
+            if job == "build":
                 engine, uid = arguments
                 app.indexer.feeders[engine].rebuild(uid)
+            elif job == "import":
+                from inkseek.app.import_jobs import ImportJobs
+
+                ImportJobs(app).run(*arguments)
             else:
                 stop = threading.Event()
                 signal.signal(signal.SIGTERM, lambda *_: stop.set())
                 app.indexer.run(stop)
     except (InkseekError, OSError) as error:
-        print(error, file=sys.stdout if arguments else sys.stderr)
+        print(error, file=sys.stdout if job == "build" else sys.stderr)
         sys.exit(1)
 
 
 if __name__ == "__main__":
-    _main(sys.argv[1:])
+    _main(*sys.argv[1:])

@@ -4,30 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 import msgspec
-from msgspec import Struct
 from sqlalchemy import select
 
 from inkseek.articles.model import Article, ArticleInput, Card, Comment, Status, state_of
 from inkseek.articles.rows import read_articles, read_cards, write_articles
 from inkseek.articles.site import Site
-from inkseek.articles.urls import path_key
 from inkseek.articles.validation import ID
 from inkseek.articles.writing import Prepared, Saved, Write, Writer, assemble
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.media import Media
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store
-from inkseek.store.database import batched
-from inkseek.store.tables.articles import articles, comments, origins
+from inkseek.store.database import batched, record
+from inkseek.store.tables.articles import articles, comments
 
 DUE = select(articles.c.id).where(articles.c.state == "scheduled").limit(500)
-
-
-class Origin(Struct):
-    id: str
-    fingerprint: str
-    version: int
-    edited: bool  # changed or deleted in Inkseek since it was imported
 
 
 class Articles:
@@ -72,25 +63,7 @@ class Articles:
     def comments(self, id: str) -> list[Comment]:
         query = select(comments).where(comments.c.article_id == id).order_by(comments.c.number)
         with self._store.read() as connection:
-            return [msgspec.convert(row._asdict(), Comment) for row in connection.execute(query)]
-
-    def path_owner(self, path: str) -> str | None:
-        """The id of the article, in any state, that has this path."""
-        with self._store.read() as connection:
-            return connection.execute(
-                select(articles.c.id).where(articles.c.path_key == path_key(path))
-            ).scalar()
-
-    def origins(self, names: Iterable[str]) -> dict[str, Origin]:
-        query = select(origins, articles.c.version).outerjoin(articles, articles.c.id == origins.c.article_id)
-        with self._store.read() as connection:
-            return {
-                name: Origin(id, fingerprint, imported, edited=imported != present)
-                for batch in batched(names)
-                for name, id, fingerprint, imported, present in connection.execute(
-                    query.where(origins.c.origin.in_(batch))
-                )
-            }
+            return [record(row, Comment) for row in connection.execute(query)]
 
     def preview(self, given: ArticleInput, id: str | None = None) -> Article:
         """The article that saving would give, with nothing saved."""

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, select
 from inkseek.articles import urls
 from inkseek.articles.model import Article, Card
 from inkseek.store import Transaction
-from inkseek.store.database import batched
+from inkseek.store.database import batched, record
 from inkseek.store.tables.articles import article_tags, article_texts, articles
 
 HAS_ID = articles.c.id.in_(bindparam("ids", expanding=True))
@@ -22,10 +22,6 @@ CARDS_BY_ID = select(
 ).where(HAS_ID)
 
 
-def to_article(row: Row[*tuple[Any, ...]]) -> Article:
-    return msgspec.convert(row._asdict(), Article)
-
-
 def to_card(row: Row[*tuple[Any, ...]]) -> Card:
     id, title, path, publish_at, views, picture, intro, lang, tags, _state = row
     return Card(id, title, urls.article_url(id, path), publish_at, views, picture, intro, lang, tuple(tags))
@@ -33,7 +29,7 @@ def to_card(row: Row[*tuple[Any, ...]]) -> Card:
 
 def read_articles(connection: Connection, ids: Iterable[str]) -> dict[str, Article]:
     return {
-        row.id: to_article(row)
+        row.id: record(row, Article)
         for batch in batched(ids)
         for row in connection.execute(ARTICLES_BY_ID, {"ids": batch})
     }

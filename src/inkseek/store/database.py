@@ -9,7 +9,8 @@ from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, CursorResult, Executable, Table, delete, func, select, update
+import msgspec
+from sqlalchemy import Connection, CursorResult, Executable, Row, Table, delete, func, select, update
 from sqlalchemy.exc import DBAPIError
 
 from inkseek.settings import Settings
@@ -27,6 +28,11 @@ def batched(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def record(row: Row[*tuple[Any, ...]], type: type[T]) -> T:
+    """A row as a Struct with fields of the same names."""
+    return msgspec.convert(dict(zip(map(str, row._fields), row, strict=True)), type)
 
 
 def lock_number(name: str) -> int:
