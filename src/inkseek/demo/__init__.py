@@ -1,0 +1,1 @@
+"""A sample site and a sample collection."""

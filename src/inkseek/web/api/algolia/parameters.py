@@ -1,0 +1,93 @@
+"""One search as Algolia's clients ask for it."""
+
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+from urllib.parse import parse_qsl
+
+import msgspec
+from msgspec import Meta, Struct
+
+from inkseek import limits
+from inkseek.errors import BadInput
+
+Count = Annotated[int, Meta(ge=0, le=limits.RESULT_WINDOW)]
+Tag = Annotated[str, Meta(max_length=100)]
+Names = Annotated[list[str], Meta(max_length=limits.FIELD_COUNT)]
+Groups = list[str | list[str]]  # all must hold; of an inner list, any one
+
+LISTS = ("facets", "attributesToRetrieve", "attributesToHighlight", "attributesToSnippet")
+GROUPS = ("facetFilters", "numericFilters", "tagFilters")
+# Clients send many parameters that can be ignored, such as `analytics`. Ignoring these would give wrong hits.
+UNSUPPORTED = (
+    "aroundLatLng",
+    "aroundLatLngViaIP",
+    "insideBoundingBox",
+    "insidePolygon",
+    "restrictSearchableAttributes",
+    "similarQuery",
+    "distinct",
+)
+
+
+class Search(Struct, rename="camel"):
+    index_name: str  # a collection, or `collection:field:asc` to sort
+    type: Literal["default", "facet"] = "default"
+    query: str = ""
+    page: Count = 0
+    hits_per_page: Count = 20
+    offset: Count | None = None
+    length: Count | None = None
+
+    filters: Annotated[str, Meta(max_length=100 * limits.CLAUSE_COUNT)] = ""
+    facet_filters: Groups = []
+    numeric_filters: Groups = []
+    tag_filters: Groups = []
+
+    facets: Names = []
+    max_values_per_facet: Count = 100
+    facet: str = ""
+    facet_query: Annotated[str, Meta(max_length=limits.QUERY_CHARS)] = ""
+    max_facet_hits: Count = 10
+
+    attributes_to_retrieve: Names | None = None
+    attributes_to_highlight: Names | None = None
+    attributes_to_snippet: Names = []  # each `field` or `field:words`
+    highlight_pre_tag: Tag = "<em>"
+    highlight_post_tag: Tag = "</em>"
+    snippet_ellipsis_text: Tag = "…"
+
+
+def read_batch(body: dict[str, Any]) -> list[Search]:
+    requests = body.get("requests")
+    if not isinstance(requests, list) or not all(isinstance(each, dict) for each in requests):
+        raise BadInput("`requests` must be a list of searches")
+    if len(requests) > limits.BATCHED_SEARCHES:
+        raise BadInput(f"One request can hold at most {limits.BATCHED_SEARCHES} searches")
+    return [read_search(each) for each in requests]
+
+
+def read_search(given: dict[str, Any]) -> Search:
+    """Parameters come flat, or under `params`: as an object, or from older clients as a query string."""
+    nested = given.get("params") or {}
+    if isinstance(nested, str):
+        nested = {name: _from_query_string(name, text) for name, text in parse_qsl(nested)}
+    if not isinstance(nested, dict):
+        raise BadInput("`params` must be an object or a query string")
+    values = {name: value for name, value in (given | nested).items() if value not in (None, "")}
+    for name in UNSUPPORTED:
+        if values.get(name):
+            raise BadInput(f"Inkseek does not support the parameter {name}")
+    for name in (*LISTS, *GROUPS):
+        if isinstance(value := values.get(name), str):
+            values[name] = value.split(",") if name in LISTS else [value]
+    try:
+        return msgspec.convert(values, Search, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"Wrong search parameter: {error}") from None
+
+
+def _from_query_string(name: str, text: str) -> Any:
+    if name in (*LISTS, *GROUPS, *UNSUPPORTED):
+        with suppress(msgspec.DecodeError, RecursionError):
+            return msgspec.json.decode(text)
+    return text

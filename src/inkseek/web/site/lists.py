@@ -1,0 +1,58 @@
+"""The home, tag and archive pages. Each gives None where there is no such page."""
+
+from typing import Any
+
+from flask import Response
+
+from inkseek.articles import urls
+from inkseek.articles.listings import Page
+from inkseek.articles.model import Card
+from inkseek.web.context import current
+from inkseek.web.site.responses import html_page, page_number
+
+POPULAR = 8
+SIDEBAR_TAGS = 18
+ARCHIVE_PAGE = 200
+
+
+def home(lang: str | None) -> Response | None:
+    """`lang` is None at `/`."""
+    app = current()
+    site = app.site.current
+    listed = lang or (None if site.mixed_languages else site.default_language)
+    page = app.listings.page(listed, page_number())
+    return _paged("home.html", listed, page, listed=listed)
+
+
+def tagged(lang: str, tag: str) -> Response | None:
+    listings = current().listings
+    if not (name := listings.tag_name(lang, tag)):
+        return None
+    page = listings.page(lang, page_number(), tag=tag)
+    return _paged("tag.html", lang, page, url=urls.tag_url(lang, tag), tag=name)
+
+
+def archive(lang: str, year: int | None = None) -> Response | None:
+    listings = current().listings
+    years = listings.years(lang)
+    if year is not None and year not in years:
+        return None
+    page = listings.page(lang, page_number(), ARCHIVE_PAGE, year=year)
+    return _paged("archive.html", lang, page, url=urls.archive_url(lang, year), year=year, years=years)
+
+
+def tags(lang: str) -> Response:
+    return html_page("tags.html", lang, tags=current().listings.tags(lang), popular=_popular(lang))
+
+
+def _paged(template: str, lang: str | None, page: Page, **values: Any) -> Response | None:
+    if not 1 <= page.number <= page.pages:
+        return None
+    app = current()
+    shown_in = lang or app.site.current.default_language
+    common_tags = app.listings.tags(shown_in)[:SIDEBAR_TAGS]
+    return html_page(template, shown_in, page=page, popular=_popular(lang), common_tags=common_tags, **values)
+
+
+def _popular(lang: str | None) -> list[Card]:
+    return current().recommender.popular(lang, POPULAR)

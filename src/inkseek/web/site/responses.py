@@ -1,0 +1,51 @@
+"""Joins the theme to the request at hand."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from flask import Response, request
+from werkzeug.urls import iri_to_uri
+
+from inkseek.articles import urls
+from inkseek.web.context import current
+from inkseek.web.site.theme import theme_of
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def root() -> str:
+    return urls.encode(request.script_root)
+
+
+def render(template: str, lang: str, **values: Any) -> str:
+    return theme_of(current()).render(
+        template, lang, root(), iri_to_uri(request.host_url[:-1]) + root(), **values
+    )
+
+
+def html_page(template: str, lang: str, status: int = 200, **values: Any) -> Response:
+    return Response(render(template, lang, **values), status, theme_of(current()).headers(), "text/html")
+
+
+def xml_page(template: str, lang: str, mimetype: str = "application/xml", **values: Any) -> Response:
+    return Response(NOT_IN_XML.sub("", render(template, lang, **values)), mimetype=mimetype)
+
+
+def moved(url: str, *, keep_query: bool = False) -> Response:
+    """Permanent, but a browser asks again after an hour, in case the author moves the article back."""
+    location = root() + url if url.startswith("/") else url
+    if keep_query and request.query_string:
+        location += "?" + quote(request.query_string, safe="%&=+:/,")
+    return Response(status=301, headers={"Location": location, "Cache-Control": "max-age=3600"})
+
+
+def page_number() -> int:
+    return request.args.get("page", 1, type=int)
+
+
+def reader_language() -> str:
+    """The language for a page that belongs to none, from `hl`, `lang` or the start of the path."""
+    site = current().site.current
+    hints = (request.args.get("hl"), request.args.get("lang"), request.path.split("/")[1])
+    return next((hint for hint in hints if hint and hint in site.languages), site.default_language)

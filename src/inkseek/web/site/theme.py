@@ -1,0 +1,110 @@
+"""Renders the templates, with no need for a request. docs/themes.md says how to override them."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
+from markupsafe import Markup
+
+from inkseek.app import Inkseek
+from inkseek.articles import urls
+from inkseek.articles.model import Article, Card
+from inkseek.markup import render
+from inkseek.web.i18n import Catalogues, text_direction
+from inkseek.web.site import filters
+from inkseek.web.site.assets import Assets
+from inkseek.web.site.links import Links, with_query
+from inkseek.web.site.policy import security_headers
+
+BUILT_IN = Path(__file__).parent
+# A sanitised body holds no comments, and any other text has its "<" escaped.
+SLOT = Markup("<!--recommendations-->")
+
+
+class Theme:
+    """Wherever a method takes `root`, it is the path at which the site is mounted, or empty."""
+
+    def __init__(self, app: Inkseek) -> None:
+        self._app = app
+        own = app.settings.data / "theme"
+        self.assets = Assets(BUILT_IN / "static", own / "static")
+        built_in = FileSystemLoader(BUILT_IN / "templates")
+        overrides = FileSystemLoader(own / "templates", encoding="utf-8-sig")
+        self._templates = Environment(
+            loader=ChoiceLoader([overrides, built_in, PrefixLoader({"default": built_in})]),
+            autoescape=True,
+            auto_reload=False,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._templates.globals.update(urls=urls, with_query=with_query)
+        self._templates.filters.update({function.__name__: function for function in filters.ALL})
+        self._templates.filters.update(direction=text_direction, markdown=_markdown)
+        Catalogues("site", BUILT_IN / "locales", own / "locales").install(self._templates)
+        # Tells pages of this theme from another's, in a cache that outlives the process.
+        self.fingerprint = _fingerprint(BUILT_IN, own)
+
+    def render(self, template: str, lang: str, root: str, request_base: str = "", **values: Any) -> str:
+        site = self._app.site.current
+        links = Links(site, self.assets, root, request_base)
+        return self._templates.get_template(template).render(
+            values, site=site, lang=lang, links=links, root=root, zone=site.zone
+        )
+
+    def headers(self) -> dict[str, str]:
+        return dict(security_headers(self._app.site.current.snippet))
+
+    def asset_url(self, name: str, root: str = "") -> str:
+        return root + self.assets.url(name)
+
+    def article_page(self, article: Article, root: str = "") -> tuple[str, str]:
+        """The page before and after its recommendations."""
+        before, _, after = self._article(article, root, preview=False).partition(SLOT)
+        return before, after
+
+    def preview_page(self, article: Article, root: str = "") -> str:
+        return self._article(article, root, preview=True).replace(SLOT, "")
+
+    def card_set(self, cards: Sequence[Card], lang: str, root: str = "") -> str:
+        return self.render("cards.html", lang, root, cards=cards)
+
+    def sidebar(self, cards: Sequence[Card], lang: str, root: str = "") -> str:
+        return self.render("sidebar.html", lang, root, cards=cards)
+
+    def _article(self, article: Article, root: str, preview: bool) -> str:
+        translations = {entry.lang: entry.url for entry in self._app.catalog.translations(article.id)}
+        return self.render(
+            "article.html",
+            article.lang,
+            root,
+            article=article,
+            canonical=article.url,
+            translations=translations,
+            comments=self._app.articles.comments(article.id),
+            cover=article.cover and self._app.media.describe(article.cover),
+            preview=preview,
+            noindex=preview or article.state != "published",
+            recommendations=SLOT,
+        )
+
+
+@lru_cache(maxsize=8)
+def theme_of(app: Inkseek) -> Theme:
+    return Theme(app)
+
+
+def _fingerprint(*folders: Path) -> str:
+    digest = hashlib.sha256()
+    for folder in folders:
+        for part in ("templates", "static", "locales"):
+            for file in sorted(filter(Path.is_file, (folder / part).rglob("*"))):
+                digest.update(file.name.encode() + file.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+@lru_cache(maxsize=32)
+def _markdown(text: str) -> str:
+    return render(text).html
