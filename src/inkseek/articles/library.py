@@ -9,6 +9,7 @@ from sqlalchemy import select
 from inkseek.articles.model import Article, ArticleInput, Card, Comment, Status, state_of
 from inkseek.articles.rows import read_articles, read_cards, write_articles
 from inkseek.articles.site import Site
+from inkseek.articles.urls import path_key
 from inkseek.articles.validation import ID
 from inkseek.articles.writing import Prepared, Saved, Write, Writer, assemble
 from inkseek.errors import BadInput, InkseekError, NotFound
@@ -64,6 +65,12 @@ class Articles:
         query = select(comments).where(comments.c.article_id == id).order_by(comments.c.number)
         with self._store.read() as connection:
             return [record(row, Comment) for row in connection.execute(query)]
+
+    def path_owner(self, path: str) -> str | None:
+        """The id of the article, in any state, that has this path."""
+        query = select(articles.c.id).where(articles.c.path_key == path_key(path))
+        with self._store.read() as connection:
+            return connection.execute(query).scalar()
 
     def preview(self, given: ArticleInput, id: str | None = None) -> Article:
         """The article that saving would give, with nothing saved."""

@@ -129,9 +129,10 @@ class Writer:
 def assemble(prepared: Prepared, old: Article | None = None, original: Article | None = None) -> Article:
     given, rendered, now = prepared.input, prepared.rendered, datetime.now(UTC)
     publish_at = given.publish_at
-    if publish_at is None and given.status in PUBLIC:
-        publish_at = old.publish_at if old and old.was_public and old.state != "scheduled" else None
-        publish_at = min(publish_at or now, now)
+    if not publish_at and old and old.was_public and old.publish_at and old.publish_at <= now:
+        publish_at = old.publish_at
+    if not publish_at and given.status in PUBLIC:
+        publish_at = now
     state = state_of(given.status, publish_at, now)
     return Article(
         **msgspec.structs.asdict(msgspec.structs.replace(given, publish_at=publish_at)),
