@@ -1,0 +1,48 @@
+"""Sends what is in memory already. This runs for most requests, so every call in it counts."""
+
+from granian.rsgi import Scope
+
+from inkseek.app import Inkseek
+from inkseek.articles.catalog import Entry
+from inkseek.web.front.proxies import Proxies
+from inkseek.web.front.transfer import CHUNK_BYTES, Connection
+from inkseek.web.pages.caches import Caches
+from inkseek.web.pages.deflate import inflate
+from inkseek.web.pages.readers import TELLING_CHARS, is_crawler, takes_gzip
+
+# Longer replies go through Flask, and are sent no faster than the client reads them.
+LONGEST_SENT_AT_ONCE = 4 * CHUNK_BYTES
+
+
+class ReadyBytes:
+    def __init__(self, inkseek: Inkseek, caches: Caches, proxies: Proxies) -> None:
+        self.pages = caches.pages("")
+        self._caches = caches
+        self._proxies = proxies
+        self._resolve = inkseek.catalog.resolve
+        self._count_view = inkseek.views.count
+
+    def article_at(self, path: str) -> Entry | None:
+        """Only at its canonical address. Flask redirects from the others."""
+        entry = self._resolve(path)
+        return entry if entry and path == (entry.path or "/result/" + entry.id) else None
+
+    def send_page(self, scope: Scope, connection: Connection, entry: Entry, body: bytes) -> None:
+        headers = scope.headers
+        gzipped = takes_gzip(headers.get("accept-encoding", "")[:TELLING_CHARS])
+        connection.write_bytes(200, self._caches.page_headers(gzipped), body if gzipped else inflate(body))
+        if scope.method == "GET" and not is_crawler(headers.get("user-agent", "")[:TELLING_CHARS]):
+            self._count_view(entry.id)
+
+    def send_reply(self, scope: Scope, connection: Connection, path: str) -> bool:
+        """Whether there was one to send."""
+        headers = scope.headers
+        _, scheme, host = self._proxies.caller(scope, headers)
+        reply = self._caches.replies.get((scheme, host, path, scope.query_string))
+        if not reply or "range" in headers:
+            return False
+        gzipped = takes_gzip(headers.get("accept-encoding", "")[:TELLING_CHARS])
+        if (len(reply.body) if gzipped else reply.plain_size) > LONGEST_SENT_AT_ONCE:
+            return False
+        connection.write_bytes(*reply.answer(gzipped, headers.get("if-none-match")))
+        return True

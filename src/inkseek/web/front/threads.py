@@ -1,0 +1,54 @@
+"""Threads for the work that may block, so that the event loop never does."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from inkseek.errors import Unavailable
+
+T = TypeVar("T")
+
+MOST_WAITING = 1000
+
+
+class Threads:
+    """Like an executor with a bounded queue, at a third of its cost for each call."""
+
+    def __init__(self, name: str, most: int) -> None:
+        self._name = name
+        self._most = most
+        self._started = 0
+        self._unfinished = 0
+        self._jobs: SimpleQueue[tuple[asyncio.Future[Any], Callable[..., Any], tuple[Any, ...]]] = (
+            SimpleQueue()
+        )
+
+    async def run(self, function: Callable[..., T], *arguments: Any) -> T:
+        if self._unfinished >= MOST_WAITING:
+            raise Unavailable("The server has too many requests waiting. Try again in a moment.")
+        self._unfinished += 1
+        if self._started < min(self._unfinished, self._most):
+            self._started += 1
+            threading.Thread(target=self._work, name=self._name, daemon=True).start()
+        outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._jobs.put((outcome, function, arguments))
+        try:
+            return await outcome
+        finally:
+            self._unfinished -= 1
+
+    def _work(self) -> None:
+        while True:
+            _do(*self._jobs.get())
+
+
+def _do(outcome: asyncio.Future[T], function: Callable[..., T], arguments: tuple[Any, ...]) -> None:
+    settle = outcome.get_loop().call_soon_threadsafe
+    try:
+        settle(outcome.set_result, function(*arguments))
+    except Exception as error:
+        settle(outcome.set_exception, error)
+    except BaseException as panic:  # how a Rust library fails; it must end neither the thread nor the loop
+        settle(outcome.set_exception, RuntimeError(repr(panic)))

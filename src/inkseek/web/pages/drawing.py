@@ -1,0 +1,100 @@
+"""Gives each request its cards and its sidebar, with no query.
+
+Up to a few dozen times a second, they are drawn and rendered for that very request. Past that, requests
+take turns with the latest ones, which costs next to nothing.
+"""
+
+from collections import defaultdict, deque
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from inkseek.articles.catalog import Entry
+from inkseek.recommend.picks import decode_picks
+from inkseek.web.pages.parts import CARD_SETS, CardSet, Page, Sidebar
+
+if TYPE_CHECKING:
+    from inkseek.app import Inkseek
+    from inkseek.web.site.theme import Theme
+
+SIDEBARS = 256
+SIDEBARS_TRIED = 8
+
+
+class Allowance:
+    """So many a second, saving up what goes unused."""
+
+    def __init__(self, per_second: float, most_saved: int = SIDEBARS) -> None:
+        self._interval = 1 / per_second
+        self._most_saved = most_saved * self._interval
+        self.next_at = 0.0
+
+    def spend(self, now: float) -> None:
+        self.next_at = max(self.next_at, now - self._most_saved) + self._interval
+
+
+class Drawing:
+    """Not for two threads at once."""
+
+    def __init__(self, inkseek: "Inkseek", theme: "Theme", root: str) -> None:
+        self._catalog = inkseek.catalog
+        self._recommender = inkseek.recommender
+        self._theme = theme
+        self._root = root
+        self._sidebars: defaultdict[str, deque[Sidebar]] = defaultdict(lambda: deque(maxlen=SIDEBARS))
+        # The rates differ so that one request rarely pays for both.
+        self._new_cards = Allowance(per_second=7)
+        self._new_sidebars = Allowance(per_second=17)
+
+    def reuse(self, entry: Entry, page: Page) -> tuple[CardSet, Sidebar] | None:
+        """The next parts in turn, unless it is time for new ones."""
+        now = monotonic()
+        card_sets = page.card_sets
+        if now >= self._new_cards.next_at or now >= self._new_sidebars.next_at or len(card_sets) < CARD_SETS:
+            return None
+        cards = card_sets[0]
+        if cards.holds(self._catalog) and (sidebar := self._ready_sidebar(entry.lang, cards)):
+            card_sets.rotate(-1)
+            return cards, sidebar
+        return None
+
+    def draw(self, entry: Entry, page: Page, version: int) -> tuple[CardSet, Sidebar]:
+        """Make whichever part is missing or due, from a pool stocked for that version of the catalog."""
+        now = monotonic()
+        if len(page.card_sets) < CARD_SETS or not page.card_sets[0].holds(self._catalog):
+            cards = self._card_set(entry, page, version)
+        elif now >= self._new_cards.next_at:
+            self._new_cards.spend(now)
+            cards = self._card_set(entry, page, version)
+        else:
+            cards = page.card_sets[0]
+        page.card_sets.append(cards)
+        if now >= self._new_sidebars.next_at:
+            self._new_sidebars.spend(now)
+        elif sidebar := self._ready_sidebar(entry.lang, cards):
+            return cards, sidebar
+        return cards, self._sidebar(entry, cards, version)
+
+    def _ready_sidebar(self, lang: str, cards: CardSet) -> Sidebar | None:
+        sidebars = self._sidebars[lang]
+        for _ in range(min(len(sidebars), SIDEBARS_TRIED)):
+            sidebar = sidebars.popleft()
+            if sidebar.holds(self._catalog):
+                sidebars.append(sidebar)
+                if sidebar.avoids(cards.taken) and len(sidebar.ids) == cards.sidebar_items:
+                    return sidebar
+        return cards.sidebar if cards.sidebar and cards.sidebar.holds(self._catalog) else None
+
+    def _card_set(self, entry: Entry, page: Page, version: int) -> CardSet:
+        related = page.rendering.related
+        picks = self._recommender.cards(entry, decode_picks(related) if related else [])
+        html = self._theme.card_set([pick.card for pick in picks], entry.lang, self._root)
+        return CardSet(page, picks, html, self._recommender.counts(entry).sidebar, version)
+
+    def _sidebar(self, entry: Entry, cards: CardSet, version: int) -> Sidebar:
+        picks = self._recommender.sidebar(entry, cards.taken)
+        html = self._theme.sidebar([pick.card for pick in picks], entry.lang, self._root)
+        sidebar = Sidebar(picks, html, version)
+        if not self._ready_sidebar(entry.lang, cards):
+            cards.sidebar = sidebar
+        self._sidebars[entry.lang].append(sidebar)
+        return sidebar

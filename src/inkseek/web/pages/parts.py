@@ -1,0 +1,104 @@
+"""The compressed parts of an article page, in their order: the article, a set of cards, a sidebar."""
+
+import zlib
+from collections import deque
+from typing import ClassVar
+
+from msgspec import Struct
+
+from inkseek.articles.catalog import Catalog
+from inkseek.recommend.picks import Pick, current_version
+from inkseek.recommend.recommender import CARDS, SIDEBAR_ITEMS
+from inkseek.web.pages.deflate import LAST_BLOCK, fragment, inflate, trailer
+
+CARD_SETS = 4
+
+
+class Rendering(Struct, array_like=True):
+    """All that a page needs from SQL and the search index, as Redis holds it."""
+
+    opening: bytes  # compressed, up to where the recommendations go
+    ending: bytes  # the text after them
+    related: bytes | None = None  # encoded picks, once the search has been made
+
+
+class Recommendations:
+    """A part that names other articles, and so holds only as long as they stay as they were."""
+
+    __slots__ = ("_versions", "checked", "data", "ids")
+    full: ClassVar[int]
+
+    def __init__(self, picks: list[Pick], data: bytes, checked: int) -> None:
+        self.ids = tuple(pick.card.id for pick in picks)
+        self._versions = tuple(pick.version for pick in picks)
+        self.data = data
+        self.checked = checked  # the catalog's version when it was last found to hold
+
+    def holds(self, catalog: Catalog) -> bool:
+        version = catalog.version
+        if self.checked != version:
+            versions = tuple(current_version(catalog, id) for id in self.ids)
+            if versions != self._versions or len(versions) < self.full:  # the change may bring more to show
+                return False
+            self.checked = version
+        return True
+
+
+class Sidebar(Recommendations):
+    """Shared by the pages of a language."""
+
+    __slots__ = ("avoids", "text")
+    full = SIDEBAR_ITEMS
+
+    def __init__(self, picks: list[Pick], html: str, checked: int) -> None:
+        self.text = html.encode()
+        super().__init__(picks, fragment(self.text), checked)
+        self.avoids = frozenset(self.ids).isdisjoint
+
+
+class CardSet(Recommendations):
+    """Made for one page, so it is compressed as that page's continuation."""
+
+    __slots__ = ("checksum", "sidebar", "sidebar_items", "size", "taken")
+    full = CARDS
+
+    def __init__(self, page: "Page", picks: list[Pick], html: str, sidebar_items: int, checked: int) -> None:
+        opening, text = inflate(page.rendering.opening), html.encode()
+        super().__init__(picks, fragment(text, after=opening), checked)
+        self.checksum = zlib.crc32(text, zlib.crc32(opening))
+        self.size = len(opening) + len(text)
+        self.taken = (page.id, *self.ids)
+        self.sidebar_items = sidebar_items
+        self.sidebar: Sidebar | None = None  # on a small site, few of the shared ones avoid all of `taken`
+
+
+class Page:
+    __slots__ = (
+        "card_sets",
+        "checked",
+        "closing",
+        "id",
+        "key",
+        "rendering",
+        "search_after",
+        "searched",
+        "site",
+    )
+
+    def __init__(self, id: str, key: str, rendering: Rendering) -> None:
+        self.id = id
+        self.key = key  # names everything that the rendering depends on
+        self.rendering = rendering
+        self.checked = -1  # the catalog's version, and the site's settings, when the key was last right
+        self.site: object = None
+        self.closing = fragment(rendering.ending) + LAST_BLOCK
+        self.card_sets: deque[CardSet] = deque(maxlen=CARD_SETS)
+        self.searched = -1  # the catalog's version when related articles were last found
+        self.search_after = 0.0
+
+    def join(self, cards: CardSet, sidebar: Sidebar) -> bytes:
+        """The whole page, gzipped."""
+        rendering = self.rendering
+        checksum = zlib.crc32(rendering.ending, zlib.crc32(sidebar.text, cards.checksum))
+        size = cards.size + len(sidebar.text) + len(rendering.ending)
+        return b"".join((rendering.opening, cards.data, sidebar.data, self.closing, trailer(checksum, size)))
