@@ -14,6 +14,7 @@ from inkseek import limits
 from inkseek.collections.registry import check_name
 from inkseek.errors import BadInput, NotFound, Unauthorized
 from inkseek.store import Follower, Store
+from inkseek.store.database import record
 from inkseek.store.tables.keys import api_keys
 
 TOPIC = "keys"
@@ -82,7 +83,7 @@ class Keys:
     def _reload(self) -> None:
         with self._store.read() as connection:
             rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).all()
-        self._by_digest = {row.digest: msgspec.convert(row, ApiKey, from_attributes=True) for row in rows}
+        self._by_digest = {row.digest: record(row, ApiKey) for row in rows}
 
 
 def _digest(secret: str) -> str:

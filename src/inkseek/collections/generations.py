@@ -2,7 +2,7 @@
 
 import secrets
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import Literal
 
 import msgspec
 from msgspec import Struct, field
@@ -13,6 +13,7 @@ from inkseek.errors import BadInput
 from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, FieldType
 from inkseek.schema.inference import Inference, default_suggest
 from inkseek.store import Store, Transaction
+from inkseek.store.database import record
 from inkseek.store.tables.collections import documents, generations
 from inkseek.store.tables.log import changes
 
@@ -38,10 +39,6 @@ class Generation(Struct):
     declared: dict[str, FieldType] = {}  # by the user; these outlive the documents
     short_titles: list[str] = []
     size: int = 0
-
-    @classmethod
-    def from_row(cls, row: object) -> Self:
-        return msgspec.convert(row, cls, from_attributes=True)
 
     def definition(self) -> Definition:
         suggest = self.settings.suggest or default_suggest(self.short_titles)
@@ -78,7 +75,7 @@ def lock_name(name: str) -> str:
 
 def find_live(connection: Connection, name: str) -> Generation | None:
     row = connection.execute(LIVE, {"name": name}).first()
-    return Generation.from_row(row) if row else None
+    return record(row, Generation) if row else None
 
 
 def empty_dropped(store: Store) -> None:

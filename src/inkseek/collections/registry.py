@@ -13,6 +13,7 @@ from inkseek.errors import BadInput, Conflict, NotFound
 from inkseek.schema.definition import ARTICLES, Change, Definition, Document
 from inkseek.schema.site import ARTICLE_FIELDS, ARTICLE_SETTINGS
 from inkseek.store import Follower, Store
+from inkseek.store.database import record
 from inkseek.store.tables.collections import generations
 
 NAME = re.compile(r"[^\W_][\w.-]{0,99}")
@@ -128,7 +129,7 @@ class Collections:
         query = select(generations).where(generations.c.state.in_(("indexing", "live")))
         with self._store.read() as connection:
             rows = connection.execute(query.order_by(generations.c.name)).all()
-        found = [(row.state, Generation.from_row(row).definition()) for row in rows]
+        found = [(row.state, record(row, Generation).definition()) for row in rows]
         # An unchanged definition stays the same object, so that what is memoised for it stays good.
         old = {definition.uid: definition for definition in self._indexed}
         found = [(state, old[new.uid] if old.get(new.uid) == new else new) for state, new in found]

@@ -71,7 +71,7 @@ def _operation(each: Operation, path: str, method: str, schemas: dict[Any, Any])
     if each.body is bytes:
         described["requestBody"] = {
             "required": True,
-            "content": {"application/x-ndjson": {"schema": {"type": "string"}}},
+            "content": {"application/x-ndjson": {"schema": {"type": "string", "format": "binary"}}},
         }
     elif each.body and method != "GET":
         body = _required(each.body)

@@ -1,0 +1,153 @@
+"""Files as people save them."""
+
+import gzip
+import json
+import os
+import threading
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from inkseek import limits
+from inkseek.collections.files import FileOptions, Spelling, read_file
+from inkseek.errors import BadInput, InkseekError
+
+TEAS = [{"id": 1, "name": "龙井, green", "price": 7.9}, {"id": 2, "name": "Earl Grey", "price": 1200}]
+LINES = "".join(f"{json.dumps(tea, ensure_ascii=False)}\n" for tea in TEAS)
+CSV = 'id,name,price\n1,"龙井, green",7.9\n2,Earl Grey,1200\n'
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+
+    def read(name, content, known=(), **options):
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return [source for _, _, source in read_file(folder / name, FileOptions(**options), dict(known))]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", LINES),
+        ("a.json", LINES),
+        ("a.txt", LINES),
+        ("a.jsonl", "\ufeff\r\n" + LINES.replace("\n", "\r\n \r\n\ufeff")),
+        ("a.jsonl", LINES.replace("\n", ",\n")),
+        ("a.jsonl.gz", gzip.compress(LINES.encode())),
+        ("download", gzip.compress(CSV.encode())),
+        ("a.json", json.dumps(TEAS)),
+        ("a.json", json.dumps(TEAS, indent=2)),
+        ("a.json", json.dumps({"teas": TEAS}, indent=2)),
+        ("a.json", "".join(json.dumps(tea, indent=2) for tea in TEAS)),
+        ("A.CSV", "\ufeff" + CSV.replace("\n", "\r\n")),
+        ("a.csv", CSV.replace("\n", "\r")),
+        ("a.csv", "Teas of 2024,,\n,,\n\n" + CSV + ",,\n\n"),
+        ("a.csv", "Teas\n" + CSV.replace("\n", ",,\n")),
+        ("a.csv", 'id, name, price\n1, "龙井, green", 7.9\n2, Earl Grey , "1,200"\n'),
+        ("a.csv", "id;name;price\n1;龙井, green;7,9\n2;Earl Grey;1.200\n"),
+        ("a.csv", "sep=|\nid|name|price\n1|龙井, green|7.9\nid|name|price\n2|Earl Grey|1200"),
+        ("a.tsv", "id\tname\tprice\n1\t龙井, green\t7.9\n2\tEarl Grey\t1200\n"),
+        ("a.txt", 'id\tname\tprice\n1\t"龙井, green"\t7.9\n2\tEarl Grey\t1200\n'),
+    ],
+    ids=lambda value: value if len(value) < 12 else "",
+)
+def test_every_form_gives_the_same_documents(read, name, content):
+    assert read(name, content) == TEAS
+
+
+def test_a_word_list_keeps_each_line_as_text(read):
+    words = ["1984", "null", "well, well", '"quoted', "[sic]", "2020-01-01"]
+    assert read("a.txt", "\n\n".join(words) + " \r\n") == [{"text": word} for word in words]
+    assert read("a.json", json.dumps(words)) == [{"text": word} for word in words]
+    assert read("a.txt", "the\t90\nof it\t7.5\n") == [
+        {"text": "the", "weight": 90},
+        {"text": "of it", "weight": 7.5},
+    ]
+
+
+def test_the_whole_of_a_column_decides_its_type(read):
+    table = "title,zip,n,ok,on,code,no\n1984,02134,N/A,TRUE,31/01/2024,1e5,NA\n"
+    table += "NA,90210,-3,false,01/02/2024,2e3,\n"
+    assert read("a.csv", table) == [
+        {"title": "1984", "zip": "02134", "ok": True, "on": "2024-01-31", "code": "1e5", "no": "NA"},
+        {"title": "NA", "zip": "90210", "n": -3, "ok": False, "on": "2024-02-01", "code": "2e3"},
+    ]
+    assert read("a.csv", "id,v\n1.1,1.1\n1.10,1.10\n", {"v": "text"})[1] == {"id": "1.10", "v": "1.10"}
+    assert read("a.csv", ",name\n0,x\n") == [{"column_1": 0, "name": "x"}]
+
+
+def test_quotation_marks_in_plain_tsv_are_text(read):
+    assert read("a.tsv", 'name\tn\n"Tall" Tales\t\\N\n"open\t2\n') == [
+        {"name": '"Tall" Tales'},
+        {"name": '"open', "n": 2},
+    ]
+
+
+def test_what_can_be_read_two_ways_is_asked_about(read):
+    for table, option, spelling, value in [
+        ("a;b\nx;1.234\n", "--decimal", Spelling(decimal=","), 1234),
+        ("a,b\nx,01/02/2024\n", "--dates", Spelling(dates="mdy"), "2024-01-02"),
+    ]:
+        with pytest.raises(BadInput, match=f"Line 2.*'b'.*{option}"):
+            read("a.csv", table)
+        assert read("a.csv", table, spelling=spelling) == [{"a": "x", "b": value}]
+    assert read("a.csv", "a;b\n0,5;1.234\n") == [{"a": 0.5, "b": 1234}]
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize(("name", "text"), [("a.csv", CSV), ("a.json", json.dumps(TEAS, ensure_ascii=False))])
+def test_another_encoding_must_be_named(read, encoding, name, text):
+    with pytest.raises(BadInput, match="--encoding"):
+        read(name, text.encode(encoding))
+    assert read(name, text.encode(encoding), encoding=encoding) == TEAS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", LINES + "\n{broken\n" + LINES, "Line 4"),
+        ("a.jsonl", '{"a": 1\n' + LINES, "Line 1"),
+        ("a.jsonl", LINES + '{"a": "cut of', "Line 3"),
+        ("a.jsonl", LINES + "[1]\n", "Line 3"),
+        ("a.jsonl", LINES + '{"a":' * 100_000, "Line 3.*nested"),
+        ("a.json", '[\n{"a": 1},\n{"a": }\n]', "Line 3"),
+        ("a.json", '[\n{"a": 1},\n7\n]', "Line 3"),
+        ("a.json", '[\n{"a": 1}', "Line 2"),
+        ("a.json", '[\n{"a": 1},', "Line 2"),
+        ("a.csv", 'a,b\n"two\nlines",1\nx,y,z\n1,2\n', "Line 4"),
+        ("a.csv", 'a,b\n1,2\n"open,3\n4,5\n', "Line 3"),
+        ("a.csv", "a,a\n1,2\n", "Line 1.*'a'"),
+        ("a.txt", b"fine\n" * 50_000 + b"\xff\n", "line 50001.*--encoding"),
+        ("a.txt.gz", gzip.compress(b"word\n" * 1000)[:-9], "gzip"),
+        ("a.xlsx", b"PK\3\4\x14\0\0\0", "CSV"),
+        ("a.csv", "", "no documents"),
+    ],
+    ids=lambda value: value if len(value) < 12 else "",
+)
+def test_a_bad_line_is_named(read, name, content, message):
+    with pytest.raises(BadInput, match=message):
+        read(name, content)
+
+
+def test_an_array_is_read_across_chunks(read):
+    many = [{"n": n, "text": "é" * 500} for n in range(3 * limits.MB // 3000)]
+    assert read("a.json", json.dumps(many)) == many
+
+
+def test_a_pipe_is_read_like_a_file(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[CSV.encode()]).start()
+    assert [source for _, _, source in read_file(pipe, FileOptions(), {})] == TEAS
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.sampled_from(["a.csv", "a.tsv", "a.json", "a"]), st.text('{}[]":,;\t\n\r \0\\1.-aé', max_size=30))
+def test_any_file_is_read_or_clearly_refused(read, name, content):
+    try:
+        assert all(isinstance(source, dict) for source in read(name, content))
+    except InkseekError as error:
+        assert error.status < 500
