@@ -26,7 +26,9 @@ class Redirect(Struct, frozen=True):
 def source_key(source: str) -> str:
     """A decoded path, or a path and one parameter such as `/?p=4`, in its one spelling."""
     path, mark, parameter = source.partition("?")
-    return urls.path_key(path) + mark + parameter if "=" in parameter else urls.path_key(source)
+    if "=" not in parameter:
+        return urls.path_key(source)
+    return urls.path_key(path.removesuffix("index.php")) + mark + parameter
 
 
 def put_redirects(
