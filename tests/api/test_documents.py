@@ -4,6 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from inkseek import limits
+from inkseek.errors import BadInput
 from tests.api.support import ndjson
 
 WAIT = "?refresh=wait_for"
@@ -135,8 +136,10 @@ def test_a_broken_action_line_refuses_the_whole_bulk(writer):
 def test_writers_at_once_lose_no_document_and_no_field(app, writer):
     def add(n):
         app.collection("busy").put(n, {f"field{n % 8}": n}, wait=False)
+        with pytest.raises(BadInput, match=f"'bad{n}'"):
+            app.collection("busy").put(f"bad{n}", {f"field{n % 8}": "x"}, wait=False)
 
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(8) as pool:
         list(pool.map(add, range(24)))
     writer("POST", "busy/_refresh")
     described = writer("GET", "busy")

@@ -11,7 +11,7 @@ from msgspec import Struct
 from sqlalchemy import delete, select
 
 from inkseek import limits
-from inkseek.collections.registry import check_name
+from inkseek.collections.names import check_name
 from inkseek.errors import BadInput, NotFound, Unauthorized
 from inkseek.store import Follower, Store
 from inkseek.store.database import record

@@ -10,7 +10,7 @@ from inkseek.app.collection_site import write_articles
 from inkseek.collections.documents import as_id, as_source
 from inkseek.collections.loading import Load, Mode, Record
 from inkseek.collections.options import read_options
-from inkseek.collections.writing import Action, Outcome, write
+from inkseek.collections.writing import Action, Outcome
 from inkseek.errors import InkseekError
 from inkseek.schema.definition import ARTICLES, Source
 from inkseek.schema.mappings import write_mappings
@@ -64,7 +64,7 @@ class Collection(Reader):
         """An outcome for each action, with no waiting for the indexes."""
         if self.name == ARTICLES:
             return write_articles(self._app, actions)
-        return write(self._app.store, self.name, actions)
+        return self._app.collections.write(self.name, actions)
 
     def load(
         self,

@@ -30,6 +30,7 @@ Search = Callable[[SearchIndex, Definition, list[Query]], Results]
 
 PATIENCE_SECONDS = 2
 FACET_SIZE = 20
+STALE_ROUNDS = 5  # searches, each without the withdrawn articles that the last one found
 
 
 class ArticleSuggestion(Suggestion, kw_only=True):
@@ -154,13 +155,14 @@ class Reader:
             if self.name != ARTICLES:
                 return search(index, definition, scope)
             hidden = self._app.withdrawals.pending(definition)
-            while True:
+            for _ in range(STALE_ROUNDS):
                 results = search(
                     index, definition, [*scope, none_of([Terms(ID, hidden)])] if hidden else scope
                 )
                 if not (withdrawn := stale(self._app, [hit.id for hit in results.hits])):
                     return results
                 hidden = hidden + withdrawn
+            raise IndexNotReady("The search index is far behind the site, and is catching up")
 
         return self._ready(ask)
 

@@ -16,9 +16,10 @@ from sqlalchemy.exc import IntegrityError
 from inkseek import limits
 from inkseek.collections import documents
 from inkseek.collections.generations import TOPIC, Generation, empty_dropped, find_live, lock_name, new_token
+from inkseek.collections.names import check_name
 from inkseek.collections.options import Options, changed_settings, check_fields, named_fields
-from inkseek.collections.registry import AlreadyExists, check_name
-from inkseek.errors import BadInput, Conflict, InkseekError
+from inkseek.collections.registry import AlreadyExists
+from inkseek.errors import BadInput, Conflict, InkseekError, Unavailable
 from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, Source
 from inkseek.schema.inference import Inference
 from inkseek.store import Store, Transaction
@@ -59,7 +60,12 @@ class Load:
                 # Indexing first means that the old documents answer until the new ones can.
                 with self._step():
                     self._new.state = "indexing"
-                index(self._new.definition())
+                try:
+                    index(self._new.definition())
+                except Unavailable as error:
+                    raise Unavailable(
+                        f"Nothing was loaded: {str(error).removeprefix('Saved, but ')}"
+                    ) from None
                 self._switch()
         finally:
             with suppress(InkseekError):  # the next load clears up if the store is failing now

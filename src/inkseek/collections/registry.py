@@ -1,6 +1,5 @@
 """Which collections there are. Every process keeps their definitions in memory and follows the log."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -8,33 +7,22 @@ from sqlalchemy import select
 
 from inkseek.collections import documents
 from inkseek.collections.generations import TOPIC, Generation, empty_dropped, find_live, lock_name, new_token
+from inkseek.collections.names import NAME, check_name, missing
 from inkseek.collections.options import Options
-from inkseek.errors import BadInput, Conflict, NotFound
+from inkseek.collections.queue import WriteQueue
+from inkseek.errors import BadInput, Conflict
 from inkseek.schema.definition import ARTICLES, Change, Definition, Document
 from inkseek.schema.site import ARTICLE_FIELDS, ARTICLE_SETTINGS
 from inkseek.store import Follower, Store
 from inkseek.store.database import record
 from inkseek.store.tables.collections import generations
 
-NAME = re.compile(r"[^\W_][\w.-]{0,99}")
-
-
-def check_name(name: str) -> None:
-    if not NAME.fullmatch(name) or name == "openapi.json":
-        raise BadInput(
-            f"{name[:120]!r} cannot name a collection. "
-            "Use up to 100 letters, digits, _ - and . and begin with a letter or digit."
-        )
-
-
-def missing(name: str) -> NotFound:
-    return NotFound(f"There is no collection called {name[:120]!r}")
-
 
 class Collections:
     def __init__(self, store: Store, follower: Follower) -> None:
         self._store = store
         self._follower = follower
+        self.write = WriteQueue(store).write
         self._live: dict[str, Definition] = {}
         self._indexed: list[Definition] = []
         with follower.lock:

@@ -9,7 +9,7 @@ from sqlalchemy import delete
 
 from inkseek.collections import documents
 from inkseek.collections.generations import Generation, find_live, lock_name
-from inkseek.collections.registry import check_name, missing
+from inkseek.collections.names import check_name, missing
 from inkseek.errors import Conflict, InkseekError, NotFound
 from inkseek.schema.definition import Source
 from inkseek.schema.inference import Inference

@@ -24,6 +24,8 @@ HOLDS: dict[FieldType, str] = {
 TITLE_NAMES = ("title", "name", "text", "word")
 SHORT_CHARS = 200
 
+ONLY_TEXT = frozenset([str])
+
 
 class FieldConflict(BadInput):
     type = "field_conflict"
@@ -44,7 +46,12 @@ class Inference:
         """Take in a document's fields. One that is refused changes nothing."""
         native = self._native
         for key, value in source.items():
-            if type(value) is not native.get(key) or (type(value) is int and value not in LONGS):
+            kind, usual = type(value), native.get(key)
+            if kind is usual:
+                fits = kind is not int or value in LONGS
+            else:
+                fits = usual is str and kind is list and ONLY_TEXT.issuperset(map(type, value))
+            if not fits:
                 self._admit_with_care(source)
                 break
         for path in self._brevity:
@@ -69,7 +76,7 @@ class Inference:
         changed = {}
         for path, kind in others.items():
             ours = self.fields.get(path)
-            if ours is None or (ours, kind) == ("long", "double"):
+            if ours is None or (ours, kind) == ("long", "double") or (path, kind) == ("id", "text"):
                 changed[path] = kind
             elif HOLDS[ours] not in ("text", HOLDS[kind]):
                 raise FieldConflict(f"field {path!r} holds {HOLDS[ours]}, so it cannot hold {HOLDS[kind]}")

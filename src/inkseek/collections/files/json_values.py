@@ -8,7 +8,7 @@ from typing import Any
 
 from inkseek import limits
 from inkseek.collections.documents import decode
-from inkseek.collections.files.text_file import LINE_CHARS, Progress, TextFile
+from inkseek.collections.files.text_file import LINE_CHARS, Progress, TextFile, too_large
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Source
 
@@ -62,8 +62,10 @@ class Stream:
             try:
                 value, end = LENIENT.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
-                # It may only be cut off by the chunk's end.
-                if len(self._text) - self._at < LINE_CHARS and self._extend():
+                is_cut_off = error.pos > len(self._text) - 10 or error.msg.startswith("Unterminated")
+                if is_cut_off and len(self._text) - self._at > LINE_CHARS:
+                    raise too_large(self.line) from None
+                if is_cut_off and self._extend():
                     continue
                 self._move(error.pos)
                 raise self.broken(error.msg.removesuffix(" at").removesuffix(" starting")) from None

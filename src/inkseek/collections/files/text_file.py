@@ -21,6 +21,10 @@ HEAD_CHARS = 64 * 1024
 LINE_CHARS = 6 * limits.DOCUMENT_BYTES  # JSON may spend six characters on one byte
 
 
+def too_large(line: int) -> TooLarge:
+    return TooLarge(f"Line {line}: the document is larger than {limits.DOCUMENT_BYTES // limits.MB} MB")
+
+
 class TextFile:
     def __init__(self, path: Path, encoding: str) -> None:
         self._path = path
@@ -58,7 +62,7 @@ class TextFile:
             while line := readline(LINE_CHARS):
                 number += 1
                 if len(line) == LINE_CHARS:
-                    raise TooLarge(f"Line {number} is larger than {limits.DOCUMENT_BYTES // limits.MB} MB")
+                    raise too_large(number)
                 if progress and not number % 1000:
                     progress(self._raw.tell(), self._size)
                 yield line

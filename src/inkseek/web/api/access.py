@@ -11,10 +11,10 @@ from inkseek.schema.definition import Definition
 class PublicReader(Reader):
     @property
     def definition(self) -> Definition:
-        """Checked on the very definition that is read, since a load may swap in a private one at any time."""
+        """Checked again on the very definition that is read, since a load may swap in a private one."""
         definition = self._app.collections.get(self.name)
         if not definition.settings.public:
-            raise Unauthorized(f"{self.name} is private: send a key as 'Authorization: Bearer KEY'")
+            raise _refusal(self.name, None)
         return definition
 
 
@@ -39,8 +39,8 @@ def reader(inkseek: Inkseek, name: str, secret: str | None) -> Reader:
 def reader_for(inkseek: Inkseek, name: str, key: ApiKey | None, *, patient: bool = True) -> Reader:
     if key and key.covers(name):
         return (Collection if key.scope == "write" else Reader)(inkseek, name, key.filters, patient=patient)
-    if key and not inkseek.collections.get(name).settings.public:
-        raise Forbidden(f"This key opens only the collection {key.collection}")
+    if not inkseek.collections.get(name).settings.public:
+        raise _refusal(name, key)
     return PublicReader(inkseek, name, patient=patient)
 
 
@@ -51,4 +51,10 @@ def check_writer(name: str | None, key: ApiKey | None) -> None:
     if key.scope != "write":
         raise Forbidden("This key can only read. Make one with: inkseek key create --scope write")
     if name is not None and not key.covers(name):
-        raise Forbidden(f"This key opens only the collection {key.collection}")
+        raise _refusal(name, key)
+
+
+def _refusal(name: str, key: ApiKey | None) -> Forbidden | Unauthorized:
+    if key:
+        return Forbidden(f"This key opens only the collection {key.collection}")
+    return Unauthorized(f"{name} is private: send a key as 'Authorization: Bearer KEY'")

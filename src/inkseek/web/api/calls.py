@@ -129,6 +129,12 @@ def listed(values: Sequence[str]) -> list[str]:
     return [name for value in values for name in map(str.strip, value.split(",")) if name]
 
 
+def wanted_fields(source: Sequence[str]) -> list[str] | None:
+    """What the `_source` parameter asks for. None is every field."""
+    names = listed(source)
+    return None if names in ([], ["true"]) else [] if names == ["false"] else names
+
+
 def headers_for(key: ApiKey | None) -> Headers:
     """Other sites' pages may read with no key or a read key. A write key has no place in a browser."""
     return PLAIN if key and key.scope == "write" else CROSS_ORIGIN

@@ -10,7 +10,7 @@ from inkseek.collections.writing import Action, Result
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.schema.definition import Source
 from inkseek.schema.paths import project
-from inkseek.web.api.calls import Call, Parameters, listed
+from inkseek.web.api.calls import Call, Parameters, wanted_fields
 from inkseek.web.api.operations import operation
 
 WAIT_SECONDS = 60
@@ -52,7 +52,7 @@ class Update(Struct, forbid_unknown_fields=True):
 def get(call: Call, parameters: GetParameters, id: str) -> Fetched:
     """Fetch a document."""
     return Fetched(
-        call.name, id, project(call.mounted(call.reader().get(id)), listed(parameters.source) or None)
+        call.name, id, project(call.mounted(call.reader().get(id)), wanted_fields(parameters.source))
     )
 
 

@@ -25,6 +25,7 @@ from inkseek.web.api.calls import (
     headers_for,
     listed,
     read_parameters,
+    wanted_fields,
 )
 from inkseek.web.api.operations import operation
 
@@ -129,7 +130,7 @@ def search(call: Call, parameters: SearchParameters) -> Searched:
             filters=parameters.filter,
             sort=listed(parameters.sort),
             facets=listed(parameters.facets),
-            fields=_source_patterns(parameters.source),
+            fields=wanted_fields(parameters.source),
         )
     return _searched(call, results, started)
 
@@ -180,10 +181,6 @@ def _charge(call: Call, is_costly: bool) -> None:
         )
 
 
-def _source_patterns(given: Sequence[str]) -> list[str] | None:
-    return {(): None, ("true",): None, ("false",): []}.get(tuple(given), listed(given))
-
-
 def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict[str, Any]:
     """Elasticsearch's clients put some parts of a request in its query string."""
     if parameters.q is not UNSET or parameters.facets:
@@ -192,7 +189,7 @@ def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict
     if parameters.sort:
         given["sort"] = [dict([read_order(each)]) for each in listed(parameters.sort)]
     if parameters.source:
-        patterns = _source_patterns(parameters.source)
+        patterns = wanted_fields(parameters.source)
         given["_source"] = patterns or patterns is None
     return body | {name: value for name, value in given.items() if value is not UNSET}
 

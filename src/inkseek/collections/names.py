@@ -1,0 +1,19 @@
+"""What a collection may be called."""
+
+import re
+
+from inkseek.errors import BadInput, NotFound
+
+NAME = re.compile(r"[^\W_][\w.-]{0,99}")
+
+
+def check_name(name: str) -> None:
+    if not NAME.fullmatch(name) or name == "openapi.json":
+        raise BadInput(
+            f"{name[:120]!r} cannot name a collection. "
+            "Use up to 100 letters, digits, _ - and . and begin with a letter or digit."
+        )
+
+
+def missing(name: str) -> NotFound:
+    return NotFound(f"There is no collection called {name[:120]!r}")
