@@ -140,7 +140,9 @@ def test_pictures_get_captions_and_sizes():
     assert page.xpath("//figure/figcaption/text()") == ["A <caption>"]
     assert (ours.get("width"), ours.get("height"), ours.get("srcset")) == ("800", "600", "/small.webp 640w")
     assert (remote.get("src"), remote.get("loading")) == ("https://example.org/b.png", "lazy")
-    assert render(markdown).first_image == "/a.png"
+    assert render(markdown, images=known.get).first_image == "/a.png"
+    assert render(markdown).first_image == "https://example.org/b.png"  # ours is missing
+    assert "A <caption>" in render(markdown).text
 
 
 def test_the_introduction_is_the_opening_prose():

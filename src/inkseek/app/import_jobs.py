@@ -49,7 +49,7 @@ class ImportJobs:
     def recent(self) -> list[ImportJob]:
         with self._app.store.read() as connection:
             rows = connection.execute(select(import_jobs).order_by(import_jobs.c.started_at.desc()))
-            jobs = [msgspec.convert(row._asdict(), ImportJob) for row in rows]
+            jobs = [msgspec.convert(row, ImportJob, from_attributes=True) for row in rows]
         for job in jobs:
             if job.state == "running" and datetime.now(UTC) - job.alive_at > GIVEN_UP_AFTER:
                 job.state = "interrupted"

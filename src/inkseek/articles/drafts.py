@@ -75,7 +75,7 @@ class Drafts:
         if not article:
             return self._create(id, replace(content, status="draft"), basis, automatic)
         content = replace(content, status=article.status)
-        if article.status != "draft":
+        if article.status != "draft" or content == article.as_input():
             return self._set_aside(article, content, basis)
         try:
             edit = self.commit(id, content, basis, automatic=automatic)

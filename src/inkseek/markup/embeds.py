@@ -23,28 +23,32 @@ class ImageInfo(Struct, frozen=True):
 Images = Callable[[str], ImageInfo | None]
 
 
+def add_captions(html: str) -> str:
+    return CAPTIONED.sub(r"<figure>\1\3<figcaption>\2</figcaption></figure>", html)
+
+
 def enrich(html: str, images: Images | None) -> tuple[str, str | None]:
     """Returns the HTML, and the first picture that could serve as a cover."""
+    html = html.replace("<table", '<div class="table-scroll" tabindex="0"><table')
+    html = html.replace("</table>", "</table></div>")
     covers: list[str] = []
+    first = html.find("<img")
 
     def rewrite(image: re.Match[str]) -> str:
         attributes = {"alt": ""} | attributes_of(image[1])
         source = attributes.get("src", "")
-        if images and (info := images(source)):
+        if info := images and images(source):
             if "width" not in attributes and "height" not in attributes:
                 attributes |= {"width": str(info.width), "height": str(info.height)}
             if info.srcset:
                 attributes |= {"srcset": info.srcset, "sizes": SIZES}
-        if covers:  # the first picture is likely to be on the first screen
+        if image.start() > first:  # the first picture is likely to be on the first screen
             attributes["loading"] = "lazy"
         width = attributes.get("width", "")
         icon = width.isdecimal() and len(width) < 4 and int(width) < SMALLEST_COVER
-        if source.startswith(("/", "http://", "https://")) and not icon:
+        if (info or source.startswith(("/media/", "//", "http://", "https://"))) and not icon:
             covers.append(source)
         inside = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
         return f'<img{inside} decoding="async">'
 
-    html = CAPTIONED.sub(r"<figure>\1\3<figcaption>\2</figcaption></figure>", html)
-    html = html.replace("<table", '<div class="table-scroll" tabindex="0"><table')
-    html = html.replace("</table>", "</table></div>")
     return IMAGE.sub(rewrite, html), covers[0] if covers else None

@@ -44,4 +44,5 @@ def _mathml(tex: str, *, block: bool) -> str:
     except Exception:  # the converter's errors share no base class
         return as_typed
     # The converter spells symbols as character references, and passes on addresses and styles unchecked.
-    return CLEANER.clean(mathml.replace("&amp;#x", "&#x"))
+    mathml = CLEANER.clean(mathml.replace("&amp;#x", "&#x"))
+    return mathml.replace("<math", '<math tabindex="0"', 1) if block else mathml  # a wide one scrolls

@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 import comrak
 
+from inkseek import limits
+from inkseek.errors import TooLarge
 from inkseek.markup.prose import BARE_URL
 
 EXTENSIONS = comrak.ExtensionOptions()
@@ -25,6 +27,7 @@ MASKS = {"~": "\ufdd0", "_": "\ufdd1", "$": "\ufdd2"}
 LONE_TILDE = re.compile(r"~(?<![~\\]~)(?!~)")  # 3~5天，7~9天 is two ranges, not a deletion
 MARK_IN_URL = re.compile(r"(?<=[/=-])_+(?=[^\W_])|\$(?=[a-z])")
 
+DEFINITION = re.compile(r"\n[ \t>]*+:[ \t]")
 FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?!.*`)|~{3,})(.*)")
 FORMULA_EDGE = re.compile(r"([ \t>]*)(\$\$|\\\[|\\\])[ \t]*")
 FORMULA_ENDS = {"$$": "$$", r"\[": r"\]"}
@@ -32,6 +35,8 @@ FORMULA_ENDS = {"$$": "$$", r"\[": r"\]"}
 
 def parse(markdown: str) -> str:
     source = markdown.removeprefix("\ufeff").replace("\r\n", "\n")
+    if len(DEFINITION.findall(source)) > limits.DEFINITION_COUNT:  # comrak's time for them is quadratic
+        raise TooLarge(f"A text may hold {limits.DEFINITION_COUNT} definitions (lines that start with ':').")
     if "$$" in source or "\\[\n" in source:
         source = _fence_formulas(source)
     source = LONE_TILDE.sub(MASKS["~"], source)

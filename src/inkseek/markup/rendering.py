@@ -33,7 +33,7 @@ def render(markdown: str, *, images: Images | None = None, title: str = "", lang
     raw = parse(markdown)
     html, removed = sanitise(raw)
     html = prose.polish(maths.restore_prices(html), lang)
-    html, toc = headings.anchor(html, title)
+    html, toc = headings.anchor(embeds.add_captions(html), title)
     text = plain.text_of(html)
     more = MORE.search(raw)
     opening = prose.polish(sanitise(raw[: more.start()])[0], lang) if more else ""

@@ -27,9 +27,10 @@ def to_fields(content: ArticleInput, basis: Basis, zone: ZoneInfo) -> dict[str, 
 
 def from_fields(fields: Mapping[str, str], old: ArticleInput, zone: ZoneInfo) -> ArticleInput:
     """`old` has what the form does not show, such as the seconds of the date."""
-    given = to_fields(old, Basis(), zone) | {
-        name: value.replace("\r\n", "\n") for name, value in fields.items()
-    }
+    given = to_fields(old, Basis(), zone)
+    for name, shown in given.items():
+        if (typed := _lines(fields.get(name, shown))) != _lines(shown):
+            given[name] = typed
     return ArticleInput(
         **{name: given[name] for name in TEXT_FIELDS},  # type: ignore[arg-type]
         status=old.status,
@@ -47,6 +48,11 @@ def basis_field(basis: Basis) -> str:
 def read_basis(field: str) -> Basis:
     found = BASIS.fullmatch(field)
     return Basis(int(found[1]), found[2], bool(found[3])) if found else Basis()
+
+
+def _lines(text: str) -> str:
+    """Browsers send line ends in their own way."""
+    return text.replace("\r\n", "\n")
 
 
 def _clock_time(moment: datetime | None, zone: ZoneInfo) -> str:

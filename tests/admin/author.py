@@ -1,0 +1,73 @@
+"""Uses the admin as a browser without scripts would."""
+
+from io import BytesIO
+
+from lxml import html
+from PIL import Image
+
+NAME, PASSWORD = "mei", "plum blossom 梅"
+JSON = {"Accept": "application/json"}
+PAGES = ["", "articles", "articles/new", "media", "collections", "collections/articles", "redirects"]
+PAGES += ["import", "keys", "settings", "account", "account/two-step"]
+
+
+def parse(response):
+    return html.fromstring(response.text)
+
+
+def alert(response):
+    return " ".join(parse(response).xpath("//*[@role='alert' and not(@hidden)]//text()")).strip()
+
+
+def png(size=(800, 600)):
+    output = BytesIO()
+    Image.linear_gradient("L").resize(size).save(output, "PNG")
+    return output.getvalue()
+
+
+class Author:
+    def __init__(self, client, address="127.0.0.1"):
+        self.client = client
+        client.environ_base["REMOTE_ADDR"] = address
+
+    def another(self, address="127.0.0.1"):
+        return Author(self.client.application.test_client(), address)
+
+    def get(self, path, **options):
+        return self.client.get(path, **options)
+
+    def post(self, path, headers=None, /, **fields):
+        token = self.get("/admin/session").json["csrf_token"]
+        return self.client.post(path, data={"csrf_token": token} | fields, headers=headers)
+
+    def log_in(self, name=NAME, password=PASSWORD, **fields):
+        return self.post("/admin/login", username=name, password=password, **fields)
+
+    def is_logged_in(self):
+        return self.get("/admin/").status_code == 200
+
+    def edit(self, id="new"):
+        return Tab(self, id)
+
+
+class Tab:
+    """An open editor."""
+
+    def __init__(self, author, id):
+        self.author = author
+        self.page = parse(author.get(f"/admin/articles/{id}"))
+        form = self.page.get_element_by_id("editor")
+        self.id, self.fields = form.get("data-id"), dict(form.form_values())
+        for name in ("body", "summary"):  # as browsers do
+            self.fields[name] = self.fields[name].removeprefix("\n")
+
+    def attempt(self, action, **changes):
+        self.fields |= changes
+        response = self.author.post(f"/admin/articles/{self.id}", JSON, action=action, **self.fields)
+        self.fields["basis"] = response.json.get("basis", self.fields["basis"])
+        return response
+
+    def press(self, action, **changes):
+        response = self.attempt(action, **changes)
+        assert response.status_code == 200, response.json
+        return response.json

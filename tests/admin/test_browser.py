@@ -1,0 +1,164 @@
+import base64
+import shutil
+import sys
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.admin.author import NAME, PAGES, PASSWORD, png
+from tests.support import eventually, publish
+
+pytestmark = pytest.mark.embedded
+expect.set_options(timeout=30_000)
+
+SEND_FILE = """(area, [kind, name, data]) => {
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
+  area.dispatchEvent(kind === "paste"
+    ? new ClipboardEvent(kind, { clipboardData: transfer, cancelable: true })
+    : new DragEvent(kind, { dataTransfer: transfer, cancelable: true }));
+}"""
+
+
+def open_editor(page, site, id="new"):
+    page.goto(f"{site.url}/admin/articles/{id}")
+    return page.locator("[name=body]")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def send_file(text, kind, name, data):
+    text.evaluate(SEND_FILE, [kind, name, base64.b64encode(data).decode()])
+
+
+def saved_bodies(app):
+    return [app.drafts.open(article.id).content.body for article in app.articles.all()]
+
+
+def test_writing_with_the_toolbar_pictures_and_an_input_method(app, site, page):
+    text, preview = open_editor(page, site), page.frame_locator("iframe")
+    page.get_by_label("Title", exact=True).fill("你好世界")
+    text.fill("重点")
+    text.select_text()
+    press(page, "Bold")
+    expect(preview.locator("strong")).to_have_text("重点")
+    page.keyboard.press("Control+z")
+    expect(text).to_have_value("重点")
+
+    page.keyboard.press("End")
+    keyboard = page.context.new_cdp_session(page)
+    keyboard.send("Input.imeSetComposition", {"text": "ni'hao", "selectionStart": 6, "selectionEnd": 6})
+    page.wait_for_timeout(1600)  # longer than the pause before an automatic save
+    assert not any("ni'hao" in body for body in saved_bodies(app))
+    keyboard.send("Input.insertText", {"text": "你好"})
+    eventually(lambda: saved_bodies(app) == ["重点你好"])
+
+    send_file(text, "drop", "broken.png", png()[:200])
+    expect(page.locator("#upload-problem")).to_have_text("broken.png is damaged or cut short.")
+    send_file(text, "paste", "photo.png", png((1600, 900)))
+    expect(preview.locator("img[srcset]")).to_be_visible()
+
+    press(page, "Details")
+    press(page, "Make from title")
+    expect(page.locator("[name=path]")).to_have_value("/ni-hao-shi-jie/")
+    press(page, "Publish")
+    expect(page.get_by_text("Published.")).to_be_visible()
+    page.goto(f"{site.url}/ni-hao-shi-jie/")
+    expect(page.locator("html")).to_have_attribute("lang", "zh")
+    assert "Uploading" not in saved_bodies(app)[0]
+    assert page.locator("main img[srcset]").evaluate("img => img.decode().then(() => img.naturalWidth)") > 0
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_text_survives_a_closed_tab(app, site, page, is_new):
+    id = "new" if is_new else publish(app, "Title", "Start").id
+    tab = page.context.new_page()
+    text = open_editor(tab, site, id)
+    page.context.set_offline(True)
+    text.fill("Written on a train")
+    expect(tab.locator("#problem")).to_contain_text("cannot be reached")
+    tab.close()
+    page.context.set_offline(False)
+
+    expect(open_editor(page, site, id)).to_have_value("Written on a train")
+    eventually(lambda: saved_bodies(app) == ["Written on a train"])
+
+
+def test_text_survives_an_expired_login(app, site, page):
+    text = open_editor(page, site)
+    app.logins.end(app.logins.all()[0].id)
+    page.context.clear_cookies()
+    text.fill("Still typing")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("User name").fill(NAME)
+    dialog.get_by_label("Password").fill(PASSWORD)
+    press(dialog, "Log in")
+    expect(page.locator("#status")).to_have_text("Saved")
+    assert saved_bodies(app) == ["Still typing"]
+
+
+def test_the_second_tab_gets_a_conflict(app, site, page):
+    id = publish(app, "Title", "Start").id
+    other = page.context.new_page()
+    first, second = open_editor(page, site, id), open_editor(other, site, id)
+    first.fill("First")
+    expect(page.locator("#status")).to_have_text("Saved, not yet published")
+    second.fill("Second")
+    expect(other.locator("#conflict")).to_be_visible()
+    assert saved_bodies(app) == ["First"]
+
+    press(other, "Keep my text")
+
+    expect(other.get_by_text("remains in the history")).to_be_visible()
+    assert saved_bodies(app) == ["Second"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
+def test_a_full_disk_is_explained_and_the_text_is_saved_once_there_is_room(app, site, page):
+    text = open_editor(page, site)
+    processes = psutil.Process(site.process.pid).children(recursive=True)
+
+    def allow_files_of(size):
+        for process in processes:
+            process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+
+    allow_files_of(1)
+    text.fill("Precious")
+    expect(page.locator("#problem")).to_contain_text("disk is full")
+    send_file(text, "paste", "large.zip", bytes(2_000_000))
+    expect(page.locator("#upload-problem")).to_contain_text("disk is full")
+    allow_files_of(psutil.RLIM_INFINITY)
+    eventually(lambda: [body.strip() for body in saved_bodies(app)] == ["Precious"])
+
+
+def test_every_page_fits_a_phone_and_bulk_actions_work(app, site, page):
+    id = publish(app, "Averyveryverylongword" * 6, "Text").id
+    page.set_viewport_size({"width": 360, "height": 720})
+    for path in [*PAGES, f"articles/{id}", f"articles/{id}?pane=details", f"articles/{id}/history"]:
+        page.goto(f"{site.url}/admin/{path}")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+    page.goto(f"{site.url}/admin/articles")
+    page.get_by_label("Select all").check()
+    press(page, "Move to trash")
+    expect(page.get_by_text("Articles changed: 1")).to_be_visible()
+    assert app.articles.get(id).state == "trashed"
+
+
+def test_an_import_reports_and_a_search_answers_without_a_reload(app, site, page, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/tea.md").write_text("---\ntitle: Tea\ndate: 2020-01-02\n---\nOolong.")
+    page.goto(f"{site.url}/admin/import")
+    page.locator("[name=file]").set_input_files(
+        shutil.make_archive(tmp_path / "blog", "gztar", tmp_path / "notes")
+    )
+    press(page, "Import")
+    expect(page.locator("#jobs .badge")).to_have_text("Finished")
+    app.indexer.catch_up()
+
+    page.goto(f"{site.url}/admin/collections/articles")
+    page.get_by_label("Try a search").press_sequentially("oolong")
+    expect(page.locator(".hit mark")).to_have_text("Oolong")
