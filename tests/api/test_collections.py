@@ -1,5 +1,6 @@
 import pytest
 
+from inkseek import limits
 from inkseek.app import Inkseek
 from inkseek.collections import statistics
 from inkseek.web.factory import create_app
@@ -68,6 +69,7 @@ def test_wrong_settings_are_refused_by_name(films, writer):
     for body, named in [
         ({"pubic": True}, "pubic"),
         ({"public": "yes"}, "public"),
+        ({"suggest": ["titel"]}, "titel"),
         ({"weight": "title"}, "title"),
         ({"field_weights": {"title": -1}}, "title"),
         ({"synonyms": ["alone"]}, "alone"),
@@ -110,6 +112,7 @@ def test_what_the_api_does_not_have_is_refused_by_name(films, anyone):
     ]:
         assert named in anyone.refusal("GET", path)
     assert "geo_shape" in anyone.refusal("POST", "films/_search", {"query": {"geo_shape": {}}})
+    anyone.refusal("POST", "films/_search", b" " * (limits.ANONYMOUS_BODY_BYTES + 1), 413)
     anyone.refusal("GET", "films/a/b/c", status=404)
     reply = anyone.open("DELETE", "films/_search")
     assert (reply.status_code, reply.headers["Allow"]) == (405, "GET, HEAD, POST")

@@ -76,11 +76,12 @@ class Reader:
         if withdrawn := stale(self._app, [each.id for each in found]):
             found = ask(self.definition, min(2 * size + len(withdrawn), limits.SUGGESTION_COUNT))
         entries = self._app.catalog.entries
-        return [
+        found = [
             ArticleSuggestion(*msgspec.structs.astuple(each), url=entry.url)
             for each in found
             if (entry := entries.get(each.id)) and entry.listed
-        ][:size]
+        ]
+        return found[:size]
 
     def search(
         self,

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, field
 from sqlalchemy import Connection, bindparam, delete, select
 
-from inkseek.collections.options import Options, changed_settings, check_fields
+from inkseek.collections.options import Options, changed_settings
 from inkseek.errors import BadInput
 from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, FieldType
 from inkseek.schema.inference import Inference, default_suggest
@@ -54,7 +54,7 @@ class Generation(Struct):
                 raise BadInput(f"Field {path!r} has the type {self.fields[path]}, and cannot become {kind}")
         inference = Inference(self.fields)
         inference.declare(options.mappings)
-        check_fields(settings, inference.fields, complete=self.name == ARTICLES)
+        options.check_fields(inference.fields, complete=self.size > 0 or self.name == ARTICLES)
         self.settings, self.fields = settings, inference.fields
         self.declared = self.declared | options.mappings
 

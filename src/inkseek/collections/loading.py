@@ -17,10 +17,10 @@ from inkseek import limits
 from inkseek.collections import documents
 from inkseek.collections.generations import TOPIC, Generation, empty_dropped, find_live, lock_name, new_token
 from inkseek.collections.names import check_name
-from inkseek.collections.options import Options, changed_settings, check_fields, named_fields
+from inkseek.collections.options import Options, changed_settings, named_fields
 from inkseek.collections.registry import AlreadyExists
 from inkseek.errors import BadInput, Conflict, InkseekError, Unavailable
-from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, Source
+from inkseek.schema.definition import ARTICLES, Definition, Source
 from inkseek.schema.inference import Inference
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.collections import documents as table
@@ -154,8 +154,7 @@ class Load:
                 if new.fields.get(field) not in kinds and setting not in self._options.settings
             }
             new.settings = changed_settings(new.settings, lapsed)
-        asked = changed_settings(CollectionSettings(), self._options.settings)
-        check_fields(asked, new.fields, complete=new.size > 0)
+        self._options.check_fields(new.fields, complete=new.size > 0)
 
     def _switch(self) -> None:
         with self._step() as tx:

@@ -20,6 +20,18 @@ class Options(Struct, frozen=True):
     settings: dict[str, Any] = {}  # only those that change
     mappings: dict[str, FieldType] = {}
 
+    def check_fields(self, fields: Mapping[str, FieldType], *, complete: bool) -> None:
+        """`complete` says that there are documents, so a field that none has is a mistake."""
+        for setting, field, kinds in named_fields(changed_settings(CollectionSettings(), self.settings)):
+            if field not in fields:
+                if complete:
+                    raise BadInput(
+                        f"{setting} names {field!r}, which no document has. They have: {', '.join(fields)}"
+                    )
+            elif fields[field] not in kinds:
+                needs = "numbers" if kinds == NUMBERS else "text"
+                raise BadInput(f"{setting} needs {needs}, and the field {field!r} is {fields[field]}")
+
 
 def read_options(body: Mapping[str, Any]) -> Options:
     """Read `{"public": true, "suggest": ["name"], "mappings": {...}}`. `settings` may wrap them."""
@@ -62,19 +74,6 @@ def named_fields(settings: CollectionSettings) -> list[tuple[str, str, tuple[str
         ("pinyin", settings.pinyin, TEXTS),
     ]
     return [(setting, field, kinds) for setting, field, kinds in named if field is not None]
-
-
-def check_fields(settings: CollectionSettings, fields: Mapping[str, FieldType], *, complete: bool) -> None:
-    """`complete` says that the documents are all in, so a field that none has is a mistake."""
-    for setting, field, kinds in named_fields(settings):
-        if field not in fields:
-            if complete:
-                raise BadInput(
-                    f"{setting} names {field!r}, which no document has. The fields are: {', '.join(fields)}"
-                )
-        elif fields[field] not in kinds:
-            needs = "numbers" if kinds == NUMBERS else "text"
-            raise BadInput(f"{setting} needs a field of {needs}, and {field!r} has the type {fields[field]}")
 
 
 def _check_synonyms(rule: str) -> None:

@@ -7,6 +7,7 @@ from inkseek import limits
 from inkseek.app import Inkseek
 from inkseek.errors import BadInput, InkseekError, TooLarge
 from inkseek.web.api import algolia
+from inkseek.web.api.access import has_key
 from inkseek.web.api.calls import CROSS_ORIGIN, Reply, failure
 from inkseek.web.api.routing import PREFLIGHT, Anything, answer, preflight
 
@@ -23,13 +24,14 @@ def register(app: Flask, inkseek: Inkseek) -> None:
             return _response(
                 preflight(request.path, request.headers.get("Access-Control-Request-Method", ""))
             )
+        authorization = request.headers.get("Authorization")
         reply = answer(
             inkseek,
             request.method,
             request.path,
             request.query_string.decode(errors="replace"),
-            request.headers.get("Authorization"),
-            read_body,
+            authorization,
+            lambda: _read_body(has_key(inkseek, authorization)),
             request.remote_addr or "",
             request.script_root,
         )
@@ -54,19 +56,20 @@ def register(app: Flask, inkseek: Inkseek) -> None:
     app.register_blueprint(api)
 
 
-def read_body() -> bytes:
+def _read_body(is_known: bool) -> bytes:
     if request.content_encoding not in (None, "identity"):
         raise BadInput("Send the body uncompressed: Content-Encoding is not supported")
+    limit = limits.BODY_BYTES if is_known else limits.ANONYMOUS_BODY_BYTES
     # One byte more than the limit, since a chunked body is otherwise cut off at it with no error.
-    request.max_content_length = limits.BODY_BYTES + 1
+    request.max_content_length = limit + 1
     try:
-        if len(body := request.get_data(cache=False)) <= limits.BODY_BYTES:
+        if len(body := request.get_data(cache=False)) <= limit:
             return body
     except RequestEntityTooLarge:
         pass
     except HTTPException:
         raise BadInput("The body ended early") from None
-    raise TooLarge(f"A body may take at most {limits.BODY_BYTES // limits.MB} MB")
+    raise TooLarge(f"A body may take at most {limit // limits.MB} MB")
 
 
 def _response(reply: Reply) -> Response:
