@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -35,7 +35,8 @@ def parse_date(value: object, zone: tzinfo = UTC) -> datetime | None:
     try:
         moment = _read(text)
         moment = moment if moment.tzinfo else moment.replace(tzinfo=zone)
-        moment.astimezone(UTC)
+        if not MINYEAR < moment.year < MAXYEAR:  # some time zone could not show it
+            raise OverflowError
     except (ValueError, OverflowError):
         raise BadInput(
             f"the date {text[:40]!r} is invalid or ambiguous; write it as 2024-01-31 18:30"

@@ -34,13 +34,14 @@ NAMES = {
     "views": "views viewcount pageviews pv",
 }
 INNER_NAMES = ("name", "image", "src", "url", "path", "filename", "feature", "title")  # `cover: {image: …}`
+NO_OPTIONS = Options()
 PICTURE = re.compile(r"[./]")
 
 
 class Fields:
-    """A post's front matter, or a document's fields."""
+    """A post's front matter, a document's fields, or a site's configuration."""
 
-    def __init__(self, table: Mapping[str, Any], options: Options, zone: tzinfo = UTC) -> None:
+    def __init__(self, table: Mapping[str, Any], options: Options = NO_OPTIONS, zone: tzinfo = UTC) -> None:
         self.table = table
         self._values = _by_plain_name(table)
         self._options = options
@@ -136,6 +137,11 @@ def flag(value: Any) -> bool | None:
     return (
         True if word in ("true", "yes", "on", "1") else False if word in ("false", "no", "off", "0") else None
     )
+
+
+def count(value: Any) -> int:
+    digits = re.match(r"[0-9]{1,15}", "".join(texts(value)[:1]).replace(",", ""))
+    return int(digits[0]) if digits else 0
 
 
 def _tags(value: Any) -> list[str]:

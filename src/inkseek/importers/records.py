@@ -3,12 +3,16 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
-from urllib.parse import quote
+from urllib.parse import quote, unquote, urlsplit
 
 from inkseek.articles.model import PUBLIC, Comment, Kind, State, Status, state_of
 
 ListKind = Literal["home", "archive", "tags", "tag", "feed", "sitemap", "search"]
-REFERENCE = "post:"
+REFERENCE = "inkseek-post:"
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).netloc.lower().removeprefix("www.")
 
 
 def reference(name: str, fragment: str = "") -> str:
@@ -82,3 +86,12 @@ class Site:
     mounts: list[tuple[str, str]] = field(default_factory=list)  # address prefix, folder with its files
     files: dict[str, str] = field(default_factory=dict)  # address -> a file that was public there
     unlinked: list[str] = field(default_factory=list)  # files to store though they had no address
+
+    @property
+    def folder(self) -> str:
+        """Where it lived on its host, with no final slash."""
+        return unquote(urlsplit(self.url).path).rstrip("/")
+
+    @property
+    def hosts(self) -> set[str]:
+        return {host_of(self.url), *self.file_hosts} - {""}

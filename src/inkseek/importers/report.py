@@ -60,7 +60,7 @@ class Report(Struct, kw_only=True):
         except (BadInput, TooLarge) as error:
             self.skip(source, str(error))
         except MALFORMED as error:
-            self.skip(source, f"malformed ({type(error).__name__}: {error})")
+            self.skip(source, f"malformed: {error!r}")
 
     def lines(self) -> list[str]:
         lines = [*self._totals(), *self._remarks(), *self._shortcodes()]

@@ -22,16 +22,18 @@ def run_import(
     options = replace(options, shortcodes=app.settings.shortcodes | options.shortcodes)
     report = Report(dry_run=options.dry_run)
     # In the data folder, because the system's temporary one is often memory.
-    with tempfile.TemporaryDirectory(prefix="import-", dir=app.settings.data) as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="import-", dir=app.settings.data) as scratch,
+        tempfile.TemporaryFile(dir=scratch) as spool,
+    ):
         try:
             opened = open_source(source, Path(scratch), options, report)
+            pipeline = Pipeline(app, opened, spool, progress or (lambda _done, _total: None))
+            entries = pipeline.read()
         except MALFORMED as error:
-            raise BadInput(
-                f"The source's configuration is malformed ({type(error).__name__}: {error})"
-            ) from error
+            raise BadInput(f"The source's settings are malformed: {error!r}") from error
         report.format = opened.format
-        with tempfile.TemporaryFile(dir=scratch) as spool:
-            Pipeline(app, opened, spool, progress or (lambda _done, _total: None)).run()
+        pipeline.save(entries)
     return report
 
 

@@ -80,7 +80,10 @@ def parse(text: str, form: str) -> Table:
     return value or {}
 
 
-def read_config(folder: Folder, name: str) -> Table:
+def read_config(folder: Folder, *names: str) -> Table:
+    """The first of these files that exists."""
+    if not (name := folder.first(*names)):
+        return {}
     try:
         return parse(folder.read(name), name.rpartition(".")[2])
     except BadInput as error:

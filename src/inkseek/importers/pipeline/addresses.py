@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from inkseek.articles import urls
 from inkseek.articles.redirects import source_key
-from inkseek.articles.validation import clean_path
+from inkseek.articles.validation import ID, clean_path
 from inkseek.errors import BadInput
 from inkseek.importers.pipeline.entries import Entry
 from inkseek.importers.pipeline.history import History
@@ -117,7 +117,7 @@ class Addresses:
         return path
 
     def _check_free(self, key: str, entry: Entry, main: bool) -> None:
-        if self._is_ours(key):
+        if self._is_ours(key) or (main and urls.is_reserved(key, self._languages)):
             raise BadInput(f"{key} is one of Inkseek's own addresses")
         holder = self._history.paths.get(key)
         if not main and not holder and (redirect := self._history.redirects.get(key)):
@@ -128,7 +128,9 @@ class Addresses:
             raise BadInput(f"{key} already belongs to the article {holder}")
 
     def _is_ours(self, key: str) -> bool:
-        return "?" not in key and urls.is_reserved(key, self._languages)
+        # Another system's /result/7 is no permanent link of ours.
+        foreign = key.startswith("/result/") and not ID.fullmatch(key.removeprefix("/result/"))
+        return "?" not in key and not foreign and urls.is_reserved(key, self._languages)
 
 
 def _cleaned(address: str) -> str:

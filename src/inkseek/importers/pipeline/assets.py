@@ -3,14 +3,15 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from inkseek import limits
 from inkseek.errors import BadInput, TooLarge
 from inkseek.importers.files.folder import Folder
-from inkseek.importers.records import Site
-from inkseek.importers.report import Report
-from inkseek.importers.sources.source import MARKDOWN
+from inkseek.importers.pipeline.downloads import Downloader
+from inkseek.importers.sources.source import MARKDOWN, FolderSource, Source
 from inkseek.media import Media, NewFile
 from inkseek.media.files import TYPES
 
@@ -25,15 +26,14 @@ def is_media(name: str) -> bool:
 
 
 class Assets:
-    def __init__(
-        self, media: Media | None, folder: Folder | None, extra: Folder | None, site: Site, report: Report
-    ) -> None:
-        """With no `media`, files get their addresses and nothing is stored."""
-        self._media = media
-        self._folder = folder
-        self._extra = extra
-        self._site = site
-        self._report = report
+    def __init__(self, source: Source, media: Media) -> None:
+        options, self._site, self._report = source.options, source.site, source.report
+        self._media = None if options.dry_run else media  # files get their addresses all the same
+        self._folder = source.folder if isinstance(source, FolderSource) else None
+        self._extra = Folder(options.media, self._report) if options.media else None
+        self._downloader = Downloader(self._site) if options.download else None
+        self.download = cache(self._download)
+        self.served_at = lru_cache(10_000)(self._served_at)
         self._urls: dict[Path, str | None] = {}
         self._stored: set[str] = set()
         self._pending: list[NewFile] = []
@@ -53,7 +53,7 @@ class Assets:
                 return url
         return None
 
-    def served_at(self, address: str) -> str | None:
+    def _served_at(self, address: str) -> str | None:
         """Our URL for the file that the old site had at this path."""
         for path in dict.fromkeys((address, SMALLER_COPY.sub("", address))):
             for folder, name in self._places(path):
@@ -61,7 +61,18 @@ class Assets:
                     return url
         return None
 
-    def add(self, name: str, data: bytes) -> str:
+    def _download(self, url: str) -> str | None:
+        try:
+            return (
+                self._add(unquote(urlsplit(url).path), self._downloader.fetch(url))
+                if self._downloader
+                else None
+            )
+        except BadInput as error:
+            self._report.note(url, f"not downloaded: {error}")
+            return None
+
+    def _add(self, name: str, data: bytes) -> str:
         new = Media.prepare(name, data)
         if new.file.id not in self._stored:
             self._stored.add(new.file.id)
@@ -96,7 +107,7 @@ class Assets:
         if (path := folder.file(name)) and path not in self._urls:
             self._urls[path] = None
             with self._report.skipping(name):
-                self._urls[path] = self.add(posixpath.basename(name), _read(path))
+                self._urls[path] = self._add(posixpath.basename(name), _read(path))
         return self._urls[path] if path else None
 
 

@@ -1,24 +1,25 @@
 """Fetches files from the old site, and from nowhere else, within limits of size and time."""
 
 import time
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 import urllib3
 
 from inkseek import limits
 from inkseek.errors import BadInput
+from inkseek.importers.records import Site, host_of
 
 MOST_REDIRECTS = 3
 MOST_FAILURES = 5  # in a row, after which the host counts as down
 
 
-def host_of(url: str) -> str:
-    return urlsplit(url).netloc.lower().removeprefix("www.")
-
-
 class Downloader:
-    def __init__(self, hosts: set[str]) -> None:
-        self._hosts = hosts
+    def __init__(self, site: Site) -> None:
+        if not site.hosts:
+            raise BadInput(
+                "The source does not say where the old site is. To download from it, give --old-url."
+            )
+        self._base, self._hosts = site.url, site.hosts
         self._failures = 0
         self._http = urllib3.PoolManager(retries=False, headers={"User-Agent": "Inkseek importer"})
 
@@ -26,7 +27,7 @@ class Downloader:
         if self._failures >= MOST_FAILURES:
             raise BadInput("the old site has stopped answering")
         try:
-            data = self._follow(url, time.monotonic() + limits.DOWNLOAD_SECONDS)
+            data = self._follow(urljoin(self._base, url), time.monotonic() + limits.DOWNLOAD_SECONDS)
         except (urllib3.exceptions.HTTPError, TimeoutError, ValueError) as error:
             self._failures += 1
             raise BadInput(str(error)) from None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
-from inkseek.articles.urls import path_key
+from inkseek.articles.urls import article_url, path_key
 from inkseek.articles.validation import ID
 from inkseek.importers.pipeline.history import History
 from inkseek.importers.records import Post
@@ -15,6 +15,7 @@ from inkseek.importers.records import Post
 class Entry:
     key: str
     name: str
+    title: str
     lang: str
     public: bool
     old_path: str
@@ -27,11 +28,17 @@ class Entry:
     origin: str = ""
     path: str = ""  # the old one, unless that is taken
 
+    @property
+    def url(self) -> str:
+        return article_url(self.id, self.path)
+
     @classmethod
     def of(cls, post: Post) -> "Entry":
         lists = tuple(post.aliases), tuple(post.guesses), tuple(post.names)
         relatives = post.translation_key, post.translation_of
-        return cls(post.key, post.name, post.lang, post.public, post.path, *lists, *relatives, post.id)
+        return cls(
+            post.key, post.name, post.title, post.lang, post.public, post.path, *lists, *relatives, post.id
+        )
 
 
 def identify(entries: list[Entry], form: str, blog: str, history: History) -> None:
@@ -53,8 +60,10 @@ def _renamed(entry: Entry, prefix: str, history: History, present: set[str | Non
     owner = history.paths.get(path_key(entry.old_path)) if entry.old_path else None
     if owner in present or not (earlier := history.imported.get(owner or "")):
         return None
-    same_blog = earlier.origin.startswith(prefix)
-    return owner if same_blog or earlier.origin.endswith(f"|{_digest(entry.key)}") else None
+    same_post = (
+        earlier.origin.endswith(f"|{_digest(entry.key)}") and history.titles[owner or ""] == entry.title
+    )
+    return owner if same_post or earlier.origin.startswith(prefix) else None
 
 
 def pair_translations(entries: list[Entry]) -> None:

@@ -3,24 +3,24 @@
 import pickle
 from collections.abc import Callable, Iterator
 from typing import IO
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from inkseek.articles import urls
 from inkseek.errors import BadInput
-from inkseek.importers.files.folder import Folder
 from inkseek.importers.pipeline import language
 from inkseek.importers.pipeline.addresses import Addresses, Lists
 from inkseek.importers.pipeline.assets import Assets
 from inkseek.importers.pipeline.entries import Entry, identify, pair_translations
 from inkseek.importers.pipeline.history import History
-from inkseek.importers.pipeline.links import Links
 from inkseek.importers.pipeline.saving import Saver
+from inkseek.importers.pipeline.targets import Targets
 from inkseek.importers.records import Listing, Post
 from inkseek.importers.services import Services
-from inkseek.importers.sources.source import FolderSource, Source
+from inkseek.importers.sources.source import Source
 
 Progress = Callable[[int, int], None]  # posts saved, and posts found so far
 
+COMPARED_POSTS = 50  # with the language of their site, which is often a default that nobody changed
 THEME_FILES = (
     ".css",
     ".scss",
@@ -47,43 +47,11 @@ class Pipeline:
         self._spool = spool
         self._progress = progress
         self._lists = Lists()
-        self._codes: dict[str, str] = {}
+        self._codes = language.codes_for(list(source.site.titles))
+        self._compared = self._unlike_the_site = 0
 
-    def run(self) -> None:
-        entries = self._read()
-        self._source.restore(self._app)
-        history = History(self._app)
-        languages = self._settle_site(history)
-        # Readers' needs come first: public posts before drafts, then the default language.
-        ranked = sorted(entries, key=lambda entry: (not entry.public, entry.lang != languages[0]))
-        identify(ranked, self._source.format, self._source.identity, history)
-        pair_translations(sorted(ranked, key=lambda entry: entry.lang != languages[0]))
-        addresses = Addresses(history, {*languages, *(entry.lang for entry in entries)}, self._report)
-        addresses.assign(ranked, self._folder)
-        assets = self._assets()
-        self._redirect_lists(addresses, languages[0])
-        self._redirect_files(addresses, assets)
-        links = Links(ranked, addresses, assets, self._site, self._report, self._options.download)
-        saver = Saver(self._app, history, assets, self._report)
-        for done, (entry, post) in enumerate(zip(entries, self._spooled(len(entries)), strict=True), 1):
-            with self._report.skipping(post.name):
-                if not self._source.native:
-                    links.rewrite(post)
-                saver.add(post, entry)
-            saver.flush(when_full=True)
-            self._progress(done, len(entries))
-        saver.flush()
-        self._report.redirects += len(addresses.redirects)
-        if not self._options.dry_run:
-            self._app.redirects.add_many(to_urls=addresses.redirects)
-
-    @property
-    def _folder(self) -> str:
-        return unquote(urlsplit(self._site.url).path).rstrip("/")
-
-    def _read(self) -> list[Entry]:
+    def read(self) -> list[Entry]:
         entries: dict[str, Entry] = {}
-        self._codes = language.codes_for(list(self._site.titles))
         for post in self._source.posts():
             if post.key in entries:
                 self._report.skip(post.name, f"it has the same id as {entries[post.key].name}")
@@ -93,7 +61,37 @@ class Pipeline:
             entries[post.key] = Entry.of(post)
             pickle.dump(post, self._spool)
             self._progress(0, len(entries))
+        if self._unlike_the_site > self._compared / 2:
+            detail = "most posts seem to be in another; if so, import again with --lang"
+            self._report.note(f"the site's language, {self._site.lang}", detail)
         return list(entries.values())
+
+    def save(self, entries: list[Entry]) -> None:
+        assets = Assets(self._source, self._app.media)
+        self._source.restore(self._app)
+        history = History(self._app)
+        languages = self._settle_site(history)
+        # Readers' needs come first: public posts before drafts, then the default language.
+        ranked = sorted(entries, key=lambda entry: (not entry.public, entry.lang != languages[0]))
+        identify(ranked, self._source.format, self._source.identity, history)
+        pair_translations(sorted(ranked, key=lambda entry: entry.lang != languages[0]))
+        addresses = Addresses(history, {*languages, *(entry.lang for entry in entries)}, self._report)
+        addresses.assign(ranked, self._site.folder)
+        self._redirect_lists(addresses, languages[0])
+        self._redirect_files(addresses, assets)
+        targets = Targets(ranked, addresses, assets, self._site)
+        saver = Saver(self._app, history, assets, self._report)
+        for done, (entry, post) in enumerate(zip(entries, self._spooled(len(entries)), strict=True), 1):
+            with self._report.skipping(post.name):
+                if not self._source.native:
+                    targets.rewrite(post, self._report)
+                saver.add(post, entry)
+            saver.flush(when_full=True)
+            self._progress(done, len(entries))
+        saver.flush()
+        self._report.redirects += len(addresses.redirects)
+        if not self._options.dry_run:
+            self._app.redirects.add_many(to_urls=addresses.redirects)
 
     def _spooled(self, count: int) -> Iterator[Post]:
         self._spool.seek(0)
@@ -103,8 +101,15 @@ class Pipeline:
         return tag if self._source.native else self._codes.get(tag) or language.short_code(tag)
 
     def _language(self, post: Post) -> str:
-        named = self._options.lang or self._code(post.lang) or self._code(self._site.lang)
-        return named or language.detect(post.title, post.body) or self._app.site.current.default_language
+        if named := self._options.lang or self._code(post.lang):
+            return named
+        usual = self._code(self._site.lang)
+        if usual and self._compared >= COMPARED_POSTS:
+            return usual
+        found = language.detect(post.title, post.body)
+        self._compared += 1
+        self._unlike_the_site += bool(usual and found) and found != usual[:2]
+        return usual or found or self._app.site.current.default_language
 
     def _settle_site(self, history: History) -> list[str]:
         """Fill in the site's settings that nobody has chosen yet. Gives its languages, the default first."""
@@ -135,18 +140,12 @@ class Pipeline:
         own = {lang: text for lang, text in coded.items() if lang in languages}
         return own or dict(zip(languages, filter(None, texts.values()), strict=False))
 
-    def _assets(self) -> Assets:
-        media = None if self._options.dry_run else self._app.media
-        folder = self._source.folder if isinstance(self._source, FolderSource) else None
-        extra = Folder(self._options.media, self._report) if self._options.media else None
-        return Assets(media, folder, extra, self._site, self._report)
-
     def _redirect_lists(self, addresses: Addresses, default: str) -> None:
         own = {"/": Listing("home"), "/sitemap.xml": Listing("sitemap"), "/feed.xml": Listing("feed")}
-        listings = {self._folder + path: listing for path, listing in own.items()} | self._site.listings
+        listings = {self._site.folder + path: listing for path, listing in own.items()} | self._site.listings
         for path, listing in listings.items():
-            url = self._lists.nearest(listing, self._options.lang or self._code(listing.lang), default)
-            addresses.redirect(path, url)
+            lang = self._code(listing.lang) or (default if self._site.separate_languages else "")
+            addresses.redirect(path, self._lists.nearest(listing, lang, default))
 
     def _redirect_files(self, addresses: Addresses, assets: Assets) -> None:
         for name in self._site.unlinked:

@@ -1,7 +1,6 @@
 """A folder that `inkseek export` wrote."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from inkseek.articles.model import Comment
 from inkseek.errors import BadInput
+from inkseek.importers import html
 from inkseek.importers.dates import parse_date
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
@@ -98,12 +98,12 @@ class Native(FolderSource):
             )
         except msgspec.ValidationError as error:
             raise BadInput(str(error)) from None
-        file = self.folder.file(name.removesuffix(".md") + COMMENTS)
-        return replace(
-            post,
-            label=name,
-            comments=msgspec.json.decode(file.read_bytes(), type=list[Comment]) if file else [],
-        )
+        post.label = name
+        if file := self.folder.file(name.removesuffix(".md") + COMMENTS):
+            post.comments = msgspec.json.decode(file.read_bytes(), type=list[Comment])
+        for comment in post.comments:
+            comment.html = html.to_markdown(comment.html)  # saving renders it again
+        return post
 
     def _documents(self, name: str) -> Iterator[tuple[int, str, dict[str, Any]]]:
         with self._file(name).open("rb") as file:

@@ -12,7 +12,7 @@ from inkseek.articles.validation import ID
 from inkseek.collections.remote import RemoteIndex
 from inkseek.errors import BadInput
 from inkseek.importers import html
-from inkseek.importers.fields import NAMES, Fields, plain_name, texts
+from inkseek.importers.fields import NAMES, Fields, count, plain_name, texts
 from inkseek.importers.options import Options
 from inkseek.importers.records import Post
 from inkseek.importers.report import Report
@@ -66,8 +66,7 @@ class SearchIndex(Source):
             raise BadInput("it has neither a title nor a body")
         post.summary = html.to_text(post.summary) if _is_html(post.summary) else post.summary
         post.path = fields.first("path") if "path" in self.options.fields else ""
-        views = fields.first("views").replace(",", "").partition(".")[0]
-        post.views = int(views) if views.isdecimal() and len(views) < 16 else 0
+        post.views = count(fields.values("views"))
         if ID.fullmatch(id):
             post.id = id
         else:

@@ -4,11 +4,10 @@ import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import ClassVar
-from urllib.parse import unquote, urlsplit
 
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post, Site
+from inkseek.importers.records import Listing, Post, Site, host_of
 from inkseek.importers.report import Report
 from inkseek.importers.services import Services
 from inkseek.importers.shortcodes.expansion import Expander
@@ -48,13 +47,12 @@ class Source(ABC):
     @property
     def identity(self) -> str:
         """Tells this blog from another of the same format, whose posts may have the same keys."""
-        address = urlsplit(self.site.url)
-        named = address.netloc.removeprefix("www.") + address.path.rstrip("/")
+        named = host_of(self.site.url) + self.site.folder
         return named or next(iter(self.site.titles.values()), "")
 
     def address(self, *parts: str) -> str:
         """An old address from its parts below the site's own folder, with the final slash of the last."""
-        joined = "/".join((unquote(urlsplit(self.site.url).path), *parts))
+        joined = "/".join((self.site.folder, *parts))
         path = posixpath.normpath("/" + joined.lstrip("/"))
         return path + "/" * (joined.endswith("/") and path != "/")
 

@@ -82,9 +82,7 @@ class Ghost(FolderSource):
 
     def _permalink_pattern(self) -> str:
         """An export lacks routes.yaml; one beside it is followed."""
-        routes = (
-            frontmatter.read_config(self.folder, name) if (name := self.folder.first(*ROUTE_FILES)) else {}
-        )
+        routes = frontmatter.read_config(self.folder, *ROUTE_FILES)
         unfiltered = [rule for rule in (routes.get("collections") or {}).values() if not rule.get("filter")]
         return str(
             unfiltered[0]["permalink"] if unfiltered else self._settings.get("permalinks") or "/:slug/"

@@ -8,7 +8,7 @@ from hashlib import sha1
 from typing import Any
 
 from inkseek.errors import BadInput
-from inkseek.importers.fields import texts
+from inkseek.importers.fields import Fields, texts
 from inkseek.importers.files.frontmatter import Table
 
 TOKEN = re.compile(r":(\w*[^_\W])")
@@ -34,7 +34,7 @@ def read_file_name(name: str, new_post_name: str) -> dict[str, str]:
     return {"title": slugize(name)} | dict(zip(keys, match.groups() if match else (), strict=False))
 
 
-def category_paths(value: Any, config: Table) -> dict[str, str]:
+def category_paths(value: Any, config: Fields) -> dict[str, str]:
     """Each category's path, with its name. A list is a hierarchy; a list of lists, several."""
     nested = isinstance(value, list) and any(isinstance(item, list) for item in value)
     paths = {}
@@ -46,11 +46,11 @@ def category_paths(value: Any, config: Table) -> dict[str, str]:
     return paths
 
 
-def term_slug(name: str, config: Table, renamed: str) -> str:
+def term_slug(name: str, config: Fields, renamed: str) -> str:
     return slugize((config.get(renamed) or {}).get(name) or name, config.get("filename_case"))
 
 
-def permalink(config: Table, table: Table, slug: str, date: datetime, categories: list[str]) -> str:
+def permalink(config: Fields, table: Table, slug: str, date: datetime, categories: list[str]) -> str:
     """`date` is in the site's time zone."""
     seconds = str(int(date.timestamp()))
     values = (config.get("permalink_defaults") or {}) | {
@@ -67,9 +67,8 @@ def permalink(config: Table, table: Table, slug: str, date: datetime, categories
         "i_month": date.month,
         "i_day": date.day,
     }
-    values |= zip(
-        ("year", "month", "day", "hour", "minute", "second"), f"{date:%Y %m %d %H %M %S}".split(), strict=True
-    )
+    units = ("year", "month", "day", "hour", "minute", "second")
+    values.update(zip(units, f"{date:%Y %m %d %H %M %S}".split(), strict=True))
 
     def value(token: re.Match[str]) -> str:
         if token[1] not in values:

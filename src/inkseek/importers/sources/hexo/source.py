@@ -11,7 +11,7 @@ from urllib.parse import urljoin, urlsplit
 from inkseek.errors import BadInput, InkseekError
 from inkseek.importers import html, markdown
 from inkseek.importers.dates import parse_date, time_zone
-from inkseek.importers.fields import Fields, flag, texts
+from inkseek.importers.fields import Fields, texts
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table
@@ -22,6 +22,13 @@ from inkseek.importers.sources.hexo import permalinks, tags
 from inkseek.importers.sources.source import HTML, TEXTS, FolderSource
 
 CONFIG_FILES = ("_config.yml", "_config.yaml", "_config.json")
+DEFAULTS = {
+    "source_dir": "source",
+    "code_dir": "downloads/code",
+    "archive_dir": "archives",
+    "tag_dir": "tags",
+    "category_dir": "categories",
+}
 
 
 class Hexo(FolderSource):
@@ -29,39 +36,33 @@ class Hexo(FolderSource):
 
     @staticmethod
     def recognises(folder: Folder) -> bool:
-        name = folder.first(*CONFIG_FILES)
-        config = frontmatter.read_config(folder, name) if name else {}
+        config = frontmatter.read_config(folder, *CONFIG_FILES)
         by_config = not config.keys().isdisjoint(("source_dir", "new_post_name", "post_asset_folder"))
         return by_config or (folder.has_folder("source/_posts") and "source" not in config)
 
     def __init__(self, folder: Folder, options: Options, report: Report) -> None:
         super().__init__(folder, options, report)
-        name = folder.first(*CONFIG_FILES)
-        self._config = config = frontmatter.read_config(folder, name) if name else {}
-        self._root = posixpath.normpath(config.get("source_dir") or "source")
-        self._zone = time_zone(config.get("timezone") or "")
-        self._assets: dict[str, list[str]] = defaultdict(list)  # a post's file without its extension -> files
+        self._config = config = Fields(DEFAULTS | frontmatter.read_config(folder, *CONFIG_FILES))
+        self._root = posixpath.normpath(config.text("source_dir"))
+        self._zone = time_zone(config.text("timezone"))
+        self._assets: dict[str, list[str]] = defaultdict(list)  # by their post's file, less its extension
         self._slugs: dict[str, str] = {}
-        code_folder = posixpath.join(self._root, config.get("code_dir") or "downloads/code")
-        self._rules = tags.Builtins(folder, code_folder, self._title_of)
-        site, url = self.site, config.get("url") or ""
-        site.url = options.old_url or (
-            url if urlsplit(url).path.strip("/") else urljoin(url, config.get("root") or "")
+        self._rules = tags.Builtins(
+            folder, posixpath.join(self._root, config.text("code_dir")), self._title_of
         )
-        site.lang = "".join(texts(config.get("language"))[:1])
-        site.timezone = config.get("timezone") or ""
-        site.titles[""] = "".join(texts(config.get("title")))
-        site.descriptions[""] = "".join(texts(config.get("description") or config.get("subtitle")))
+        site, url = self.site, config.text("url")
+        site.url = site.url or (url if urlsplit(url).path.strip("/") else urljoin(url, config.text("root")))
+        site.lang, site.timezone = config.text("language").partition(",")[0], config.text("timezone")
+        site.titles[""] = config.text("title")
+        site.descriptions[""] = config.text("description") or config.text("subtitle")
         site.mounts.append((self.address("/"), self._root))
 
     def posts(self) -> Iterator[Post]:
         names = list(self._sort_files())
-        self._slugs = {
-            self._name_parts(name)["title"]: name for name in names if self._place(name)[0] == "_posts"
-        }
-        feeds = ("atom.xml", "rss2.xml", "rss.xml", *texts((self._config.get("feed") or {}).get("path")))
-        self.site.listings |= {self.address(feed): Listing("feed") for feed in feeds}
-        self._add_list("", "home", (self._config.get("index_generator") or {}).get("path") or "")
+        self._slugs = {self._name_parts(name)["title"]: name for name in names if "_posts/" in name}
+        for feed in ("atom.xml", "rss2.xml", "rss.xml", *texts(self._config.get("feed.path"))):
+            self.site.listings[self.address(feed)] = Listing("feed")
+        self._add_list("index_generator.path", "home")
         self._add_list("archive_dir", "archive")
         self._add_list("tag_dir", "tags")
         self._add_list("category_dir", "tags")
@@ -100,7 +101,7 @@ class Hexo(FolderSource):
 
     def _name_parts(self, name: str) -> dict[str, str]:
         stem = posixpath.splitext(self._place(name)[1])[0]
-        return permalinks.read_file_name(stem, self._config.get("new_post_name") or ":title.md")
+        return permalinks.read_file_name(stem, self._config.text("new_post_name") or ":title.md")
 
     def _split(self, name: str) -> tuple[Table, str]:
         table, body = frontmatter.split_leniently(self.folder.read(name))
@@ -112,14 +113,15 @@ class Hexo(FolderSource):
         parts = self._name_parts(name) if top else {}
         table = {key: value for key, value in parts.items() if key != "title"} | table
         fields = Fields(table, self.options, self._zone)
-        # A draft keeps its key when it is published.
-        post = fields.post(name.replace("_drafts/", "_posts/", 1) if top else name, "")
+        post = fields.post(name, "")
+        if top == "_drafts" and not self.folder.file(published := name.replace("_drafts/", "_posts/", 1)):
+            post.key = published  # so that publishing it later makes no second article
         post.label = name
         post.title = post.title or posixpath.basename(posixpath.splitext(inside)[0].removesuffix("/index"))
         post.body += self._body(name, fields, body)
         post.aliases = [alias if "://" in alias else self.address(alias) for alias in post.aliases]
         post.folders = [posixpath.splitext(name)[0], posixpath.dirname(name)]
-        locked = texts((self._config.get("encrypt") or {}).get("tags"))
+        locked = texts(self._config.get("encrypt.tags"))
         if top == "_drafts" or any(tag in locked for tag in post.tags):
             post.status = "draft"
         if top:
@@ -128,11 +130,8 @@ class Hexo(FolderSource):
         post.kind = "page"
         path = fields.text("permalink") or f"{posixpath.splitext(inside)[0]}.html"
         post.path = self._pretty(post, path)
-        return (
-            None
-            if self.is_list_page(post, fields.text("type"), fields.text("layout"), inside.split("/")[0])
-            else post
-        )
+        hints = fields.text("type"), fields.text("layout"), inside.partition("/")[0]
+        return None if self.is_list_page(post, *hints) else post
 
     def _place_post(self, post: Post, table: Table, parts: dict[str, str]) -> None:
         if "year" in parts and not post.date:
@@ -165,17 +164,17 @@ class Hexo(FolderSource):
         address = self.address(path.replace("%", "%25")).removesuffix("index.html")
         if address.endswith(".html"):  # most hosts serve it without the ending too
             post.guesses += [address, address.removesuffix(".html")]
-            if flag((self._config.get("pretty_urls") or {}).get("trailing_html")) is False:
+            if self._config.flag("pretty_urls.trailing_html") is False:
                 return address.removesuffix(".html")
         return address
 
     def _body(self, name: str, fields: Fields, body: str) -> str:
-        if name.lower().endswith(HTML):
-            return html.to_markdown(body)
         if not fields.flag("disableNunjucks"):
             body = self.expander.expand(tags.tokens(body), self._rules)
+        if name.lower().endswith(HTML):
+            return html.to_markdown_around_fences(body)
         body = markdown.with_loose_html(body)
-        breaks = flag((self._config.get("marked") or {}).get("breaks")) is not False
+        breaks = self._config.flag("marked.breaks") is not False
         return markdown.with_hard_breaks(body) if breaks else body
 
     def _title_of(self, slug: str) -> str:
@@ -187,8 +186,7 @@ class Hexo(FolderSource):
         return slug
 
     def _add_list(self, setting: str, kind: ListKind, path: str = "", tag: str = "", year: int = 0) -> None:
-        defaults = {"archive_dir": "archives", "tag_dir": "tags", "category_dir": "categories"}
-        folder = self._config.get(setting) or defaults.get(setting, "")
+        folder = self._config.text(setting)
         self.site.listings[self.address(folder, path, "/")] = Listing(kind, tag=tag, year=year)
 
 

@@ -86,8 +86,7 @@ def lowered(value: Any) -> Any:
 
 
 def _read(folder: Folder) -> Table:
-    root = folder.first(*ROOT_FILES)
-    config: Table = lowered(read_config(folder, root)) if root else {}
+    config: Table = lowered(read_config(folder, *ROOT_FILES))
     for name in (*folder.walk("config/_default"), *folder.walk("config/production")):
         if name.rpartition(".")[2] not in FORMS:
             continue

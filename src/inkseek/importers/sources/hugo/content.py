@@ -59,6 +59,11 @@ class Content:
         """The page itself, then its other languages."""
         return sorted(self._by_path[page.path.lower()], key=lambda other: other is not page)
 
+    def is_list(self, section: Page) -> bool:
+        """Whether posts or terms lie below it. If not, its text makes it a page like any other."""
+        is_term = section.path.partition("/")[0] in section.language.taxonomies
+        return is_term or not section.path or (section.language.key, section.path) in self.parents
+
     def section(self, language: Language, path: str) -> Page | None:
         pages = self._by_path.get(path.lower(), [])
         return next((page for page in pages if page.is_section and page.language is language), None)

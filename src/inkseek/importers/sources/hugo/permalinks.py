@@ -120,7 +120,7 @@ def _glob(pattern: str, value: str) -> bool:
 
 def _expand(pattern: str, place: Place) -> str:
     name = posixpath.basename(place.path)
-    title = place.title if place.older else place.title.replace("/", "-")
+    title = place.title if place.older or place.kind == "term" else place.title.replace("/", "-")
     words = {
         "title": title,
         "slug": place.slug or title,

@@ -9,18 +9,18 @@ from urllib.parse import unquote, urlsplit
 from inkseek.articles.model import Comment
 from inkseek.importers import html
 from inkseek.importers.dates import parse_date
+from inkseek.importers.fields import count
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post
+from inkseek.importers.records import Listing, Post, host_of
 from inkseek.importers.report import Report
 from inkseek.importers.sources.source import FolderSource
 from inkseek.importers.sources.wordpress.content import Attachment, Content
+from inkseek.importers.sources.wordpress.lists import Lists, Terms, lists_of_post
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
 from inkseek.importers.sources.wordpress.wxr import Node, read_channel
 
 TAXONOMIES = {"category": "category", "post_tag": "tag", "tag": "tag"}  # to the folder in their addresses
-FEEDS = ("feed", "feed/atom", "feed/rss", "feed/rss2", "feed/rdf", "rss", "comments/feed", "wp-rss2.php")
-FEED_QUERIES = ("?feed=rss2", "?feed=atom", "?feed=rss", "?feed=rdf")
 
 
 class WordPress(FolderSource):
@@ -35,7 +35,7 @@ class WordPress(FolderSource):
         self._files = files
         self._content = Content(self.expander, report)
         self._authors: dict[str, str] = {}
-        self._terms: dict[tuple[str, str], Node] = {}  # by folder and slug
+        self._terms = Terms()
         self._attachment_pages: dict[str, list[str]] = {}
         # Attachments may come after the posts that show them. Damage, too, is found before anything is saved.
         for node in self._nodes():
@@ -44,7 +44,7 @@ class WordPress(FolderSource):
             self.site.mounts.append((self.address("wp-content/uploads/"), root))
 
     def posts(self) -> Iterator[Post]:
-        self._add_site_lists()
+        self._add_lists(self._terms.site_lists())
         others: dict[str, int] = {}
         for item in (node for node in self._nodes() if node.name == "item"):
             kind = item["post_type"] or "post"
@@ -56,8 +56,8 @@ class WordPress(FolderSource):
                     yield self._read(item, name)
             elif kind not in ("attachment", "wp_block"):
                 others[kind] = others.get(kind, 0) + 1
-        for kind, count in others.items():
-            self.report.skip(f"{count} of type {kind}", "only posts and pages are imported")
+        for kind, number in others.items():
+            self.report.skip(f"{number} of type {kind}", "only posts and pages are imported")
 
     def _nodes(self) -> Iterator[Node]:
         return (node for file in self._files for node in read_channel(file))
@@ -76,7 +76,7 @@ class WordPress(FolderSource):
             case "author":
                 self._authors[node["author_login"]] = node["author_display_name"]
             case "category" | "tag":
-                self._terms[node.name, unquote(node["category_nicename"] or node["tag_slug"])] = node
+                self._terms.add(node)
             case "item" if node["post_type"] == "wp_block" and node["status"] == "publish":
                 self._content.reusable[node["post_id"]] = node["content"]
             case "item" if node["post_type"] == "attachment":
@@ -85,7 +85,7 @@ class WordPress(FolderSource):
                 self._content.attachments[id] = Attachment(url, node["title"], node["excerpt"], alt)
                 self._content.attached.setdefault(node["post_parent"], []).append(id)
                 self._attachment_pages.setdefault(node["post_parent"], []).append(node["link"])
-                site.file_hosts.add(urlsplit(url).netloc.lower().removeprefix("www."))
+                site.file_hosts.add(host_of(url))
 
     def _read(self, item: Node, name: str) -> Post:
         id = item["post_id"]
@@ -102,10 +102,7 @@ class WordPress(FolderSource):
             updated=_date(item, "post_modified"),
             cover=cover.url if cover else "",
             comments=_comments(item),
-            views=max(
-                (int(n) for key in ("views", "post_views_count") for n in item.meta(key) if n.isdecimal()),
-                default=0,
-            ),
+            views=count(item.meta("views") or item.meta("post_views_count")),
         )
         # A post whose time has come since the export was never seen to be public.
         due_later = item["status"] == "future" and post.state == "scheduled"
@@ -120,12 +117,11 @@ class WordPress(FolderSource):
 
     def _add_addresses(self, post: Post, item: Node) -> None:
         link, id = urlsplit(item["link"]), item["post_id"]
-        post.path = (
-            link.path if not link.query and link.path.rstrip("/") != self.address("").rstrip("/") else ""
-        )
-        post.aliases = [self.address("/") + f"?p={id}"] if id else []
+        if not link.query and link.path.rstrip("/") != self.site.folder:
+            post.path = link.path
+        post.aliases = [self.address(f"?p={id}")] if id else []
         if post.kind == "page":
-            post.aliases.append(self.address("/") + f"?page_id={id}")
+            post.aliases.append(self.address(f"?page_id={id}"))
         if post.path and (slug := unquote(item["post_name"])):
             before, found, after = unquote(post.path).rpartition(slug)
             post.guesses += [before + old + after for old in item.meta("_wp_old_slug") if found]
@@ -137,60 +133,31 @@ class WordPress(FolderSource):
         post.guesses += self._attachment_pages.get(id, [])
 
     def _add_terms(self, post: Post, item: Node) -> None:
-        for term in item.all("category"):
-            taxonomy, slug = (
+        terms = [
+            (
                 term.attributes.get("domain", "category"),
                 unquote(term.attributes.get("nicename", "")),
+                term.text,
             )
-            if taxonomy == "language":  # Polylang
-                post.lang = slug
-                self.site.separate_languages = True
-            elif taxonomy == "post_translations":
-                post.translation_key = slug
-        for term in item.all("category"):
-            folder = TAXONOMIES.get(term.attributes.get("domain", "category"))
-            name, slug = html.to_text(term.text), unquote(term.attributes.get("nicename", ""))
-            if folder and name.lower() not in ("uncategorized", "未分类"):
+            for term in item.all("category")
+        ]
+        slugs = {taxonomy: slug for taxonomy, slug, _ in terms}
+        post.lang, post.translation_key = (
+            slugs.get("language", ""),
+            slugs.get("post_translations", ""),
+        )  # Polylang
+        self.site.separate_languages |= bool(post.lang)
+        for taxonomy, slug, text in terms:
+            kind, name = TAXONOMIES.get(taxonomy), html.to_text(text)
+            if kind and name.lower() not in ("uncategorized", "未分类"):
                 post.tags.append(name)
-            if folder and slug and post.public:
-                self._add_term_list(folder, slug, Listing("tag", post.lang, name))
+            if kind and slug and post.public:
+                self._add_lists(self._terms.lists(kind, slug, Listing("tag", post.lang, name)))
         if post.public and post.date:
-            for prefix in {"", post.lang}:
-                self._add_list(f"{prefix}/author/{item['creator']}", Listing("home", prefix))
-                self._add_list(prefix, Listing("home", prefix))
-                for period in (f"{post.date:%Y}", f"{post.date:%Y/%m}", f"{post.date:%Y/%m/%d}"):
-                    self.site.listings[self.address(prefix, period)] = Listing(
-                        "archive", prefix, year=post.date.year
-                    )
-            self.site.listings[self.address("/") + f"?m={post.date:%Y%m}"] = Listing(
-                "archive", year=post.date.year
-            )
+            self._add_lists(lists_of_post(post.date, item["creator"], post.lang))
 
-    def _add_term_list(self, folder: str, slug: str, listing: Listing) -> None:
-        lineage, term = [slug], self._terms.get((folder, slug))
-        query = f"?tag={slug}" if folder == "tag" else f"?cat={term['term_id']}" if term else ""
-        while term and (parent := unquote(term["category_parent"])) and parent not in lineage:
-            lineage.insert(0, parent)
-            term = self._terms.get((folder, parent))
-        for prefix in {"", listing.lang}:
-            self._add_list(f"{prefix}/{folder}/{slug}", listing)
-            self._add_list(f"{prefix}/{folder}/{'/'.join(lineage)}", listing)
-        if query:
-            self.site.listings[self.address("/") + query] = listing
-
-    def _add_list(self, path: str, listing: Listing) -> None:
-        self.site.listings[self.address(path)] = listing
-        self.site.listings[self.address(path, "feed")] = Listing("feed", listing.lang)
-
-    def _add_site_lists(self) -> None:
-        listings = self.site.listings
-        listings |= {self.address(feed): Listing("feed") for feed in FEEDS}
-        listings |= {self.address("/") + query: Listing("feed") for query in FEED_QUERIES}
-        listings |= {
-            self.address(name): Listing("sitemap") for name in ("wp-sitemap.xml", "sitemap_index.xml")
-        }
-        for folder, slug in self._terms:  # a parent category may have no posts of its own
-            self._add_term_list(folder, slug, Listing("tags"))
+    def _add_lists(self, lists: Lists) -> None:
+        self.site.listings.update((self.address(path), listing) for path, listing in lists)
 
 
 def _date(node: Node, name: str) -> datetime | None:

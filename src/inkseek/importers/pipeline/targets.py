@@ -1,0 +1,100 @@
+"""Where a post's links and pictures lead now."""
+
+import posixpath
+import re
+from contextlib import suppress
+from urllib.parse import SplitResult, parse_qsl, unquote, urljoin, urlsplit
+
+from inkseek.articles import urls
+from inkseek.importers.pipeline.addresses import Addresses
+from inkseek.importers.pipeline.assets import Assets, is_media
+from inkseek.importers.pipeline.entries import Entry
+from inkseek.importers.pipeline.links import move_links
+from inkseek.importers.records import REFERENCE, Post, Site, host_of
+from inkseek.importers.report import Remark, Report
+
+
+class Targets:
+    def __init__(self, entries: list[Entry], addresses: Addresses, assets: Assets, site: Site) -> None:
+        self._named = {name: entry for entry in reversed(entries) for name in entry.names}
+        self._named |= {entry.key: entry for entry in entries}
+        self._addresses = addresses
+        self._assets = assets
+        self._folder, self._hosts = site.folder, site.hosts
+        # Liquid's users write the site's folder before a reference.
+        self._reference = re.compile(rf"(?:{re.escape(site.folder)}/?)?{REFERENCE}([\w%./~-]*)", re.ASCII)
+
+    def rewrite(self, post: Post, report: Report) -> None:
+        """Changes the body and the cover, and reports what leads nowhere."""
+        dead: dict[str, None] = {}
+
+        def move(url: str) -> str | None:
+            with suppress(ValueError):  # which no browser could follow either
+                if not self._is_internal(parts := urlsplit(url)):
+                    return None
+                if found := self._find(parts, post):
+                    return found + (f"#{parts.fragment}" if parts.fragment else "")
+            dead[url] = None
+            return None
+
+        post.body = move_links(self._reference.sub(self._referred, post.body), move)
+        post.cover = move(post.cover) or post.cover
+        for url in dead:
+            remarks = report.missing_images if is_media(url) or url == post.cover else report.broken_links
+            remarks.append(Remark(post.name, unquote(url)))
+        if post.cover in dead and "//" not in post.cover:
+            post.cover = ""  # a card looks better with no picture than with a broken one
+
+    def _referred(self, reference: re.Match[str]) -> str:
+        entry = self._named.get(unquote(reference[1]))
+        return entry.url if entry else reference[1]
+
+    def _is_internal(self, url: SplitResult) -> bool:
+        if url.scheme not in ("", "http", "https"):
+            return False
+        if not url.netloc:
+            return bool(url.path or url.query)
+        # Beside a site in a folder, there may be others on the same host.
+        within = f"{unquote(url.path)}/".startswith(f"{self._folder}/") or is_media(url.path)
+        return within and host_of(url.geturl()) in self._hosts
+
+    def _find(self, url: SplitResult, post: Post) -> str | None:
+        written = unquote(url.path)
+        relative = not url.netloc and not written.startswith("/")
+        if relative and written and (found := self._beside(post, written)):
+            return found
+        page = urls.encode(unquote(post.path)) if relative and post.path else "/"
+        path = unquote(urljoin(page, url.path))
+        # Themes put the site's folder before addresses, and read a picture's from the top.
+        paths = [path, self._folder + path]
+        if relative and is_media(written):
+            paths.append(f"{self._folder}/{written}")
+        for candidate in dict.fromkeys(paths):
+            if found := self._at(candidate, url.query, post):
+                return found
+        if is_media(path) and (
+            found := self._assets.download(url.geturl() if url.netloc else urls.encode(path))
+        ):
+            return self._with_old_address(found, path, post)
+        return None
+
+    def _beside(self, post: Post, relative: str) -> str | None:
+        """The post or the file that a link names by its place in the source."""
+        for folder in post.folders:
+            if entry := self._named.get(posixpath.normpath(posixpath.join(folder, relative))):
+                return entry.url
+        return self._assets.beside(post.folders, relative)
+
+    def _at(self, path: str, query: str, post: Post) -> str | None:
+        for address in (*(f"{path}?{name}={value}" for name, value in parse_qsl(query)), path):
+            if entry := self._addresses.post_at(address):
+                return entry.url if entry.public or not post.public else None
+        if url := self._assets.served_at(path):
+            return self._with_old_address(url, path, post)
+        url = self._addresses.url_of(path)
+        return f"{url}?{query}" if url and query and not url.startswith("/media/") else url
+
+    def _with_old_address(self, url: str, path: str, post: Post) -> str:
+        if post.public:
+            self._addresses.redirect(urls.encode(path), url)
+        return url

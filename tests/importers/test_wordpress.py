@@ -1,0 +1,156 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from inkseek.errors import BadInput
+from tests.importers.blogs import item, picture, write, wxr
+
+pytestmark = pytest.mark.embedded
+
+UPLOADS = "https://old.example/wp-content/uploads/2021"
+
+
+def attachment(id, name, parent=0):
+    return item(id, name, post_type="attachment", attachment_url=f"{UPLOADS}/{name}", post_parent=parent)
+
+
+def test_every_spelling_of_an_old_address(move_in, reader):
+    link = "https://old.example/2021/%e9%a3%8e%e7%ad%9d/"
+    kites = item(58, "Kites", link=link, post_name="%e9%a3%8e%e7%ad%9d", meta=[("_wp_old_slug", "kite")])
+    move_in({"export.xml": wxr(kites, item(2, "About", post_type="page"))})
+    for old in (
+        "/2021/风筝/",
+        "/2021/%e9%a3%8e%e7%ad%9d",
+        "/2021/%E9%A3%8E%E7%AD%9D/",
+        "/2021/kite/",
+        "/?p=58",
+    ):
+        assert reader.title(old) == "Kites"
+    assert reader.title("/?page_id=2") == reader.title("/index.php?p=2") == "About"
+    assert reader.article("Kites").publish_at == datetime(2021, 5, 6, 2, tzinfo=UTC)
+
+
+def test_only_what_was_public_is(app, move_in, reader):
+    undated = {"status": "draft", "post_date_gmt": "0000-00-00 00:00:00"}
+    later = {"status": "future", "post_date": "2999-01-01 00:00:00", "post_date_gmt": "2999-01-01 00:00:00"}
+    items = (
+        item(1, "Idea one", **undated),
+        item(2, "Idea two", **undated),
+        item(3, "Done"),
+        item(4, "Private", status="private"),
+        item(5, "Locked", post_password="x"),
+        item(6, "Overdue", status="future"),
+        item(7, "Later", **later),
+        item(8, "Binned", status="trash"),
+    )
+    report = move_in({"export.xml": wxr(*items)})
+    drafts = dict.fromkeys(("Idea one", "Idea two", "Private", "Locked", "Overdue"), "draft")
+    assert reader.states() == drafts | {"Done": "published", "Later": "scheduled"}
+    assert "Binned" in report.skipped[0].source
+    app.indexer.catch_up()
+    assert reader.get("/feed/").text.count("<entry") == reader.get("/sitemap.xml").text.count("/result/") == 1
+    assert reader.get("/api/articles/_search?q=text").json["hits"]["total"]["value"] == 1
+
+
+def test_classic_paragraphs_are_restored(move_in, reader):
+    body = "Mix it.\nWell.\n\nLet it <em>rest</em>.\n\n<pre>step 1\n\nstep 2</pre>\n<ul>\n<li>One</li>\n</ul>"
+    move_in({"export.xml": wxr(item(4, "Bread", body))})
+    assert [child.tag for child in reader.body("Bread")] == ["p", "p", "pre", "ul"]
+    assert reader.texts("Bread", "//pre") == ["step 1\n\nstep 2"]
+    assert len(reader.body("Bread").xpath("//br")) == 1
+    assert not reader.body("Bread").xpath("//pre//p | //li/p")
+
+
+def test_text_that_looks_like_markdown_stays_text(move_in, reader):
+    text = "1. a*b*c_d_ costs $5 or $6 [sic] &lt;b&gt; # `x` ~~y~~ \\ end"
+    body = f"<!-- wp:paragraph --><p>{text}</p>"
+    body += '<h2 id="old-anchor">H</h2><table><tr><td colspan="2">c</td></tr></table>'
+    move_in({"export.xml": wxr(item(1, "a < b &amp; <em>c</em>", body))})
+    assert reader.texts("a < b & c", "//p") == [text.replace("&lt;", "<").replace("&gt;", ">")]
+    assert reader.texts("a < b & c", "//h2/@id | //td/@colspan") == ["old-anchor", "2"]
+
+
+def test_captions_galleries_code_and_embeds(move_in, reader, tmp_path):
+    body = f"""[caption id="a" width="3"]<img src="{UPLOADS}/a-300x200.png"
+srcset="{UPLOADS}/a.png 2x"> A cup[/caption]
+
+[gallery ids="11,10"]
+
+[gallery]
+
+[code lang="c"]a[i] < b[/i];
+
+c[/code]
+
+https://youtu.be/abc
+
+[box title="Boxed"]Inside[/box] [[gallery]]"""
+    items = (
+        item(1, "A", body, meta=[("_thumbnail_id", 11)]),
+        attachment(10, "a.png", 1),
+        attachment(11, "b.png"),
+    )
+    uploads = write(tmp_path / "uploads", {"2021/a.png": picture(), "2021/b.png": picture("blue")})
+    report = move_in({"export.xml": wxr(*items)}, media=uploads)
+    sources = reader.texts("A", "//img/@src")
+    assert [url.rpartition("/")[2] for url in sources] == ["a.png", "b.png", "a.png", "a.png"]
+    assert reader.get("/wp-content/uploads/2021/a-300x200.png").data == reader.get(sources[0]).data
+    assert reader.article("A").cover == sources[1]
+    assert reader.texts("A", "//figcaption | //pre") == ["A cup", "a[i] < b[/i];\n\nc"]
+    assert reader.texts("A", "//iframe/@src") == ["https://www.youtube-nocookie.com/embed/abc"]
+    assert reader.article("A").text.split()[-3:] == ["Boxed", "Inside", "[gallery]"]
+    assert (report.missing_images, report.unknown_shortcodes) == ([], {"box": 1})
+
+
+def test_terms_and_polylang(move_in, reader):
+    def terms(lang):
+        return (
+            f'<category domain="language" nicename="{lang}">L</category>'
+            '<category domain="post_translations" nicename="pll_1">pll_1</category>'
+            '<category domain="category" nicename="green">Tea &amp;amp; more</category>'
+        )
+
+    channel = (
+        "<language>en-US</language><wp:category><wp:term_id>7</wp:term_id>"
+        "<wp:category_nicename>green</wp:category_nicename><wp:category_parent>tea</wp:category_parent></wp:category>"
+    )
+    move_in(
+        {
+            "export.xml": wxr(
+                item(1, "茶", extra=terms("zh")), item(2, "Tea", extra=terms("en")), channel=channel
+            )
+        }
+    )
+    assert (reader.article("茶").lang, reader.article("茶").family) == ("zh", reader.article("Tea").id)
+    assert reader.article("Tea").tags == ["Tea & more"]
+    assert reader.lands("/category/tea/green/") == reader.lands("/?cat=7") == "/en/tags/tea-&-more/"
+    assert reader.lands("/zh/category/green/") == "/zh/tags/tea-&-more/"
+    assert reader.lands("/2021/05/") == "/en/archive/2021/"
+
+
+def test_approved_comments_are_shown_without_addresses(move_in, reader):
+    def comment(id, text, approved):
+        fields = {"id": id, "author": "Ada", "author_email": "ada@mail.example", "author_IP": "192.0.2.7"}
+        fields |= {"content": text, "approved": approved, "date": "2021-06-01 00:00:00"}
+        inside = "".join(f"<wp:comment_{name}>{value}</wp:comment_{name}>" for name, value in fields.items())
+        return f"<wp:comment>{inside}</wp:comment>"
+
+    move_in({"export.xml": wxr(item(1, "A", extra=comment(1, "Lovely", 1) + comment(2, "Buy now", "spam")))})
+    page = reader.get("/?p=1").text
+    assert "Lovely" in page
+    assert not any(secret in page for secret in ("Buy now", "ada@mail", "192.0.2.7"))
+
+
+def test_control_characters_are_tolerated_but_a_cut_file_changes_nothing(move_in, reader):
+    export = wxr(item(1, "A", "Bell\x07"), item(2, "B"))
+    with pytest.raises(BadInput, match="cut short"):
+        move_in({"export.xml": export[:-60]})
+    assert reader.states() == {}
+    assert move_in({"export.xml": "\n\n" + export}).created == 2
+
+
+def test_entities_cannot_read_files(move_in, reader, tmp_path):
+    secret = write(tmp_path, {"secret.txt": "Hush"}) / "secret.txt"
+    doctype = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{secret.as_uri()}">]>\n<rss'
+    move_in({"export.xml": wxr(item(1, "A@")).replace("<rss", doctype).replace("A@", "A&x;")})
+    assert reader.states() == {"A": "published"}
