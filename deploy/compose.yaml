@@ -1,8 +1,6 @@
 # Two nodes on PostgreSQL, Redis and OpenSearch, on one machine. One node alone needs none of this.
 #   echo "POSTGRES_PASSWORD=$(openssl rand -hex 16)" > .env && docker compose up --build
 # Only the nodes are published, on loopback: put a proxy with TLS before them.
-name: inkseek
-
 services:
   inkseek:
     build: ..

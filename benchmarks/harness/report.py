@@ -1,4 +1,4 @@
-"""The one table of figures, in docs/performance.md. A module's run replaces its own rows and no others."""
+"""The table of figures in docs/performance.md, and that in capacity.md. A module replaces only its rows."""
 
 import platform
 import re
@@ -17,7 +17,7 @@ GENERATED = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", 
 
 
 def record(area: str, rows: list[Row], docs: Path = DOCS) -> None:
-    page = docs / "performance.md"
+    page = docs / ("capacity.md" if area.startswith("capacity") else "performance.md")
     text = page.read_text()
     lines = [line for line in GENERATED.search(text)[0].splitlines() if line.startswith("|")]
     table = [tuple(cell.strip() for cell in line[1:-1].split("|")) for line in lines[2:]]
@@ -31,7 +31,8 @@ def record(area: str, rows: list[Row], docs: Path = DOCS) -> None:
         for _, path, _, peer, _, ratio, *_ in table
         if path.startswith("**") and ratio
     ]
-    (docs / "performance.svg").write_text(chart.draw(bars))
+    if bars:
+        page.with_suffix(".svg").write_text(chart.draw(bars))
 
 
 def line_of(cells: tuple[str, ...]) -> str:

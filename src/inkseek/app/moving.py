@@ -3,8 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -30,17 +29,16 @@ def move_site(
     new = load_settings(old.data, **urls)
     for probe in service_probes(new).values():
         probe()
-    with Inkseek(new) as target:
-        if new.database_url == old.database_url:
-            with _unserved(target.store):
-                say("Building the indexes")
-            target.indexer.catch_up()
-        else:
-            with Inkseek(old) as source, _unserved(source.store):
-                say("Copying the site")
-                _copy(source.store, target.store, overwrite)
-                say("Building the indexes")
-                target.indexer.catch_up()
+    with Inkseek(old) as source, Inkseek(new) as target:
+        _refuse_if_served(source.store)
+        position = source.store.position()
+        if is_copied := new.database_url != old.database_url:
+            say("Copying the site")
+            _copy(source.store, target.store, overwrite)
+        say("Building the indexes")
+        target.indexer.catch_up()
+        if is_copied and source.store.position() != position:
+            raise Conflict("The site was written to during the move, so it stays. Move again with --force.")
     _write_settings(old.data / "inkseek.toml", urls)
     if new.database_url and not old.database_url:
         # Out of the way, so that a lost setting cannot bring the site's past back unnoticed.
@@ -50,16 +48,12 @@ def move_site(
     say(f"Moved. The new settings are in {old.data / 'inkseek.toml'}")
 
 
-@contextmanager
-def _unserved(store: Store) -> Iterator[None]:
+def _refuse_if_served(store: Store) -> None:
     """A server would go on writing to the old place. One that runs holds the indexer's lock."""
     lock = ProcessLock(store, "indexer")
     if not lock.acquire():
         raise Conflict("A server or another command is using this site. Stop it, then move.")
-    try:
-        yield
-    finally:
-        lock.release()
+    lock.release()
 
 
 def _copy(source: Store, target: Store, overwrite: bool) -> None:

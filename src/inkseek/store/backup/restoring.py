@@ -80,11 +80,14 @@ def _holds_data(connection: Connection) -> bool:
 
 
 def _replace(transaction: Transaction, archive: ZipFile, manifest: Manifest, tables: list[Table]) -> None:
+    site = transaction.execute(select(generations).where(generations.c.uid == ARTICLES)).mappings().all()
     for table in reversed(tables):
         if table is not changes:
             transaction.execute(delete(table))
     for table in tables:
         _fill(transaction, archive, manifest, table)
+    # A site that was never opened has no row for its articles yet, and a running server needs one.
+    transaction.upsert(generations, [dict(row) for row in site], keep=generations.columns.keys())
     transaction.execute(update(generations).values(build=secrets.token_hex(6)))
     _log_everything(transaction)
 

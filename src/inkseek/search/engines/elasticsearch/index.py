@@ -18,6 +18,7 @@ from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, 
 from inkseek.search.engines.elasticsearch.compiler import compile_query
 from inkseek.search.engines.elasticsearch.searching import REPLY_PARTS, found_in, search_body
 from inkseek.search.query import Query
+from inkseek.search.rows import FORMAT
 from inkseek.settings import Settings
 
 BM25_K1 = 1.2
@@ -29,6 +30,7 @@ class State(msgspec.Struct):
 
     definition: Definition
     position: int
+    format: int = FORMAT
 
     def as_mapping(self) -> dict[str, Any]:
         # As text, because the server does not keep the order of an object's keys.
@@ -68,10 +70,13 @@ class ElasticsearchIndex:
             with suppress(InkseekError):  # else the next rebuild deletes it
                 self._delete([name])
             raise
-        actions = [{"remove_index": {"index": old}} for old in self._generations() if old != name]
+        replaced = [old for old, is_live in self._generations().items() if is_live]
+        actions = [{"remove": {"index": old, "alias": self._alias}} for old in replaced]
         actions.append({"remove": {"index": name, "alias": filling}})
         actions.append({"add": {"index": name, "alias": self._alias}})
         self._cluster.write("POST", "/_aliases", {"actions": actions})
+        # Not in that same request: searches would still be sent to an index whose shards are closing.
+        self._delete(replaced)
         self._definition = definition
 
     def drop(self) -> None:
@@ -136,7 +141,9 @@ class ElasticsearchIndex:
             (index,) = reply.values()
             state = msgspec.json.decode(index["mappings"]["_meta"]["inkseek"], type=State)
         except (ValueError, KeyError):
-            raise IndexNotReady("The search index is being built anew. Try again in a moment.") from None
+            state = None
+        if not state or state.format != FORMAT:
+            raise IndexNotReady("The search index is being built anew. Try again in a moment.")
         self._definition = state.definition
         return state
 
