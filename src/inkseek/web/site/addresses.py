@@ -4,6 +4,7 @@ route takes every path that no other claims."""
 import json
 
 from flask import Blueprint, Response, request
+from flask.typing import ResponseReturnValue
 
 from inkseek.articles import urls
 from inkseek.errors import NotFound
@@ -21,8 +22,12 @@ SPELT_WITHOUT_SLASH = ("/search", "/feed.xml", "/sitemap.xml", "/robots.txt")
 
 @blueprint.get("/", defaults={"path": ""})
 @blueprint.get("/<path:path>")
-@cached(args=None, seconds=2)  # no longer, so that Popular and the counts of views move
-def any_address(path: str) -> Response:
+def any_address(path: str) -> ResponseReturnValue:
+    is_front_page = path.strip("/") in ("", *current().site.current.languages) and "page" not in request.args
+    return _kept_briefly() if is_front_page else _kept()
+
+
+def _resolve() -> Response:
     app = current()
     query = request.query_string.decode(errors="replace")
     if entry := app.catalog.resolve(request.path):
@@ -36,6 +41,10 @@ def any_address(path: str) -> Response:
     if url := app.forwarding.destination(request.path, query):
         return moved(url)
     return failures.missing_page()
+
+
+_kept = cached(args=None)(_resolve)
+_kept_briefly = cached(args=None, seconds=2)(_resolve)  # so that Popular moves
 
 
 def _own_page(key: str) -> Response | None:

@@ -5,13 +5,13 @@ from typing import Any
 
 from flask import Blueprint, Response, request
 
-from inkseek.errors import Forbidden, NotFound, Unauthorized
+from inkseek.errors import NotFound, Unauthorized
 from inkseek.schema.definition import Definition
 from inkseek.search.filters import parse_filter
 from inkseek.search.highlighting import Highlight
 from inkseek.search.results import Hit
 from inkseek.search.typed import Typed
-from inkseek.web.api.access import reader
+from inkseek.web.api.access import PublicReader
 from inkseek.web.context import current
 from inkseek.web.site.assets import PREFIX
 from inkseek.web.site.responses import html_page, reader_language
@@ -27,11 +27,11 @@ LONGEST_VALUE = 40
 
 @blueprint.get(f"{PREFIX}collections/<name>")
 def collection_page(name: str) -> Response:
+    collection = PublicReader(current(), name)
     try:
-        collection = reader(current(), name, None)
-    except (Unauthorized, Forbidden):
+        definition = collection.definition
+    except Unauthorized:
         raise NotFound("There is no such public collection") from None
-    definition = collection.definition
     asked = {
         "q": request.args.get("q", ""),
         "filter": request.args.getlist("filter"),

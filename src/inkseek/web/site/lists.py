@@ -1,11 +1,12 @@
 """The home, tag and archive pages. Each gives None where there is no such page."""
 
+from functools import lru_cache
 from typing import Any
 
 from flask import Response
 
 from inkseek.articles import urls
-from inkseek.articles.listings import Page
+from inkseek.articles.listings import Listings, Page, Tag
 from inkseek.articles.model import Card
 from inkseek.web.context import current
 from inkseek.web.site.responses import html_page, page_number
@@ -50,8 +51,14 @@ def _paged(template: str, lang: str | None, page: Page, **values: Any) -> Respon
         return None
     app = current()
     shown_in = lang or app.site.current.default_language
-    common_tags = app.listings.tags(shown_in)[:SIDEBAR_TAGS]
+    common_tags = _common_tags(app.listings, shown_in, app.catalog.version)
     return html_page(template, shown_in, page=page, popular=_popular(lang), common_tags=common_tags, **values)
+
+
+@lru_cache(maxsize=16)
+def _common_tags(listings: Listings, lang: str, _catalog_version: int) -> list[Tag]:
+    """Counting them reads every post's tags, so all lists share one count until an article changes."""
+    return listings.tags(lang)[:SIDEBAR_TAGS]
 
 
 def _popular(lang: str | None) -> list[Card]:

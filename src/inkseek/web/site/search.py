@@ -1,5 +1,6 @@
 """The search page, which needs no JavaScript."""
 
+from collections import Counter
 from math import ceil
 
 from flask import Blueprint, Response, request
@@ -9,8 +10,11 @@ from msgspec import Struct
 from inkseek import limits
 from inkseek.articles.model import Card
 from inkseek.schema.definition import ARTICLES
+from inkseek.search.columns import value_column
+from inkseek.search.exact.patterns import literal
 from inkseek.search.filters import equals
 from inkseek.search.highlighting import Highlighter
+from inkseek.search.query import Regexp
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed
 from inkseek.text.highlight import mark
@@ -46,13 +50,15 @@ def search() -> Response:
     if not (asked["q"] or asked["tag"]):
         return html_page("search.html", reader_language(), asked=asked)
     articles = current().collection(ARTICLES)
-    chosen = {"tags": asked["tag"], "lang": asked["lang"]}
+    filters = [equals(articles.definition, "lang", [asked["lang"]])] if asked["lang"] else []
+    if tag := asked["tag"][: limits.TAG_CHARS + 1]:  # longer than any, it matches none
+        filters.append(Regexp(value_column("tags", "text"), literal(tag, ignore_case=True)))
     typed = Typed(
         asked["q"],
         offset=(result_page() - 1) * PAGE_SIZE,
         size=PAGE_SIZE,
-        filters=tuple(equals(articles.definition, name, [value]) for name, value in chosen.items() if value),
-        facets={"tags": TAG_CHOICES},
+        filters=filters,
+        facets={"tags": 5 * TAG_CHOICES},
         highlight=None,
         source=("title", "subtitle", "summary", "body"),
     )
@@ -63,9 +69,19 @@ def search() -> Response:
         asked=asked,
         results=results,
         found=_marked(results),
+        tags=_tags(results),
         number=result_page(),
         pages=last_page(results),
     )
+
+
+def _tags(results: Results) -> list[tuple[str, int]]:
+    """As in the tag pages, spellings that differ by case are one tag. It goes by the commonest."""
+    names: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for bucket in results.aggregations["tags"]["buckets"]:
+        counts[names.setdefault(bucket["key"].lower(), bucket["key"])] += bucket["doc_count"]
+    return counts.most_common(TAG_CHOICES)
 
 
 def _marked(results: Results) -> list[Found]:

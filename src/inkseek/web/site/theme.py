@@ -6,7 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from inkseek.app import Inkseek
@@ -20,6 +21,7 @@ from inkseek.web.site.links import Links, with_query
 from inkseek.web.site.policy import security_headers
 
 BUILT_IN = Path(__file__).parent
+KEPT_CARDS = 2048
 # A sanitised body holds no comments, and any other text has its "<" escaped.
 SLOT = Markup("<!--recommendations-->")
 
@@ -40,10 +42,11 @@ class Theme:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._templates.globals.update(urls=urls, with_query=with_query)
+        self._templates.globals.update(urls=urls, with_query=with_query, each_as=self._each_as)
         self._templates.filters.update({function.__name__: function for function in filters.ALL})
         self._templates.filters.update(direction=text_direction, markdown=_markdown)
         Catalogues("site", BUILT_IN / "locales", own / "locales").install(self._templates)
+        self._rendered_card = lru_cache(KEPT_CARDS)(self._render_card)
         # Tells pages of this theme from another's, in a cache that outlives the process.
         self.fingerprint = _fingerprint(BUILT_IN, own)
 
@@ -73,6 +76,15 @@ class Theme:
 
     def sidebar(self, cards: Sequence[Card], lang: str, root: str = "") -> str:
         return self.render("sidebar.html", lang, root, cards=cards)
+
+    @pass_context
+    def _each_as(self, context: Context, template: str, cards: Sequence[Card]) -> Markup:
+        """The same few cards come up in set after set, so each is rendered once."""
+        setting = context["lang"], context["root"], context["zone"]
+        return Markup("".join([self._rendered_card(template, card, *setting) for card in cards]))
+
+    def _render_card(self, template: str, card: Card, lang: str, root: str, _zone: object) -> str:
+        return self.render(template, lang, root, card=card)
 
     def _article(self, article: Article, root: str, preview: bool) -> str:
         translations = {entry.lang: entry.url for entry in self._app.catalog.translations(article.id)}
