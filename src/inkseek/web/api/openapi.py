@@ -15,6 +15,7 @@ from inkseek.web.api.operations import OPERATIONS, Operation, operation
 VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
 NAME = {"type": "string", "pattern": r"^[^_/.][^/]*$", "maxLength": 100}
 IN_PATH = {"collection": NAME, "type": NAME, "id": {"type": "string", "minLength": 1}}
+NDJSON = {kind: {"schema": {"type": "string"}} for kind in ("application/x-ndjson", "text/plain")}
 
 
 @operation("GET", "/openapi.json")
@@ -65,14 +66,13 @@ def _operation(each: Operation, path: str, method: str, schemas: dict[Any, Any])
         "parameters": in_path + in_query,
         "responses": {
             "2XX": {"description": "Done", "content": _json(schemas[each.reply])},
+            "414": {"description": "The address is too long"},
+            "431": {"description": "The address and headers are too long"},
             "default": {"description": "Refused, or failed", "content": _json(schemas[Failure])},
         },
     }
     if each.body is bytes:
-        described["requestBody"] = {
-            "required": True,
-            "content": {"application/x-ndjson": {"schema": {"type": "string", "format": "binary"}}},
-        }
+        described["requestBody"] = {"required": True, "content": NDJSON}
     elif each.body and method != "GET":
         body = _required(each.body)
         described["requestBody"] = {"required": body is each.body, "content": _json(schemas[body])}
