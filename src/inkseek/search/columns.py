@@ -31,7 +31,7 @@ BUILT_IN = {
     ALL_TOKENS: Kind.TOKENS,
     ALL_WORDS: Kind.WORDS,
     PINYIN: Kind.WORDS,
-    TITLE: Kind.WORDS,
+    TITLE: Kind.TOKENS,
     OVERSIZED: Kind.KEYWORD,
     POPULARITY: Kind.DOUBLE,
     SHUFFLE: Kind.LONG,

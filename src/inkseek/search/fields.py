@@ -14,6 +14,7 @@ from inkseek.search.engine import Match, SearchIndex
 from inkseek.search.query import Column, Value
 from inkseek.search.rows import WHOLE_CHARS
 
+LONGEST_BOUND = 256
 EXPECTED = {"long": "a number", "double": "a number", "date": "a date", "boolean": "true or false"}
 
 
@@ -30,6 +31,12 @@ class Field(Struct, frozen=True):
         except ValueError:
             raise self.refusal(given) from None
         return int(value) if self.type == "boolean" else value
+
+    def bound(self, given: Scalar) -> Value:
+        """The value as an end of a range."""
+        if isinstance(value := self.value(given), str) and len(value) > LONGEST_BOUND:
+            raise BadInput(f"A bound on {self.name!r} can have at most {LONGEST_BOUND} characters.")
+        return value
 
     def refusal(self, given: object) -> BadInput:
         return BadInput(f"The field {self.name!r} takes {EXPECTED[self.type]}, not {given!r:.80}.")

@@ -95,4 +95,4 @@ def _bound(field: Field, value: Scalar | None, *, round_up: bool) -> Value | Non
             return to_long(value) if number.is_integer() and -(2**63) <= number <= 2**63 else number
     except ValueError:
         raise field.refusal(value) from None
-    return field.value(value)
+    return field.bound(value)

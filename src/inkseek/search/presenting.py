@@ -82,8 +82,6 @@ class Aggregations:
             raise BadInput(f"A search can have at most {limits.AGGREGATION_COUNT} aggregations.")
         self._fields[name] = field = find_field(self._definition, field_name)
         self._empty[name] = empty
-        if field and field.name != "_id" and not is_returned(self._definition, field.path):
-            raise BadInput(f"The field {field_name!r} is not among those that this collection returns.")
         return field
 
     def shaped(self, found: Mapping[str, Counts | Totals]) -> dict[str, dict[str, Any]]:
@@ -115,10 +113,6 @@ def _key(value: Any, type: str) -> dict[str, Any]:
     if type == "boolean":
         return {"key": int(value), "key_as_string": "true" if value else "false"}
     return {"key": int(value) if type == "long" else float(value) if type == "double" else value}
-
-
-def is_returned(definition: Definition, path: str) -> bool:
-    return definition.settings.returned is None or covers(definition.settings.returned, path)
 
 
 class View(Struct, frozen=True):

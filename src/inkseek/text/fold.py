@@ -22,6 +22,11 @@ HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _BEYOND_ASCII = re.compile(
     r"[^\0-\x7f]+(?:[\0-\x7f]{1,8}[^\0-\x7f]+)*+"
 )  # few pieces, however mixed the text
+# All but the commonest characters, which are known to fold one for one.
+_MAY_BE_UNEVEN = re.compile(
+    "[^\0-\x7f\xa0\u0410-\u044f\u2010-\u2015\u2018-\u201f\u3000-\u3029\u3041-\u3096\u30a1-\u30fc"
+    "\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e]+"
+)
 _HAN = re.compile(f"[{HAN}]")
 # Accents, Hebrew and Arabic vowel points, and variation selectors. Other scripts' marks are letters.
 _ACCENTS = re.compile(
@@ -69,7 +74,7 @@ def _uneven_pieces(original: str) -> list[Piece]:
     if original.isascii():
         return pieces
     shift = 0
-    for part in _BEYOND_ASCII.finditer(original):
+    for part in _MAY_BE_UNEVEN.finditer(original):
         offset = max(part.start() - 1, 0)  # an accent belongs to the letter before it
         for uneven in _UNEVEN.finditer(original[offset : part.end()].translate(_SHAPES)):
             start, end = offset + uneven.start(), offset + uneven.end()

@@ -6,7 +6,7 @@ from html import escape as escape_html
 from itertools import accumulate, islice
 
 from inkseek.text.fold import Span, fold, unfold
-from inkseek.text.tokens import WORD, is_unspaced, located_tokens, spelling, stem, word_at
+from inkseek.text.tokens import ELISIONS, WORD, is_unspaced, located_tokens, spelling, stem, word_at
 
 MARK = ("<mark>", "</mark>")
 
@@ -30,7 +30,10 @@ class Marker:
         self._prefixes = tuple(prefixes)
         self._phrases = [(Marker(phrase[:1]), list(phrase)) for phrase in phrases]
         self._accepts = accepts
-        self._anchors = {*map(_anchor, self._stems), *self._prefixes}
+        anchors = {*map(_anchor, self._stems)}
+        self._anchors = anchors | {
+            prefix for prefix in self._prefixes if not prefix.startswith(tuple(anchors))
+        }
 
     def spans(self, texts: Sequence[str]) -> dict[int, list[Span]]:
         """By index, the matched parts of each text that has any: in order, with those that touch joined."""
@@ -98,9 +101,10 @@ def _anchor(token: str) -> str:
 
 def _broken_by_apostrophes(anchors: set[str], text: str) -> set[str]:
     """The word "obrien" may be written "o'brien", and is then found by `o'`."""
+    elided = set(ELISIONS if any(f"'{anchor}" in text for anchor in anchors) else ())
     bare = text.replace("'", "")
     hidden = [anchor for anchor in anchors if bare.count(anchor) != text.count(anchor)]
-    return {f"{anchor[:length]}'" for anchor in hidden for length in range(1, len(anchor))}
+    return {f"{anchor[:length]}'" for anchor in hidden for length in range(1, len(anchor))} | elided
 
 
 def merge(spans: list[Span]) -> list[Span]:

@@ -29,82 +29,21 @@ def _word_pattern(letter: str) -> str:
 WORD = re.compile(rf"[{_UNSPACED}]+|" + _word_pattern(_LETTER))
 _ASCII_WORD = re.compile(_word_pattern("[a-z0-9]"))  # the same words, found twice as fast
 
+_AFTER_A_GAP = rf"(?<!{_LETTER})(?<!{_LETTER}')(?!(?<=\.)net(?![a-z]))"
+_AROUND_DOT_NET = r"(?=\.)|(?<=\.net)(?![a-z])"
 # The word that begins at an offset, or None in the middle of one.
-word_at = re.compile(rf"(?:(?<!{_LETTER})(?<!{_LETTER}')|(?=\.))(?:{_word_pattern(_LETTER)})").match
+word_at = re.compile(f"(?:{_AFTER_A_GAP}|{_AROUND_DOT_NET})(?:{_word_pattern(_LETTER)})").match
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 
+ELISIONS = ("l'", "d'", "j'", "qu'", "un'", "dell'")  # l'amour is found by "amour"
+
 # Too common to say what a long question is about.
-STOP_WORDS = frozenset(
-    [
-        "a",
-        "about",
-        "am",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "been",
-        "but",
-        "by",
-        "can",
-        "could",
-        "did",
-        "do",
-        "does",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "how",
-        "i",
-        "if",
-        "in",
-        "into",
-        "is",
-        "it",
-        "its",
-        "me",
-        "my",
-        "no",
-        "not",
-        "of",
-        "on",
-        "or",
-        "our",
-        "should",
-        "so",
-        "such",
-        "than",
-        "that",
-        "the",
-        "their",
-        "then",
-        "there",
-        "these",
-        "they",
-        "this",
-        "those",
-        "to",
-        "was",
-        "we",
-        "were",
-        "what",
-        "when",
-        "where",
-        "which",
-        "who",
-        "whom",
-        "why",
-        "will",
-        "with",
-        "would",
-        "you",
-        "your",
-    ]
-)
+_STOP_WORDS = """
+a about am an and are as at be been but by can could did do does for from had has have how i if in into is
+it its me my no not of on or our should so such than that the their then there these they this those to
+was we were what when where which who whom why will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 
 def split_words(folded: str) -> list[str]:
@@ -159,6 +98,8 @@ class _Tokens(Memo[str, str]):
 
 
 def _stem(word: str) -> str:
+    if word.startswith(ELISIONS):
+        word = word.partition("'")[2]
     bare = spelling(word.removesuffix("'s"))
     return _stem_english(bare) if bare.isascii() else bare
 

@@ -129,4 +129,4 @@ def _sort_value(key: SortKey, given: Scalar | None) -> Value | None:
         return float(given)
     if given is None:
         return None
-    return key.field.value(bool(given) if key.field.type == "boolean" and given in (0, 1) else given)
+    return key.field.bound(bool(given) if key.field.type == "boolean" and given in (0, 1) else given)

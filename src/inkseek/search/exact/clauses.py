@@ -128,7 +128,7 @@ class _Parser:
         if self._patterns > limits.PATTERN_COUNT:
             raise BadInput(
                 f"A query can have at most {limits.PATTERN_COUNT} patterns: "
-                "regexp, wildcard and fuzzy values, and ranges of text."
+                "regexp, wildcard and fuzzy values, one-letter prefixes and ranges of text."
             )
         return query
 
@@ -136,7 +136,9 @@ class _Parser:
 def _is_pattern(leaf: Query) -> bool:
     if isinstance(leaf, tree.Range):
         return isinstance(leaf.low, str) or isinstance(leaf.high, str)
-    return isinstance(leaf, tree.Regexp | tree.Fuzzy)
+    return isinstance(leaf, tree.Regexp | tree.Fuzzy) or (
+        isinstance(leaf, tree.Prefix) and len(leaf.text) < 2
+    )
 
 
 def leaves(query: Query, *, excluded: bool = True) -> Iterator[Query]:

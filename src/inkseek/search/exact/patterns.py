@@ -8,7 +8,10 @@ import re
 from inkseek import limits
 from inkseek.errors import BadInput
 
-LARGEST = 1000  # single characters, once every counted repeat is written out
+# A pattern's size, with counted repeats written out. A letter is 1.
+LARGEST = 1000
+ANY_OF_MANY = 6
+OPTIONAL = 6
 DEEPEST = 50
 
 _SPECIAL = re.compile(r"""[.?+*|{}\[\]()"\\^$#@&~-]""")
@@ -31,6 +34,8 @@ def literal(text: str, ignore_case: bool = False) -> str:
 def from_wildcard(wildcard: str, ignore_case: bool = False) -> str:
     _check_length(wildcard)
     pieces = re.findall(r"\\.|\*+|.", wildcard, re.DOTALL)
+    if sum({"*": ANY_OF_MANY + OPTIONAL, "?": ANY_OF_MANY}.get(piece[0], 1) for piece in pieces) > LARGEST:
+        raise BadInput(f"The `wildcard` {wildcard[:80]!r} is too complex. Use fewer of `*` and `?`.")
     signs = {"*": ".*", "?": "."}
     return "".join(signs.get(piece[0]) or literal(piece[-1], ignore_case) for piece in pieces) or "()"
 
@@ -87,6 +92,7 @@ class _Parser:
                 repeat, size, self._at = counts[0], self._bounded(size * max(most, 1)), counts.end()
             elif (repeat := self._take()) == "{":
                 raise self._refusal("a `{` must hold a count")
+            size += OPTIONAL * (most - least + 1 if counts else 1)
             pattern = f"({pattern}{repeat})"  # the brackets keep `+?` from meaning "lazy"
         return pattern, size
 
@@ -108,11 +114,11 @@ class _Parser:
         if self._operators and sign in _OPERATORS:
             raise self._refusal(f"the operator `{sign}` is not supported; write `\\{sign}` for the character")
         if sign == "\\" and (shorthand := _CLASSES.get(self._next.lower())):
-            return f"[{'^' * self._take().isupper()}{shorthand}]", 1
+            return f"[{'^' * self._take().isupper()}{shorthand}]", ANY_OF_MANY
         if sign == "@" and self._operators:
-            return "(.*)", 1
+            return "(.*)", ANY_OF_MANY + OPTIONAL
         if sign in "[.":
-            return (self._class() if sign == "[" else "."), 1
+            return (self._class() if sign == "[" else "."), ANY_OF_MANY
         return literal(self._escaped() if sign == "\\" else sign, self._ignore_case), 1
 
     def _class(self) -> str:

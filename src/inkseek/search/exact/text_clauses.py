@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from math import comb
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -21,6 +22,10 @@ from inkseek.text.fold import fold
 from inkseek.text.tokens import is_unspaced, scored_tokens, spelling, split_words, tokens
 
 Slop = Annotated[int, Meta(ge=0, le=50)]  # less than the gap that Lucene leaves between a list's values
+
+# tantivy keeps in memory every way in which a phrase's words could use up the slop.
+SLOPPY_TOKENS = 20
+ARRANGEMENTS = 1500
 
 _MINIMUM = re.compile(r"(-?)([0-9]{1,4})(%?)")
 _BOOSTED_FIELD = re.compile(r"(.+)\^([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)", re.DOTALL)
@@ -124,9 +129,17 @@ def _match(definition: Definition, field: Field, options: _Match, lenient: bool)
 
 
 def _phrase(definition: Definition, field: Field, options: _Phrase | _MultiMatch, lenient: bool) -> Query:
-    if field.analysed:
-        return phrase(tokens_column(field.path), tokens(_text(options.query)), options.slop)
-    return _whole(definition, field, options.query, lenient)
+    if not field.analysed:
+        return _whole(definition, field, options.query, lenient)
+    wanted = tokens(_text(options.query))
+    if options.slop and (
+        len(wanted) > SLOPPY_TOKENS
+        or comb(options.slop + max(len(wanted) - 2, 0), options.slop) > ARRANGEMENTS
+    ):
+        raise BadInput(
+            f"A `slop` of {options.slop} is too much for a phrase this long. Lower it, or use `match`."
+        )
+    return phrase(tokens_column(field.path), wanted, options.slop)
 
 
 def _whole(definition: Definition, field: Field, value: Scalar, lenient: bool) -> Query:

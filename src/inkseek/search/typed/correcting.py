@@ -16,10 +16,10 @@ from inkseek.text import typos
 from inkseek.text.fold import fold
 from inkseek.text.tokens import spelling, split_words
 
-MOST_TYPOS = 4  # more unknown words than this are not typos, but another language or none
+MOST_TYPOS = 4  # where more words are unknown, most of them are simply not in the collection
 SAMPLE = 8  # documents read at a time, to learn which words a fuzzy query matched
 ROUNDS = 3
-LOOKALIKES = 2
+LOOKALIKES = 3
 LONGEST = 30
 UNFINISHED_FROM = 5  # letters: with fewer, a typo in a beginning could be almost any word
 
@@ -38,16 +38,15 @@ class Corrector:
         queries = [word_query(self._profile, word) for word in doubtful]
         counts = self._index.count([narrowed(query, self._scope) for query in queries])
         unknown = [word for word, count in zip(doubtful, counts, strict=True) if not count]
-        if len(unknown) > MOST_TYPOS:
-            return None
+        longest = sorted(unknown, key=lambda word: -len(word.parts[0]))[:MOST_TYPOS]
         known = [query for query, count in zip(queries, counts, strict=True) if count and typed.is_short]
         text = typed.text
-        for word in reversed(unknown):
+        for word in sorted(longest, key=lambda word: word.span, reverse=True):
             if candidates := self._candidates(word, known):
                 start, end = typed.original(word)
                 text = text[:start] + candidates[0] + text[end:]
-                word.parts, word.lookalikes = candidates[:1], candidates[1:][:LOOKALIKES]
-                word.completion, word.spelt = None, ""
+                word.parts, word.lookalikes = candidates[:1], candidates[:LOOKALIKES]
+                word.completed, word.spelt = False, ""
         return None if text == typed.text else text
 
     def _candidates(self, word: Word, known: list[Query]) -> list[str]:
@@ -90,7 +89,7 @@ class Corrector:
                 for path in self._profile.fields
                 for value in values(match.source, path)
             )
-            words = set(map(spelling, split_words(fold(" ".join(texts)))))
+            words = set(split_words(spelling(" ".join(map(fold, texts)))))
             found |= _costs(wrong, list(words), is_beginning)
             if sample.total <= SAMPLE or not found:
                 break

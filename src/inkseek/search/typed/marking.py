@@ -13,26 +13,27 @@ from inkseek.text.tokens import joined_tokens, spelling, stem
 
 
 def highlighter_for(profile: Profile, typed: Input) -> Highlighter:
-    tokens, common, beginnings = typed.telling_tokens, [], []
+    tokens, common, beginnings, wholes = typed.telling_tokens, [], [], list(typed.phrases)
     for word in typed.words:
         if word.is_common:
             common.append(stem(word.parts[0]))
-        elif len(word.parts) > 1:
-            tokens += map(stem, word.parts)
-        tokens += map(stem, word.lookalikes)
-        if word.completion:
+        elif word.is_number:
+            tokens = [token for token in tokens if not (token.isdigit() and token in word.parts)]
+            wholes.append(word.parts)
+        elif len(word.parts) > 1 or word.lookalikes:
+            tokens += map(stem, word.parts + word.lookalikes)
+        if word.completed:
             beginnings.append(spelling(word.parts[-1]))
-    wholes = typed.phrases + [synonym for word in typed.words for synonym in word.synonyms]
-    phrase_tokens = [joined_tokens(words).split() for words in wholes]
-    everywhere = beginnings if beginnings and typed.words[-1].completion == "everywhere" else []
-    finders: dict[str, Finder] = dict.fromkeys(
-        profile.fields, Marker(tokens, everywhere, phrase_tokens).spans
-    )
+        wholes += word.synonyms
+    phrases = [joined_tokens(words).split() for words in wholes]
+    find: Finder = Marker(tokens, beginnings, phrases).spans
+    finders = dict.fromkeys(profile.fields, find)
     if profile.title_field:
         # "The" and "of" are part of a title, but marked all over a text they would hide what matters.
-        in_titles: Finder = Marker(tokens + common * typed.is_short, beginnings, phrase_tokens).spans
+        if common and typed.is_short:
+            find = Marker(tokens + common, beginnings, phrases).spans
         has_pinyin = any(word.spelt for word in typed.words)
-        finders[profile.title_field] = partial(_with_readings, in_titles, typed) if has_pinyin else in_titles
+        finders[profile.title_field] = partial(_with_readings, find, typed) if has_pinyin else find
     return Highlighter(finders)
 
 

@@ -1,7 +1,6 @@
 """Reads what a person typed. Quotes make a phrase and a minus excludes; nothing is a syntax error."""
 
 import re
-from typing import Literal
 
 from msgspec import Struct
 
@@ -30,14 +29,19 @@ class Word(Struct):
     unspaced: bool = False
     is_last: bool = False  # nothing follows it, so it may be unfinished
     # How else it may match. The steps of a search fill these in.
-    completion: Literal["titles", "everywhere"] | None = None
+    completed: bool = False
     spelt: str = ""  # as pinyin
     synonyms: list[list[str]] = []
-    lookalikes: list[str] = []  # less likely corrections of a typo
+    lookalikes: list[str] = []  # the spellings that a typo may have meant
 
     @property
     def is_common(self) -> bool:
         return self.parts[0] in STOP_WORDS and len(self.parts) == 1
+
+    @property
+    def is_number(self) -> bool:
+        """As in 1.5 or COVID-19, whose parts mean nothing apart."""
+        return len(self.parts) > 1 and self.parts[-1].isdigit()
 
 
 class Input(Struct):
@@ -87,11 +91,11 @@ def parse(text: str) -> Input:
     _add_words(typed.words, folded, done, len(folded))
     for word in typed.words:
         if len(word.parts) > 1:  # "spider-man" is also "spiderman", and "covid19" "COVID-19"
-            word.synonyms = [["".join(word.parts)]]
+            word.synonyms = [] if word.parts[0].isdigit() and word.is_number else [["".join(word.parts)]]
         elif not word.parts[0].isalpha() and len(pieces := _PIECES.findall(word.parts[0])) > 1:
             word.synonyms = [pieces]
     if typed.words and (last := typed.words[-1]).span[1] == len(folded.rstrip()):
-        last.is_last = not last.unspaced
+        last.is_last = not (last.unspaced or last.is_number)
     return typed
 
 

@@ -11,7 +11,6 @@ from inkseek.search.query import (
     NOTHING,
     Bool,
     Boost,
-    Constant,
     Phrase,
     Query,
     Term,
@@ -25,12 +24,13 @@ from inkseek.search.rows import title_key
 from inkseek.search.typed.parsing import Input, Word
 from inkseek.search.typed.profile import Profile
 from inkseek.search.typed.words import PARTICLES, completions, phrase_query, token_query, word_query
-from inkseek.text.tokens import STOP_WORDS, is_unspaced, joined_tokens, pairs, spelling
+from inkseek.text.tokens import STOP_WORDS, is_unspaced, joined_tokens, pairs, spelling, stem
 
 # Scores
-WHOLE_TITLE = 8.0
 PINYIN_OF_ALL = 20.0  # several words that spell one stretch of a title are no accident
 # Factors
+WHOLE_TITLE = 0.6  # of the title's weight, for a title that is just what was typed
+UNSTEMMED = 0.5
 PARTIAL = 0.0001  # puts documents with only some of the words behind all the others
 NEIGHBOURS = 0.2  # for two words of a long question that also stand together in the document
 LONG_BONUS = 0.3  # a title says less about a long question than about a few words
@@ -44,14 +44,16 @@ def all_words(profile: Profile, typed: Input, *, thorough: bool = True) -> Query
     bonuses = _in_weighty_fields(profile, typed.telling_tokens, 1)
     parts = typed.parts
     if profile.title and parts:
-        bonuses.append(Constant(Term(TITLE, title_key(parts)), WHOLE_TITLE * min(profile.title.weight, 1)))
+        bonuses.append(Boost(Term(TITLE, title_key(parts)), WHOLE_TITLE * profile.title.weight))
     if thorough and parts:
         tokens = joined_tokens(parts).split()
         if len(parts) > 1 or len(tokens) > 3:  # more than one word, or than one pair of characters
             places = profile.places + profile.bonuses
             bonuses += [boosted(Phrase(place.tokens, tokens), place.weight) for place in places]
         elif profile.title:  # "Godfather" before "Godfathers"
-            bonuses.append(Term(profile.title.words, spelling(parts[0])))
+            bonuses.append(
+                Boost(Term(profile.title.words, spelling(parts[0])), UNSTEMMED * profile.title.weight)
+            )
     return _with_operators(profile, typed, required, bonuses)
 
 
@@ -65,26 +67,30 @@ def some_words(profile: Profile, typed: Input) -> Query:
     return any_of([all_words(profile, typed), Boost(partial, PARTIAL)])
 
 
-def best_matches(profile: Profile, typed: Input) -> Query:
-    """For a long question: any of its telling words, by BM25."""
+def best_matches(profile: Profile, typed: Input, common: set[str]) -> Query:
+    """For a long question: any of its telling words, by BM25. The `common` tokens only add to the score."""
     room = limits.CLAUSE_COUNT * 3 // 4 // (len(profile.places) or 1) or 1  # the rest is for filters
     tokens = Counter(typed.telling_tokens)
-    matching = [boosted(token_query(profile, token), (1 + times) / 2) for token, times in tokens.items()]
+    scored = {token: boosted(token_query(profile, token), (1 + times) / 2) for token, times in tokens.items()}
+    matching = [query for token, query in scored.items() if token not in common] or list(scored.values())
     matching += [phrase_query(profile, synonym) for word in typed.words for synonym in word.synonyms]
     del matching[room:]
-    if (last := typed.words[-1]).completion:
+    if (last := typed.words[-1]).completed:
         matching += completions(profile, last)
     if spelt := typed.spelt:
         matching += reading_queries(spelt, unfinished=True, score=PINYIN_OF_ALL)
     # Single characters cannot make a match, but they do tell matches apart.
     runs = [word.parts[0] for word in typed.words if word.unspaced and len(word.parts[0]) > 1]
     characters = list(dict.fromkeys("".join(runs)))
-    bonuses = _in_weighty_fields(profile, [*tokens, *characters], LONG_BONUS)
+    bonuses = [query for token, query in scored.items() if token in common] if scored.keys() - common else []
+    bonuses += _in_weighty_fields(profile, [*tokens, *characters], LONG_BONUS)
     bonuses += [token_query(profile, character) for character in characters]
     bonuses += [
         Boost(phrase_query(profile, list(pair)), NEIGHBOURS)
         for pair in dict.fromkeys(pairwise(typed.parts))
-        if STOP_WORDS.isdisjoint(pair) and not any(map(is_unspaced, pair))
+        if STOP_WORDS.isdisjoint(pair)
+        and not any(map(is_unspaced, pair))
+        and not common.issuperset(map(stem, pair))
     ]
     return _with_operators(profile, typed, [any_of(matching)], bonuses[: max(room - len(matching), 0)])
 

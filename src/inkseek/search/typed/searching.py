@@ -1,7 +1,7 @@
 """Answers typed input in two steps, and stops at the first if that finds enough.
 
-1. Every word as it was typed; the last may be unfinished, in a large collection only in a title.
-2. Typos corrected, the last word unfinished anywhere, and then documents with only some of the words.
+1. Documents with every word, of which the last may be unfinished.
+2. The same with typos corrected, and after those the documents with only some of the words.
 """
 
 from collections.abc import Mapping, Sequence
@@ -29,6 +29,7 @@ from inkseek.search.typed.profile import profile_of
 ENOUGH = 10  # matches
 COMMON = 2000  # documents. Words that are all as common as this get plain BM25, at a third of the cost.
 SMALL = 10_000  # documents. Among more, those that share only some words are a crowd that says nothing.
+ESTIMATED = 40  # tokens
 
 HAS_READING = Term(PINYIN, ANY_READING)
 
@@ -88,26 +89,28 @@ class _Search:
         profile, typed = self._profile, self._typed
         if not typed.words:
             return self._run(ranking.all_words(profile, typed))
-        is_short = typed.is_short
-        terms = [Term(ALL_TOKENS, token) for token in typed.telling_tokens] if is_short else []
+        is_short, tokens = typed.is_short, typed.telling_tokens[:ESTIMATED]
+        terms = [Term(ALL_TOKENS, token) for token in tokens]
         documents, readings, *frequencies = self._index.estimate([EVERYTHING, HAS_READING, *terms])
         if profile.synonyms:
             typed.words = profile.synonyms.applied(typed.words)
         if readings and profile.title:
             typed.allow_pinyin()
         if is_short:
-            return self._find_few_words(min(frequencies), is_small=documents <= SMALL)
-        if (last := typed.words[-1]).is_last and len(last.parts[-1]) > 2 and not last.is_common:
-            last.completion = "everywhere"
-        self._did_you_mean = Corrector(self._index, profile, self._scope).correct(typed)
-        return self._run(ranking.best_matches(profile, typed))
+            return self._find_few_words(thorough=min(frequencies) < COMMON, is_small=documents <= SMALL)
+        last = typed.words[-1]
+        last.completed = last.is_last and len(last.parts[-1]) > 2 and not last.is_common
+        if self._scope or not all(frequencies):
+            self._correct()
+        often = max(COMMON, documents // 10)
+        common = {token for token, count in zip(tokens, frequencies, strict=True) if count >= often}
+        return self._run(ranking.best_matches(profile, typed, common))
 
-    def _find_few_words(self, rarest: int, *, is_small: bool) -> Found:
+    def _find_few_words(self, *, thorough: bool, is_small: bool) -> Found:
         profile, typed = self._profile, self._typed
         last = typed.words[-1]
-        is_letter, thorough = len(last.parts[-1]) == 1, rarest < COMMON
-        if last.is_last and thorough and not is_letter:
-            last.completion = "everywhere" if is_small or rarest < ENOUGH else "titles"
+        is_letter = len(last.parts[-1]) == 1
+        last.completed = last.is_last and thorough and not is_letter and (is_small or not last.is_common)
         query = ranking.all_words(profile, typed, thorough=thorough)
         found = self._run(query, weighted=thorough)
         total = self._count(query) if found.total < ENOUGH and self._request.filters else found.total
@@ -115,19 +118,24 @@ class _Search:
             return found
 
         # Where "vitamin c" is found, it does not also mean "vitamin cure".
-        widened = last.is_last and last.completion != "everywhere" and not (total and is_letter)
-        if widened:
-            last.completion = "everywhere"
-        if not total and not (widened and self._count(ranking.all_words(profile, typed))):
-            self._did_you_mean = Corrector(self._index, profile, self._scope).correct(typed)
-            total = self._count(ranking.all_words(profile, typed)) if self._did_you_mean else 0
-            is_small = is_small or not total  # some of the words are better than nothing
-        has_parts = len(typed.words) > 1 or (last.unspaced and len(last.parts[0]) > 2)
-        if self._request.partial and is_small and has_parts:
+        changed = last.is_last and not last.completed and not (total and is_letter)
+        if changed:
+            last.completed = True
+            total = total or self._count(ranking.all_words(profile, typed))
+        changed |= not total and self._correct()
+        may_be_partial = self._request.partial and (
+            len(typed.words) > 1 or (last.unspaced and len(last.parts[0]) > 2)
+        )
+        if changed and not (may_be_partial and is_small):
+            found = self._run(query := ranking.all_words(profile, typed))
+            total = total or found.total or (self._count(query) if self._request.filters else 0)
+        if may_be_partial and (is_small or not total):
             return self._run(ranking.some_words(profile, typed))
-        if widened or self._did_you_mean:
-            return self._run(ranking.all_words(profile, typed))
         return found
+
+    def _correct(self) -> bool:
+        self._did_you_mean = Corrector(self._index, self._profile, self._scope).correct(self._typed)
+        return self._did_you_mean is not None
 
     def _run(self, query: Query, *, weighted: bool = True) -> Found:
         request = self._request

@@ -1,6 +1,6 @@
 """The ways in which a document can have one typed word."""
 
-from inkseek.search.query import Boost, Constant, Prefix, Query, Term, all_of, any_of, boosted, phrase
+from inkseek.search.query import Boost, Constant, Prefix, Query, Term, Terms, all_of, any_of, boosted, phrase
 from inkseek.search.readings import reading_queries
 from inkseek.search.typed.parsing import Word
 from inkseek.search.typed.profile import Profile
@@ -10,24 +10,27 @@ from inkseek.text.tokens import is_unspaced, joined_tokens, pairs, spelling, ste
 UNFINISHED = 0.04
 UNFINISHED_IN_TITLE = 0.08
 PINYIN = 0.03
+LOOKALIKE = 0.02
 # Factors
 SYNONYM = 0.7
-LOOKALIKE = 0.05
 
 PARTICLES = frozenset("的了之和与の")  # a text need not have these where the query has them
 
 
 def word_query(profile: Profile, word: Word) -> Query:
+    if word.is_number:
+        return any_of([phrase_query(profile, words) for words in (word.parts, *word.synonyms)])
     *leading, last = word.parts
     ways = [part_query(profile, last)]
-    if word.completion:
+    if word.completed:
         ways += completions(profile, word)
     if leading:
         ways = [all_of([*(part_query(profile, part) for part in leading), any_of(ways)])]
     if word.spelt:
         ways += reading_queries(word.spelt, unfinished=word.is_last, score=PINYIN)
-    if word.lookalikes or word.synonyms:
-        ways += [Boost(part_query(profile, other), LOOKALIKE) for other in word.lookalikes]
+    if word.lookalikes:
+        ways += [Constant(Terms(place.words, word.lookalikes), LOOKALIKE) for place in profile.places]
+    if word.synonyms:
         ways += [Boost(phrase_query(profile, synonym), SYNONYM) for synonym in word.synonyms]
     return any_of(ways)
 
@@ -57,7 +60,7 @@ def phrase_query(profile: Profile, words: list[str]) -> Query:
 
 
 def completions(profile: Profile, word: Word) -> list[Query]:
-    scores = {place.words: UNFINISHED for place in profile.places} if word.completion == "everywhere" else {}
+    scores = {place.words: UNFINISHED for place in profile.places}
     if profile.title:
         scores[profile.title.words] = UNFINISHED_IN_TITLE
     return [Constant(Prefix(column, spelling(word.parts[-1])), score) for column, score in scores.items()]

@@ -8,8 +8,9 @@ import tantivy
 from inkseek.search.engine import Buckets, Counts, Summary, Totals
 from inkseek.search.query import Column, Value
 
-EVERY_VALUE = 2**31  # a segment that reported only its own top values would make the counts inexact
-MARGIN = 50  # values asked for beyond those wanted, which usually take in every tie for the last place
+EVERY_VALUE = 2**31
+MARGIN = 40  # values asked for beyond those wanted, which usually take in every tie for the last place
+BY_COUNT, BY_VALUE = {"_count": "desc"}, {"_key": "asc"}
 
 
 def aggregate(
@@ -18,44 +19,42 @@ def aggregate(
     slots: Mapping[Column, str],
     wanted: Mapping[str, Buckets | Summary],
 ) -> dict[str, Counts | Totals]:
+    """A column with no values is left out."""
+    # Naming values is the slow part, but counts are wrong if several segments name only their top ones.
+    named = None if searcher.num_segments == 1 else EVERY_VALUE
     requests = {
-        name: _terms(slot, what.size + MARGIN) if isinstance(what, Buckets) else {"stats": {"field": slot}}
+        name: _terms(slot, what.size + MARGIN, BY_COUNT, named)
+        if isinstance(what, Buckets)
+        else {"stats": {"field": slot}}
         for name, what in wanted.items()
         if (slot := slots.get(what.column))
     }
-    replies = searcher.aggregate(native, requests) if requests else {}
     results: dict[str, Counts | Totals] = {}
-    for name, what in wanted.items():
-        reply = replies.get(name)
+    for name, reply in (searcher.aggregate(native, requests) if requests else {}).items():
+        what = wanted[name]
         if isinstance(what, Summary):
-            results[name] = (
-                Totals(*(reply[key] for key in Totals.__struct_fields__))
-                if reply
-                else Totals(0, None, None, 0)
-            )
-        elif reply:
-            results[name] = _commonest(searcher, native, slots[what.column], what.size, reply)
-        else:
-            results[name] = Counts([], 0)
+            results[name] = Totals(reply["count"], reply["min"], reply["max"], reply["sum"])
+            continue
+        counts = _counts(reply)
+        total, ranked = sum(counts.values()) + reply["sum_other_doc_count"], list(counts.values())
+        if reply["sum_other_doc_count"] and ranked[what.size - 1] == (tied := ranked[-1]):
+            # tantivy cut a tie at random, and the places belong to the least values.
+            request = _terms(slots[what.column], what.size, BY_VALUE, EVERY_VALUE if tied > 1 else None, tied)
+            counts |= _counts(searcher.aggregate(native, {name: request})[name])
+        buckets = sorted(counts.items(), key=lambda bucket: (-bucket[1], bucket[0]))[: what.size]
+        results[name] = Counts(buckets, total - sum(count for _, count in buckets))
     return results
 
 
-def _commonest(
-    searcher: tantivy.Searcher, native: tantivy.Query, slot: str, size: int, reply: dict[str, Any]
-) -> Counts:
-    counts = _counts(reply)
-    total = sum(counts.values()) + reply["sum_other_doc_count"]
-    ranked = list(counts.values())
-    if reply["sum_other_doc_count"] and ranked[size - 1] == ranked[-1]:
-        # tantivy cut a tie at random, and the places belong to the least values.
-        request = _terms(slot, size, min_doc_count=ranked[-1], order={"_key": "asc"})
-        counts |= _counts(searcher.aggregate(native, {"tied": request})["tied"])
-    buckets = sorted(counts.items(), key=lambda bucket: (-bucket[1], bucket[0]))[:size]
-    return Counts(buckets, total - sum(count for _, count in buckets))
-
-
-def _terms(slot: str, size: int, **options: Any) -> dict[str, Any]:
-    return {"terms": {"field": slot, "size": size, "segment_size": EVERY_VALUE, **options}}
+def _terms(slot: str, size: int, order: dict[str, str], named: int | None, least: int = 1) -> dict[str, Any]:
+    terms = {
+        "field": slot,
+        "size": size,
+        "segment_size": named or size,
+        "order": order,
+        "min_doc_count": least,
+    }
+    return {"terms": terms}
 
 
 def _counts(reply: dict[str, Any]) -> dict[Value, int]:

@@ -29,15 +29,15 @@ class TantivyIndex:
         self._file = folder / "state.json"
         self._path = str(self._file)
         self._reading: tuple[Stamp, Snapshot] | None = None
+        self._verified = 0
 
     def position(self, definition: Definition) -> int | None:
         try:
-            state = self._snapshot().state
-        except IndexNotReady:
+            state = self._verified_state()
+        except (IndexNotReady, FileNotFoundError):
             return None
         usable = (
-            (self._folder / state.generation / "meta.json").exists()
-            and rows_stay_valid(state.definition, definition)
+            rows_stay_valid(state.definition, definition)
             and fits(definition, state.capacity)
             and assign(state.definition).items() <= assign(definition).items()
         )
@@ -89,6 +89,15 @@ class TantivyIndex:
     def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
         with guarded:
             return list(map(self._snapshot().estimate, queries))
+
+    def _verified_state(self) -> State:
+        """Mapped files outlive their deletion, so a generation whose folder changed is opened afresh."""
+        generation = self._folder / self._snapshot().state.generation
+        if (changed := generation.stat().st_mtime_ns) != self._verified:
+            self._reading = None
+        state = self._snapshot().state
+        self._verified = changed
+        return state
 
     def _snapshot(self) -> Snapshot:
         """The newest commit. Looking at the state file costs a microsecond, and makes every read current."""

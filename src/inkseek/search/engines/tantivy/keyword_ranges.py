@@ -8,7 +8,7 @@ from inkseek.search.query import Range
 
 LAST_CHARACTER = 0x10FFFF
 SURROGATES = range(0xD800, 0xE000)
-STATES_PER_PATTERN = 600  # of the 1,000 that tantivy allows
+STATES = 1000  # all that tantivy allows a pattern. A byte of literal text takes one.
 STATES_PER_BRANCH = 50
 
 Branch = tuple[str, str]  # a literal beginning, and a pattern for the rest
@@ -23,7 +23,7 @@ def range_patterns(query: Range) -> Iterator[str]:
         return
     branches = list(_strictly_between(low, high))
     branches += [(low, "")] * include_low + [(high or "", "")] * (high is not None and query.include_high)
-    size = STATES_PER_PATTERN // STATES_PER_BRANCH
+    size = max((STATES - len(f"{low}{high}".encode())) // STATES_PER_BRANCH, 1)
     for start in range(0, len(branches), size):
         group = branches[start : start + size]
         yield "|".join(f"({''.join(_code(ord(letter)) for letter in head)}{tail})" for head, tail in group)

@@ -11,8 +11,7 @@ import msgspec
 from inkseek.schema.definition import Definition
 from inkseek.search.engines.tantivy.slots import Capacity
 from inkseek.search.query import Column
-
-FORMAT = 2  # raise it when rows or slots change, and every index is rebuilt
+from inkseek.search.rows import FORMAT
 
 
 class State(msgspec.Struct, frozen=True):

@@ -1,0 +1,157 @@
+"""Seeded queries on keyword and number fields get the same hits from Inkseek and from OpenSearch itself."""
+
+import json
+import os
+import random
+import uuid
+
+import pytest
+import requests
+
+from inkseek.errors import BadInput
+from tests.support import missing
+
+SEED = int(os.environ.get("TEST_SEED", 1))
+LETTERS = [*"aabbcAB", " ", "-", ".", '"', "\n", "é", "图", "🍜"]
+KEYWORDS, NUMBERS = ["name.keyword", "tags.keyword", "code"], ["year", "sizes", "rating"]
+MAPPINGS = {
+    "properties": {"code": {"type": "keyword"}, "rating": {"type": "double"}, "day": {"type": "date"}}
+}
+
+
+class Generator(random.Random):
+    def word(self, longest=4):
+        return "".join(self.choices(LETTERS, k=self.randint(1, longest)))
+
+    def value(self, field):
+        if field == "day":
+            return f"2020-01-{self.randint(10, 19)}" + self.choice(["", "T08:30:00Z"])
+        if field == "seen":
+            return self.random() < 0.5
+        if field == "rating":
+            return self.randint(-20, 20) / 10
+        return self.randint(-5, 12) if field in NUMBERS else self.word(2 if field == "tags.keyword" else 4)
+
+    def document(self, number):
+        document = {
+            field.removesuffix(".keyword"): self.value(field)
+            for field in (*KEYWORDS, *NUMBERS, "day", "seen")
+        }
+        document["tags"] = [self.word(2) for _ in range(self.randint(0, 3))]
+        document["sizes"] = self.sample(range(-5, 12), self.randint(0, 3))
+        return {key: value for key, value in document.items() if self.random() < 0.85} | {"number": number}
+
+    def regexp(self, depth=2):
+        kind = self.randrange(5) if depth else 0
+        if kind == 0:
+            return self.choice(
+                [*"aabcAB.é图", "\\.", "\\-", "[a-c]", "[^ab]", "[Ab图]", "\\w", "\\s", '"a."', ".*", "@"]
+            )
+        if kind == 1:
+            return f"({self.regexp(depth - 1)}|{self.regexp(depth - 1)})"
+        if kind == 2:
+            return f"({self.regexp(depth - 1)})" + self.choice(["?", "*", "+", "{2}", "{1,}", "{0,2}", "+?"])
+        return self.regexp(depth - 1) + self.regexp(depth - 1)
+
+    def bound(self, field):
+        return self.value(field) + self.choice([0, 0, 0.5]) if field in NUMBERS else self.value(field)
+
+    def leaf(self):
+        keyword, field = self.choice(KEYWORDS), self.choice([*KEYWORDS, *NUMBERS, "day"])
+        case = {"case_insensitive": self.random() < 0.3}
+        bounds = self.sample([self.choice(["gt", "gte"]), self.choice(["lt", "lte"])], self.randint(1, 2))
+        fuzzy = {"fuzziness": self.choice([0, 1, "AUTO"]), "transpositions": self.random() < 0.7}
+        return self.choice(
+            [
+                {"term": {field: self.bound(field)}},
+                {"term": {keyword: {"value": self.word(2).replace("é", "e")} | case}},
+                {"term": {"seen": self.value("seen")}},
+                {"match": {field: self.value(field)}},
+                {"terms": {field: [self.value(field) for _ in range(self.randint(0, 5))]}},
+                {"range": {field: {name: self.bound(field) for name in bounds}}},
+                {"range": {field: {name: self.bound(field) for name in bounds}}},
+                {"exists": {"field": field}},
+                {"ids": {"values": [str(self.randrange(300)) for _ in range(9)]}},
+                {"prefix": {keyword: {"value": self.word(2)} | case}},
+                {
+                    "wildcard": {
+                        keyword: {"value": "".join(self.choices("ab图.**??", k=self.randint(1, 4)))} | case
+                    }
+                },
+                {"regexp": {keyword: self.regexp()}},
+                {"fuzzy": {keyword: {"value": self.word() + self.word(2)} | fuzzy}},
+            ]
+        )
+
+    def query(self, depth=2):
+        if not depth or self.random() < 0.5:
+            return self.leaf()
+        roles = self.sample(["must", "should", "should", "filter", "must_not"], self.randint(0, 2))
+        clauses = {role: [self.query(depth - 1) for _ in range(self.randint(1, 3))] for role in roles}
+        if "should" in clauses and self.random() < 0.4:
+            clauses["minimum_should_match"] = self.choice([0, 1, 2, -1, "50%"])
+        return {"bool": clauses}
+
+    def body(self):
+        fields = self.sample([*KEYWORDS, *NUMBERS, "day", "seen"], self.randint(0, 2))
+        counted = {"field": self.choice([*KEYWORDS, *NUMBERS, "day", "seen"]), "size": self.randint(1, 12)}
+        return {
+            "query": self.query(),
+            "sort": [{field: self.choice(["asc", "desc"])} for field in (*fields, "number")],
+            "size": self.choice([3, 20, 300]),
+            "aggs": {"counted": {"terms": counted}, "summed": {"stats": {"field": self.choice(NUMBERS)}}},
+        }
+
+
+@pytest.fixture
+def opensearch():
+    server = os.environ.get("TEST_SEARCH_URL") or missing(
+        "TEST_SEARCH_URL does not name an OpenSearch server"
+    )
+    url = f"{server}/oracle-{uuid.uuid4().hex}"
+    with requests.Session() as session:
+
+        def ask(method, path, **options):
+            reply = session.request(
+                method, url + path, headers={"Content-Type": "application/json"}, **options
+            )
+            assert reply.ok, (options, reply.text)
+            return reply.json()
+
+        ask("PUT", "", json={"mappings": MAPPINGS, "settings": {"number_of_replicas": 0}})
+        yield ask
+        ask("DELETE", "")
+
+
+def test_hits_and_counts_equal_opensearchs(app, opensearch):
+    generate = Generator(SEED)
+    documents = [generate.document(number) for number in range(300)]
+    lines = [line for each in documents for line in ({"index": {"_id": each["number"]}}, each)]
+    assert not opensearch(
+        "POST", "/_bulk?refresh=true", data="".join(json.dumps(line) + "\n" for line in lines)
+    )["errors"]
+    ours = app.collection("things").create(mappings=MAPPINGS)
+    for start in range(0, 300, 100):  # several segments, and replaced documents
+        ours.add(each | {"id": each["number"]} for each in documents[max(start - 20, 0) : start + 100])
+
+    with_hits = 0
+    for _ in range(400):
+        body = generate.body()
+        theirs = opensearch("POST", "/_search", json=body)
+        try:
+            results = ours.query(body)
+        except BadInput as error:
+            pytest.fail(f"{error} {body}")
+        assert results.total == theirs["hits"]["total"]["value"], body
+        assert [hit.id for hit in results.hits] == [hit["_id"] for hit in theirs["hits"]["hits"]], body
+        assert results.aggregations["counted"] == theirs["aggregations"]["counted"], body
+        assert results.aggregations["summed"] == pytest.approx(theirs["aggregations"]["summed"]), body
+        if results.hits:
+            with_hits += 1
+            at = generate.randrange(len(results.hits))
+            following = opensearch("POST", "/_search", json=body | {"from": at + 1})["hits"]["hits"]
+            for paging in ({"from": at + 1}, {"search_after": results.hits[at].sort}):
+                assert [hit.id for hit in ours.query(body | paging).hits] == [
+                    hit["_id"] for hit in following
+                ], body
+    assert with_hits > 200
