@@ -164,3 +164,21 @@ def test_an_index_is_loaded_from_its_url_past_the_result_window(app, cli, settin
     message = cli("load", "gone", url.replace("://", "://reader:hunter2@"), status=1).stderr
     assert "404" in message
     assert "hunter2" not in message
+
+
+@pytest.mark.embedded
+def test_a_copy_keeps_its_types_whatever_the_order_of_its_documents(app):
+    original = birds(app).create(suggest=["call"], weight="not_there_yet")
+    original.add([{"id": "b", "call": "caw"}, {"id": "a", "call": 7}])
+    copied = ((1, id, source) for id, source in app.collections.scan(original.definition))
+    app.collection("copy").load(copied, options=original.options())
+    assert app.collection("copy").describe() == original.describe() | {"name": "copy"}
+
+
+@pytest.mark.embedded
+def test_a_number_can_be_a_title_or_be_kept_as_text(app, cli, file):
+    path = file({"title": 1984, "code": 7}, {"title": "Dune", "code": "7b"})
+    assert "'code'" in cli("load", "birds", path, status=1).stderr
+    cli("load", "birds", path, "--text", "code")
+    assert [each.text for each in birds(app).suggest("19")] == ["1984"]
+    assert birds(app).search(filters=["code:7"]).total == 1

@@ -34,9 +34,13 @@ class Collection(Reader):
         self.wait()
 
     def options(self) -> dict[str, Any]:
-        """What `create` would take to make this collection again."""
+        """What `load` takes, beside the documents, to make this collection again."""
         generation = self._app.collections.generation(self.name)
-        return {**msgspec.to_builtins(generation.settings), "mappings": write_mappings(generation.declared)}
+        types = {
+            "mappings": write_mappings(generation.declared),
+            "inferred": write_mappings(generation.fields),
+        }
+        return {**msgspec.to_builtins(generation.settings), **types}
 
     def drop(self) -> None:
         self._app.collections.drop(self.name)
@@ -75,7 +79,7 @@ class Collection(Reader):
         unit: str = "document",
     ) -> int:
         """Load any number of documents, all or nothing, and give their number."""
-        load = Load(self._app.store, self.name, read_options(options or {}), mode, unit)
+        load = Load(self._app.store, self.name, read_options(options or {}, may_be_copy=True), mode, unit)
         count = load.run(records, self._app.indexer.wait)
         self.wait()
         return count

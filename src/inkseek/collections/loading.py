@@ -84,6 +84,7 @@ class Load:
         if old := self._old:
             new.settings, new.declared = old.settings, old.declared
             new.fields = old.fields if self._mode == "append" else old.declared
+        new.fields = self._options.inferred | new.fields
         new.configure(self._options)
         return new
 

@@ -19,12 +19,14 @@ NUMBERS = ("long", "double")
 class Options(Struct, frozen=True):
     settings: dict[str, Any] = {}  # only those that change
     mappings: dict[str, FieldType] = {}
+    # Of a collection that is being copied. Its documents, in another order, could suggest other types.
+    inferred: dict[str, FieldType] = {}
 
     def check_fields(self, fields: Mapping[str, FieldType], *, complete: bool) -> None:
         """`complete` says that there are documents, so a field that none has is a mistake."""
         for setting, field, kinds in named_fields(changed_settings(CollectionSettings(), self.settings)):
             if field not in fields:
-                if complete:
+                if complete and not self.inferred:
                     raise BadInput(
                         f"{setting} names {field!r}, which no document has. They have: {', '.join(fields)}"
                     )
@@ -33,16 +35,17 @@ class Options(Struct, frozen=True):
                 raise BadInput(f"{setting} needs {needs}, and the field {field!r} is {fields[field]}")
 
 
-def read_options(body: Mapping[str, Any]) -> Options:
+def read_options(body: Mapping[str, Any], *, may_be_copy: bool = False) -> Options:
     """Read `{"public": true, "suggest": ["name"], "mappings": {...}}`. `settings` may wrap them."""
     settings = dict(body)
     mappings = read_mappings(settings.pop("mappings", {}))
+    inferred = read_mappings(settings.pop("inferred", {})) if may_be_copy else {}
     if isinstance(settings.get("settings"), dict):
         settings |= settings.pop("settings")
     if isinstance(settings.get("suggest"), str):
         settings["suggest"] = [settings["suggest"]]
     changed_settings(CollectionSettings(), settings)
-    return Options(settings, mappings)
+    return Options(settings, mappings, inferred)
 
 
 def changed_settings(old: CollectionSettings, changes: Mapping[str, Any]) -> CollectionSettings:

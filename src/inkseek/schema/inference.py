@@ -113,8 +113,9 @@ class Inference:
             return kind
         if kind == "long" and _holds("double", value):
             return "double"
-        # An id is text at heart, and the earlier values in these documents may only have looked like dates.
-        if path == "id" or (kind == "date" and path not in self._known):
+        # An id is text at heart. Earlier values in this batch may have been a title such as 1984, or only
+        # have looked like dates.
+        if path == "id" or (path not in self._known and (kind == "date" or path.lower() in TITLE_NAMES)):
             return "text"
         raise FieldConflict(f"field {path!r} holds {HOLDS[kind]}, so it cannot hold {shorten(value)}")
 
