@@ -46,10 +46,13 @@ def _url(settings: Settings) -> URL:
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    # FULL, because an acknowledged write must survive a power cut.
-    connection.executescript(
-        "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA journal_size_limit=67108864;"
-    )
+    connection.executescript("""
+        PRAGMA synchronous=FULL;  -- an acknowledged write must survive a power cut
+        PRAGMA foreign_keys=ON;
+        PRAGMA journal_size_limit=67108864;
+        PRAGMA cache_size=-256;  -- KB for each connection; the system caches the file for all of them
+        PRAGMA cache_spill=4000;  -- but a large write may hold this many pages until it commits
+    """)
 
 
 @contextmanager
