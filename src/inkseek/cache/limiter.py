@@ -9,7 +9,7 @@ from inkseek.cache.memory import MemoryCache
 from inkseek.cache.shared import SharedCache
 from inkseek.errors import RateLimited
 
-REMEMBERED_CALLERS = 50_000
+REMEMBERED_CALLERS = 20_000
 
 
 class Limiter:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from inkseek.errors import InkseekError
 
-MOST_WAITING = 2000
+MOST_WAITING = 1000
 TICK_SECONDS = 0.2
 
 logger = logging.getLogger(__name__)

@@ -22,6 +22,7 @@ from inkseek.recommend.picks import Pick, decode_picks, encode_picks, fetch_pick
 
 CAPACITY = 1024
 BATCH = 64
+FEWEST = 48  # a batch from Redis will do, though some of its articles have changed since
 IDLE_RENEWAL_SECONDS = 5
 
 SHARED_BATCHES = 8
@@ -35,14 +36,14 @@ class Pool:
         self._catalog = catalog
         self._articles = articles
         self._shared = shared
-        self._picks: dict[str, Pick] = {}  # oldest first; replaced whole, so that dealing waits for no query
+        self._picks: dict[str, Pick] = {}  # oldest first
         self._to_show = Deck(lambda: self._picks)
         self._to_fetch = Deck(lambda: catalog.pool(lang))
         self._stocked_for = -1
         self._dealt = 0
         self._renewed_at = self._shared_at = time.monotonic()
         self._next_slot = 0
-        self._dealing = threading.Lock()
+        self._lock = threading.Lock()  # not held during a query, so that dealing waits for none
         self._fetching = threading.Lock()
 
     @property
@@ -53,15 +54,19 @@ class Pool:
         """Make sure that there is enough to draw from. Only this makes a request wait for Redis or SQL."""
         if self.is_stocked:
             return
-        with self._fetching:
-            version = self._catalog.version
-            self._add([] if self._picks else self._shared_picks())
-            if len(self._picks) < min(self._articles_in_all, BATCH):
-                self._fetch_batch()
-            self._stocked_for = version
+        version = self._catalog.version
+        with self._lock:
+            self._picks = {id: pick for id, pick in self._picks.items() if is_current(self._catalog, pick)}
+        if self._runs_short:
+            with self._fetching:  # of the requests that wait here, the first fetches for all
+                if self._stocked_for < 0:
+                    self._add(self._shared_picks())
+                if self._runs_short:
+                    self._fetch_batch()
+        self._stocked_for = version
 
     def deal(self, count: int, excluded: Collection[str]) -> list[Pick]:
-        with self._dealing:
+        with self._lock:
             picks = self._picks
             self._dealt += count
 
@@ -70,9 +75,14 @@ class Pool:
 
             return [picks[id] for id in self._to_show.deal(count, is_wanted)]
 
-    def freshest(self, pick: Pick) -> Pick:
-        """The pool's own copy, if it has one, has a newer view count."""
-        return self._picks.get(pick.card.id, pick)
+    def get(self, id: str) -> Pick | None:
+        return self._picks.get(id)
+
+    def adopt(self, picks: list[Pick]) -> bool:
+        """Take these in for good, if the whole language fits."""
+        if fits := self._articles_in_all <= CAPACITY:
+            self._add([pick for pick in picks if pick.card.id not in self._picks])
+        return fits
 
     def renew(self) -> None:
         """Fetch another batch if it is time: sooner while there is room, or while readers draw on it."""
@@ -87,6 +97,10 @@ class Pool:
     def _articles_in_all(self) -> int:
         return len(self._catalog.pool(self._lang))
 
+    @property
+    def _runs_short(self) -> bool:
+        return len(self._picks) < min(self._articles_in_all, FEWEST)
+
     def _fetch_batch(self) -> None:
         self._dealt, self._renewed_at = 0, time.monotonic()
         ids = self._catalog.pool(self._lang)
@@ -98,10 +112,10 @@ class Pool:
         self._share(batch)
 
     def _add(self, batch: list[Pick]) -> None:
-        picks = self._picks | {pick.card.id: pick for pick in batch if is_current(self._catalog, pick)}
-        if not self.is_stocked:
-            picks = {id: pick for id, pick in picks.items() if is_current(self._catalog, pick)}
-        self._picks = dict(islice(picks.items(), max(0, len(picks) - CAPACITY), None))
+        with self._lock:
+            self._picks |= {pick.card.id: pick for pick in batch if is_current(self._catalog, pick)}
+            for id in list(islice(self._picks, max(0, len(self._picks) - CAPACITY))):
+                del self._picks[id]
 
     def _shared_picks(self) -> list[Pick]:
         picks = []

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from inkseek.articles.catalog import Catalog, Entry
@@ -12,7 +12,7 @@ from inkseek.articles.model import Card
 from inkseek.articles.views import Views
 from inkseek.cache.shared import SharedCache
 from inkseek.recommend.chores import Chores
-from inkseek.recommend.picks import Pick, current_version, fetch_picks, is_current
+from inkseek.recommend.picks import Pick, current_version, decode_picks, encode_picks, fetch_picks, is_current
 from inkseek.recommend.pool import Pool
 from inkseek.recommend.related import Related
 
@@ -26,6 +26,13 @@ POPULAR_CANDIDATES = 100
 class Counts(NamedTuple):
     sidebar: int
     cards: int
+
+
+class Relatives(NamedTuple):
+    """A page's related articles, the closest first, in as little memory as will do."""
+
+    ids: tuple[str, ...] = ()
+    encoded: bytes = b""  # their cards, on a site too large for its pool to hold them all
 
 
 class Recommender:
@@ -61,16 +68,22 @@ class Recommender:
         sidebar = min(others, SIDEBAR_ITEMS)
         return Counts(sidebar, min(others - sidebar, CARDS))
 
-    def cards(self, entry: Entry, related: Sequence[Pick]) -> list[Pick]:
+    def cards(self, entry: Entry, related: Relatives) -> list[Pick]:
         """Mostly related articles, the closer the likelier, and then random ones."""
         pool, count = self.pool(entry.lang), self.counts(entry).cards
-        candidates = [pick for pick in map(pool.freshest, related) if is_current(self._catalog, pick)]
+        picks = decode_picks(related.encoded) if related.encoded else map(pool.get, related.ids)
+        candidates = [pick for pick in picks if pick and is_current(self._catalog, pick)]
         ranks = sorted(range(len(candidates)), key=lambda rank: (rank + 1) * random.random())
         chosen = [candidates[rank] for rank in ranks[: min(count, RELATED_CARDS)]]
         return chosen + pool.deal(count - len(chosen), {entry.id, *(pick.card.id for pick in chosen)})
 
     def sidebar(self, entry: Entry, excluded: Collection[str]) -> list[Pick]:
         return self.pool(entry.lang).deal(self.counts(entry).sidebar, excluded)
+
+    def relatives(self, lang: str, picks: list[Pick]) -> Relatives:
+        if self.pool(lang).adopt(picks):
+            return Relatives(ids=tuple(pick.card.id for pick in picks))
+        return Relatives(encoded=encode_picks(picks))
 
     def find_related(self, entry: Entry, then: Callable[[list[Pick], bool], object]) -> None:
         """Search in the background. `then` also hears whether the index had caught up with the site."""

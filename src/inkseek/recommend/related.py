@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from inkseek.search.engine import SearchIndex
 
 RELATED = 10
+OPENING_CHARS = 3000  # enough to tell what a text is about
 
 
 class Related:
@@ -29,6 +30,6 @@ class Related:
         index, definition = self._open_index()
         caught_up = (index.position(definition) or 0) >= self._store.position(definition.topic)
         article = self._articles.get(id)
-        source = {"title": article.title, "tags": article.tags, "body": article.text}
+        source = {"title": article.title, "tags": article.tags, "body": article.text[:OPENING_CHARS]}
         filters = (equals(definition, "lang", [article.lang]), equals(definition, "kind", ["post"]))
         return related(index, definition, source, exclude=id, filters=filters, size=RELATED), caught_up

@@ -1,10 +1,6 @@
 """Takes each request the shortest way: ready bytes, the API's own functions, or else Flask."""
 
-import asyncio
-import gc
 import logging
-import sys
-from collections.abc import Callable
 from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from time import perf_counter
@@ -30,16 +26,12 @@ from inkseek.web.pages.flask_side import caches_of
 
 logger = logging.getLogger(__name__)
 
-# A busy thread keeps Python's lock this long while the event loop waits for it. The default is 5 ms.
-SWITCH_SECONDS = 0.0003
-
 
 class Front:
     """A worker's RSGI application."""
 
-    def __init__(self, inkseek: Inkseek, latencies: Latencies, on_start: Callable[[], object]) -> None:
+    def __init__(self, inkseek: Inkseek, latencies: Latencies) -> None:
         self._inkseek = inkseek
-        self._on_start = on_start
         self._flask = create_app(inkseek, index=False)
         self._flask.extensions["inkseek.latencies"] = latencies
         self._record = latencies.recorder()
@@ -51,14 +43,6 @@ class Front:
         self._api_threads = Threads("api", 16)
         self._flask_threads = Threads("flask", 16)
         _ = inkseek.keys, inkseek.collections  # made now, since making them on the event loop would query
-
-    def __rsgi_init__(self) -> None:
-        sys.setswitchinterval(SWITCH_SECONDS)
-        gc.freeze()  # what is loaded by now stays, and need not be searched for cycles again and again
-        asyncio.get_event_loop().call_soon(self._on_start)
-
-    def __rsgi_del__(self) -> None:
-        self._inkseek.close()
 
     async def __rsgi__(self, scope: Scope, connection: Connection) -> None:
         start = perf_counter()

@@ -1,80 +1,54 @@
-"""The process that `inkseek serve` leaves in charge of the workers and the indexer.
+"""What `inkseek serve` runs. This process is the first worker, and keeps the others and the indexer running.
 
-It only waits, so it never imports the application: that would cost as much memory as a worker.
+A supervisor that only waited would add a fifth to the memory of a small site.
 """
 
-import multiprocessing
-import os
-import signal
 import socket
-import threading
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import Connection
-
-from granian import Granian
-from granian.constants import HTTPModes
-from granian.http import HTTP1Settings
-from granian.log import LogLevels
 
 from inkseek import limits
-from inkseek.errors import BadInput, InkseekError, Unavailable
+from inkseek.app import Inkseek
+from inkseek.app.children import start_indexer
+from inkseek.app.health import check_at_start
+from inkseek.errors import BadInput
 from inkseek.settings import Settings
-from inkseek.web.front.children import IndexerKeeper, load_worker
+from inkseek.web.front.keeper import Keeper
+from inkseek.web.front.worker import SECONDS_TO_FINISH, OtherWorker, prepare_process, work
 from inkseek.web.latencies import Latencies
 
-SECONDS_TO_FINISH = 20
+INDEXER_SECONDS_TO_STOP = 3  # nothing is lost by killing it: the next one replays the log
 
 
 def run_server(settings: Settings, host: str, port: int, workers: int, say: Callable[[str], object]) -> None:
     """Serve until SIGINT or SIGTERM."""
+    if workers > 1 and sys.platform != "linux":
+        raise BadInput("Only Linux can share a port between workers. Leave out --workers.")
     port = _free_port(host, port)
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    prepare_process()
     _allow_many_connections()
-    server = Granian(
-        "inkseek",
-        address=host,
-        port=port,
-        workers=workers,
-        http=HTTPModes.http1,
-        websockets=False,
-        backpressure=limits.CONNECTIONS,
-        http1_settings=HTTP1Settings(
-            header_read_timeout=limits.HEADER_SECONDS * 1000, max_buffer_size=limits.HEADER_BYTES
-        ),
-        workers_kill_timeout=SECONDS_TO_FINISH,
-        log_level=LogLevels.critical,
-    )
-    indexer = IndexerKeeper(settings)
-    failures: list[InkseekError] = []
-    reports, report = multiprocessing.Pipe(duplex=False)
+    check_at_start(settings, say)
+    latencies = Latencies()
+    another_worker = partial(OtherWorker.started, settings, latencies, host, port)
+    with (
+        Inkseek(settings) as inkseek,
+        Keeper(partial(start_indexer, settings), 1, INDEXER_SECONDS_TO_STOP) as indexer,
+        Keeper(another_worker, workers - 1, SECONDS_TO_FINISH + 5) as others,
+    ):
+        inkseek.claims.renew()
+        token = inkseek.users.setup_token()
 
-    def hear_workers(reports: Connection) -> None:
-        """Each reports once: why it cannot start, or else the set-up token, if there is one."""
-        while True:
-            outcome = reports.recv()
-            if isinstance(outcome, InkseekError):
-                failures.append(outcome)
-                os.kill(os.getpid(), signal.SIGTERM)
-            elif server.respawn_failed_workers:
-                continue
-            else:
-                server.respawn_failed_workers = True
-                indexer.start()
-                say(f"Inkseek is serving {settings.data} at {url}")
-                if outcome:
-                    say(f"Create the first user at {url}/admin/setup?token={outcome}")
+        def on_start() -> None:
+            indexer.start()  # only now, so that on one core the pages come first
+            others.start()
+            say(f"Inkseek is serving {settings.data} at {url}")
+            if token:
+                say(f"Create the first user at {url}/admin/setup?token={token}")
 
-    threading.Thread(target=hear_workers, args=(reports,), daemon=True).start()
-    try:
-        server.serve(target_loader=partial(load_worker, settings, Latencies(), report), wrap_loader=False)
-    except SystemExit:
-        failures.append(Unavailable("A worker could not be kept running. Its error is above."))
-    finally:
-        indexer.stop()
-    if failures:
-        raise failures[0]
+        work(inkseek, latencies, host, port, on_start, on_stop=others.stop)
 
 
 def _free_port(host: str, port: int) -> int:

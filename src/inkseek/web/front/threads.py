@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -14,7 +15,7 @@ MOST_WAITING = 1000
 
 
 class Threads:
-    """Like an executor with a bounded queue, at a third of its cost for each call."""
+    """Unlike an executor's, the queue is bounded, and one that hangs cannot keep the process alive."""
 
     def __init__(self, name: str, most: int) -> None:
         self._name = name
@@ -45,10 +46,11 @@ class Threads:
 
 
 def _do(outcome: asyncio.Future[T], function: Callable[..., T], arguments: tuple[Any, ...]) -> None:
-    settle = outcome.get_loop().call_soon_threadsafe
     try:
-        settle(outcome.set_result, function(*arguments))
+        settle = partial(outcome.set_result, function(*arguments))
     except Exception as error:
-        settle(outcome.set_exception, error)
+        settle = partial(outcome.set_exception, error)
     except BaseException as panic:  # how a Rust library fails; it must end neither the thread nor the loop
-        settle(outcome.set_exception, RuntimeError(repr(panic)))
+        settle = partial(outcome.set_exception, RuntimeError(repr(panic)))
+    if not outcome.cancelled():  # as it is when the server has stopped waiting
+        outcome.get_loop().call_soon_threadsafe(settle)

@@ -9,23 +9,24 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from inkseek.articles.catalog import Entry
-from inkseek.recommend.picks import decode_picks
-from inkseek.web.pages.parts import CARD_SETS, CardSet, Page, Sidebar
+from inkseek.web.pages.parts import CardSet, Page, Sidebar
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
     from inkseek.web.site.theme import Theme
 
-SIDEBARS = 256
+FEWEST_SETS, MOST_SETS = 2, 4  # of cards, for each page
+SIDEBARS = 128
+SAVED_UP = 256
 SIDEBARS_TRIED = 8
 
 
 class Allowance:
     """So many a second, saving up what goes unused."""
 
-    def __init__(self, per_second: float, most_saved: int = SIDEBARS) -> None:
+    def __init__(self, per_second: float) -> None:
         self._interval = 1 / per_second
-        self._most_saved = most_saved * self._interval
+        self._most_saved = SAVED_UP * self._interval
         self.next_at = 0.0
 
     def spend(self, now: float) -> None:
@@ -47,27 +48,30 @@ class Drawing:
 
     def reuse(self, entry: Entry, page: Page) -> tuple[CardSet, Sidebar] | None:
         """The next parts in turn, unless it is time for new ones."""
-        now = monotonic()
-        card_sets = page.card_sets
-        if now >= self._new_cards.next_at or now >= self._new_sidebars.next_at or len(card_sets) < CARD_SETS:
+        now, card_sets = monotonic(), page.card_sets
+        if (
+            now >= self._new_cards.next_at
+            or now >= self._new_sidebars.next_at
+            or len(card_sets) < FEWEST_SETS
+        ):
             return None
         cards = card_sets[0]
         if cards.holds(self._catalog) and (sidebar := self._ready_sidebar(entry.lang, cards)):
-            card_sets.rotate(-1)
+            card_sets.append(card_sets.pop(0))
             return cards, sidebar
         return None
 
     def draw(self, entry: Entry, page: Page, version: int) -> tuple[CardSet, Sidebar]:
         """Make whichever part is missing or due, from a pool stocked for that version of the catalog."""
-        now = monotonic()
-        if len(page.card_sets) < CARD_SETS or not page.card_sets[0].holds(self._catalog):
+        now, card_sets = monotonic(), [each for each in page.card_sets if each.holds(self._catalog)]
+        if len(card_sets) < FEWEST_SETS:
             cards = self._card_set(entry, page, version)
         elif now >= self._new_cards.next_at:
             self._new_cards.spend(now)
             cards = self._card_set(entry, page, version)
         else:
-            cards = page.card_sets[0]
-        page.card_sets.append(cards)
+            cards = card_sets.pop(0)
+        page.card_sets = [*card_sets, cards][-MOST_SETS:]
         if now >= self._new_sidebars.next_at:
             self._new_sidebars.spend(now)
         elif sidebar := self._ready_sidebar(entry.lang, cards):
@@ -85,8 +89,7 @@ class Drawing:
         return cards.sidebar if cards.sidebar and cards.sidebar.holds(self._catalog) else None
 
     def _card_set(self, entry: Entry, page: Page, version: int) -> CardSet:
-        related = page.rendering.related
-        picks = self._recommender.cards(entry, decode_picks(related) if related else [])
+        picks = self._recommender.cards(entry, page.related)
         html = self._theme.card_set([pick.card for pick in picks], entry.lang, self._root)
         return CardSet(page, picks, html, self._recommender.counts(entry).sidebar, version)
 

@@ -59,13 +59,14 @@ def cached(
         if request.method not in ("GET", "HEAD") or "Range" in request.headers:
             return view(**arguments)
         replies, key = caches_of(current_app).replies, _key(args)
-        if not (reply := replies.get(key)):
-            stamp = replies.stamp
-            response = make_response(view(**arguments))
-            if not _may_be_kept(response):
-                return response
-            reply = Reply(response, stamp, seconds)
-            replies.put(key, reply)
+        with replies.turn(key):
+            if not (reply := replies.get(key)):
+                stamp = replies.stamp
+                response = make_response(view(**arguments))
+                if not _may_be_kept(response):
+                    return response
+                reply = Reply(response, stamp, seconds)
+                replies.put(key, reply)
         status, headers, body = reply.answer(_takes_gzip(), request.headers.get("If-None-Match"))
         return Response(body, status, headers)
 

@@ -12,8 +12,10 @@ import msgspec
 from inkseek.articles.catalog import Entry
 from inkseek.articles.model import PUBLIC
 from inkseek.cache.memory import MemoryCache
-from inkseek.recommend.picks import Pick, encode_picks
-from inkseek.web.pages.deflate import GZIP_HEADER, fragment
+from inkseek.errors import Unavailable
+from inkseek.recommend.picks import Pick
+from inkseek.recommend.pool import CAPACITY
+from inkseek.recommend.recommender import Relatives
 from inkseek.web.pages.drawing import Drawing
 from inkseek.web.pages.parts import Page, Rendering
 
@@ -24,8 +26,11 @@ if TYPE_CHECKING:
 SHARED_SECONDS = 3600
 SECONDS_BETWEEN_SEARCHES = 1
 RELATED_SECONDS = 3600
-# The card sets, the related articles' cards, and Python's bookkeeping for all of it.
-BYTES_BESIDE_THE_ARTICLE = 13_000
+# What a page may come to hold beside its article, with Python's bookkeeping.
+BYTES_OF_CARD_SETS = 10_000
+BYTES_OF_RELATED_CARDS = 6_000
+
+decode_shared = msgspec.msgpack.Decoder(tuple[Rendering, list[Pick] | None]).decode
 
 
 class Pages:
@@ -59,11 +64,12 @@ class Pages:
         """The gzipped page, whatever it takes, unless the article was withdrawn a moment ago."""
         page = self._memory.get(self._root + entry.id)
         if page is None or not self._holds(page):
-            page = self._load(entry.id)
+            page = self._load(entry)
         if page is None:
             return None
         version = self._catalog.version
-        self._recommender.pool(entry.lang).stock()
+        with suppress(Unavailable):  # fewer recommendations are better than no page
+            self._recommender.pool(entry.lang).stock()
         return self._drawn(entry, page, version)
 
     def _drawn(self, entry: Entry, page: Page, version: int) -> bytes:
@@ -72,17 +78,20 @@ class Pages:
         since = monotonic() - page.search_after
         if since > RELATED_SECONDS or (since > 0 and page.searched != version):
             page.search_after = monotonic() + SECONDS_BETWEEN_SEARCHES
-            self._recommender.find_related(entry, partial(self._take_related, page, version))
+            self._recommender.find_related(entry, partial(self._take_related, entry, page, version))
         return body
 
-    def _take_related(self, page: Page, version: int, picks: list[Pick], caught_up: bool) -> None:
+    def _take_related(
+        self, entry: Entry, page: Page, version: int, picks: list[Pick], caught_up: bool
+    ) -> None:
+        related = self._recommender.relatives(entry.lang, picks)
         with self._lock:
-            if not page.rendering.related:
-                page.card_sets.clear()  # they were random
-            page.rendering.related = encode_picks(picks) if picks or caught_up else None
+            if page.related == Relatives():
+                page.card_sets = []  # they were random
+            page.related = related
         if caught_up:
             page.searched = version
-            self._share(page)
+            self._share(page, picks)
 
     def _holds(self, page: Page) -> bool:
         version, site = self._catalog.version, self._site.current
@@ -103,36 +112,38 @@ class Pages:
         )
         return f"page:{id}:{hashlib.blake2s(msgspec.msgpack.encode(sources), digest_size=12).hexdigest()}"
 
-    def _load(self, id: str) -> Page | None:
-        version, key = self._catalog.version, self._key(id)
-        if rendering := self._shared_rendering(key):
-            page = Page(id, key, rendering)
-            if rendering.related:
-                page.searched, page.search_after = version, monotonic()
-        elif not (rendering := self._render(id)):
-            return None
-        else:
-            page = Page(id, key, rendering)
-            if self._key(id) != key:
-                page.key = ""  # it changed meanwhile, so this rendering is for this request alone
-            self._share(page)
-        size = len(page.rendering.opening) + len(page.rendering.ending) + BYTES_BESIDE_THE_ARTICLE
-        self._memory.put(self._root + id, page, size)
+    def _load(self, entry: Entry) -> Page | None:
+        key = self._key(entry.id)
+        if page := self._from_redis(entry, key) or self._from_sql(entry, key):
+            is_large = len(self._catalog.pool(entry.lang)) > CAPACITY
+            size = len(page.rendering.opening) + len(page.rendering.ending) + BYTES_OF_CARD_SETS
+            self._memory.put(self._root + entry.id, page, size + is_large * BYTES_OF_RELATED_CARDS)
         return page
 
-    def _render(self, id: str) -> Rendering | None:
-        article = self._inkseek.articles.find([id]).get(id)
+    def _from_redis(self, entry: Entry, key: str) -> Page | None:
+        [stored] = self._inkseek.cache.get(key)
+        try:
+            rendering, picks = decode_shared(stored or b"")
+        except msgspec.DecodeError:  # it is not there, or another release wrote it
+            return None
+        page = Page(entry.id, key, rendering)
+        if picks is not None:
+            page.related = self._recommender.relatives(entry.lang, picks)
+            page.searched, page.search_after = self._catalog.version, monotonic()
+        return page
+
+    def _from_sql(self, entry: Entry, key: str) -> Page | None:
+        article = self._inkseek.articles.find([entry.id]).get(entry.id)
         if not article or article.state not in PUBLIC:
             return None
-        before, after = self._theme.article_page(article, self._root)
-        return Rendering(GZIP_HEADER + fragment(before.encode()), after.encode())
+        page = Page(entry.id, key, Rendering.of(*self._theme.article_page(article, self._root)))
+        if self._key(entry.id) != key:
+            page.key = ""  # something changed meanwhile, so this rendering is for this request alone
+        self._share(page, None)
+        return page
 
-    def _shared_rendering(self, key: str) -> Rendering | None:
-        [stored] = self._inkseek.cache.get(key)
-        with suppress(msgspec.DecodeError):
-            return msgspec.msgpack.decode(stored, type=Rendering) if stored else None
-        return None
-
-    def _share(self, page: Page) -> None:
+    def _share(self, page: Page, related: list[Pick] | None) -> None:
         if page.key:
-            self._inkseek.cache.put(page.key, msgspec.msgpack.encode(page.rendering), SHARED_SECONDS)
+            self._inkseek.cache.put(
+                page.key, msgspec.msgpack.encode((page.rendering, related)), SHARED_SECONDS
+            )

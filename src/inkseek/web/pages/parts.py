@@ -1,25 +1,25 @@
 """The compressed parts of an article page, in their order: the article, a set of cards, a sidebar."""
 
 import zlib
-from collections import deque
 from typing import ClassVar
 
 from msgspec import Struct
 
 from inkseek.articles.catalog import Catalog
 from inkseek.recommend.picks import Pick, current_version
-from inkseek.recommend.recommender import CARDS, SIDEBAR_ITEMS
-from inkseek.web.pages.deflate import LAST_BLOCK, fragment, inflate, trailer
-
-CARD_SETS = 4
+from inkseek.recommend.recommender import CARDS, SIDEBAR_ITEMS, Relatives
+from inkseek.web.pages.deflate import GZIP_HEADER, LAST_BLOCK, fragment, inflate, trailer
 
 
-class Rendering(Struct, array_like=True):
-    """All that a page needs from SQL and the search index, as Redis holds it."""
+class Rendering(Struct, array_like=True, frozen=True):
+    """A page without its recommendations."""
 
-    opening: bytes  # compressed, up to where the recommendations go
+    opening: bytes  # compressed, up to where they go
     ending: bytes  # the text after them
-    related: bytes | None = None  # encoded picks, once the search has been made
+
+    @classmethod
+    def of(cls, before: str, after: str) -> "Rendering":
+        return cls(GZIP_HEADER + fragment(before.encode()), after.encode())
 
 
 class Recommendations:
@@ -73,18 +73,6 @@ class CardSet(Recommendations):
 
 
 class Page:
-    __slots__ = (
-        "card_sets",
-        "checked",
-        "closing",
-        "id",
-        "key",
-        "rendering",
-        "search_after",
-        "searched",
-        "site",
-    )
-
     def __init__(self, id: str, key: str, rendering: Rendering) -> None:
         self.id = id
         self.key = key  # names everything that the rendering depends on
@@ -92,7 +80,8 @@ class Page:
         self.checked = -1  # the catalog's version, and the site's settings, when the key was last right
         self.site: object = None
         self.closing = fragment(rendering.ending) + LAST_BLOCK
-        self.card_sets: deque[CardSet] = deque(maxlen=CARD_SETS)
+        self.card_sets: list[CardSet] = []  # the next in turn first
+        self.related = Relatives()
         self.searched = -1  # the catalog's version when related articles were last found
         self.search_after = 0.0
 

@@ -3,9 +3,12 @@
 import gzip
 import hashlib
 import re
-from collections.abc import Hashable
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from werkzeug import Response
 
@@ -20,6 +23,7 @@ HeaderList = list[tuple[str, str]]
 COMPRESSIBLE = re.compile(r"text/|.*(xml|json|javascript)$")
 SMALLEST_COMPRESSED = 256
 BYTES_BESIDE_THE_BODY = 2500
+LONGEST_WAIT_SECONDS = 3
 TOPICS = ("site", "addresses", "media")
 
 
@@ -41,7 +45,8 @@ class Reply:
         if compress:
             response.vary.add("Accept-Encoding")
             self.body = gzip.compress(self.body, compresslevel=6, mtime=0)
-        self.headers = [(name.lower(), value) for name, value in response.headers if name != "Content-Length"]
+        headers = response.get_wsgi_headers({})  # which percent-encodes a Location
+        self.headers = [(name.lower(), value) for name, value in headers if name != "Content-Length"]
         self.gzip_headers = [*self.headers, ("content-encoding", "gzip")] if compress else None
 
     def answer(self, takes_gzip: bool, if_none_match: str | None) -> tuple[int, HeaderList, bytes]:
@@ -61,6 +66,8 @@ class Replies:
         self.memory: MemoryCache[Reply] = MemoryCache(budget)
         self._catalog = inkseek.catalog
         self._other_changes = 0
+        self._turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
+        self._lock = threading.Lock()
         # These must have taken a change in before it is counted here, so they subscribe first.
         _ = inkseek.site, inkseek.redirects
         for topic in TOPICS:
@@ -74,6 +81,18 @@ class Replies:
     def get(self, key: Hashable) -> Reply | None:
         reply = self.memory.get(key)
         return reply if reply and reply.stamp == self.stamp and monotonic() < reply.expiry else None
+
+    @contextmanager
+    def turn(self, key: Hashable) -> Iterator[None]:
+        """Let one thread make a missing reply while the others who want it wait, though not for ever."""
+        with self._lock:
+            turn = self._turns.setdefault(key, threading.Lock())
+        has_turn = turn.acquire(timeout=LONGEST_WAIT_SECONDS)
+        try:
+            yield
+        finally:
+            if has_turn:
+                turn.release()
 
     def put(self, key: tuple[str, ...], reply: Reply) -> None:
         self.memory.put(key, reply, len(reply.body) + sum(map(len, key)) + BYTES_BESIDE_THE_BODY)

@@ -1,0 +1,143 @@
+"""Article pages, lists and the server itself, beside nginx, WordPress and two designs on Redis."""
+
+import gzip
+import statistics
+import time
+from collections.abc import Iterator
+
+import requests
+
+from benchmarks.harness import Bench, Load, Row
+from benchmarks.harness.folder import Folder
+from benchmarks.harness.load import HEADERS
+from benchmarks.harness.processes import Server
+from benchmarks.peers import nginx, redis_designs, wordpress
+from inkseek.articles import urls
+from inkseek.articles.model import ArticleInput
+
+RECOMMENDED = b'id="recommended"'
+WORDPRESS = "WordPress"
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    size = bench.scale(1000) if bench.quick else 1000
+    site = bench.site(size)
+    with site.serve() as server:
+        pages = Load(server.url, site.paths, expect=RECOMMENDED)
+        yield Row("Uncached article page, median", bench.once(pages).p50, "ms", under=5)
+        _warm(bench, pages)
+        yield from _cached_pages(bench, site, pages)
+        yield from _other_pages(bench, site, server, pages)
+        yield from _on_services(bench, bench.site(size, "services"), pages)
+    yield from _large_site(bench)
+    yield Row("`inkseek --help`", min(site.command("--help").seconds for _ in range(5)) * 1000, "ms")
+
+
+def _warm(bench: Bench, pages: Load) -> None:
+    """Until the related articles of every page have been found, which happens in the background."""
+    for _ in range(1 if bench.quick else 3):
+        pages.wrk(1, 16)
+        time.sleep(0 if bench.quick else 3)
+
+
+def _cached_pages(bench: Bench, site: Folder, pages: Load) -> Iterator[Row]:
+    with nginx.mirror(bench, pages) as files:
+        ours, theirs = bench.throughput(pages, files)
+        yield Row(
+            "Article page",
+            ours,
+            "req/s",
+            peer="nginx, static files",
+            theirs=theirs,
+            times=1 / 3,
+            headline=True,
+        )
+    for name, design in (("batch", redis_designs.batch), ("naive", redis_designs.naive)):
+        with design(bench, site) as load:
+            ours, theirs = bench.throughput(pages, load)
+            peer = f"The {name} design on Redis"
+            yield Row(
+                "Article page", ours, "req/s", peer=peer, theirs=theirs, times=10, headline=name == "batch"
+            )
+    yield Row("Article page, p99 at one connection", bench.latency(pages).p99, "ms", under=1)
+    yield Row("Article page, size over the whole page gzipped", _extra_size(pages), "%", under=15)
+
+
+def _extra_size(pages: Load) -> float:
+    with requests.Session() as session:
+        bodies = [
+            session.get(pages.url + path, headers=HEADERS, stream=True).raw.read() for path in pages.requests
+        ]
+    return (
+        statistics.median(len(body) / len(gzip.compress(gzip.decompress(body))) - 1 for body in bodies) * 100
+    )
+
+
+def _other_pages(bench: Bench, site: Folder, server: Server, pages: Load) -> Iterator[Row]:
+    peer = wordpress.site(bench)
+    tags = sorted({urls.tag_url(article.lang, tag) for article in site.articles for tag in article.tags})
+    never_seen = [f"/missing/{number}/nothing/" for number in range(100_000)]
+    for name, load, other in (
+        ("Article page", pages, peer.pages),
+        ("Home page", Load(server.url, ["/"], expect=b"<article"), peer.home),
+        ("Tag pages", Load(server.url, tags, expect=b"<article"), peer.tags),
+        ("Feed", Load(server.url, ["/feed.xml"], expect=b"<entry"), peer.feed),
+        ("Sitemap", Load(server.url, ["/sitemap.xml"], expect=b"<loc>"), peer.sitemap),
+        ("404, each at a new address", Load(server.url, never_seen, status=404), peer.missing),
+    ):
+        ours, theirs = bench.throughput(load, other)
+        yield Row(name, ours, "req/s", peer=WORDPRESS, theirs=theirs, times=2, headline=load is pages)
+        if load is pages:
+            yield Row(
+                "Memory, all processes",
+                server.pss_mb(),
+                "MB",
+                peer=WORDPRESS,
+                theirs=peer.pss_mb(),
+                under=150,
+            )
+
+
+def _on_services(bench: Bench, site: Folder, embedded: Load) -> Iterator[Row]:
+    with site.serve() as first:
+        pages = Load(first.url, site.paths, expect=RECOMMENDED)
+        yield Row("On services: page in no cache, median", bench.once(pages).p50, "ms", under=10)
+        _warm(bench, pages)
+        ours, theirs = bench.throughput(pages, embedded)
+        yield Row(
+            "On services: article page", ours, "req/s", peer="Inkseek, embedded", theirs=theirs, times=0.9
+        )
+    with site.serve() as second:
+        pages = Load(second.url, site.paths, expect=RECOMMENDED)
+        yield Row("On services: page only in Redis, median", bench.once(pages).p50, "ms", under=10)
+    yield Row("On services: a change shows on another node, slowest", _delay(bench), "ms", under=1000)
+
+
+def _delay(bench: Bench) -> float:
+    folder, delays = bench.folder("services"), []
+    with folder.open() as app, folder.serve() as server, requests.Session() as session:
+        article = app.articles.save(ArticleInput(title="Draft", status="published"))
+        for number in range(20):
+            title = f"Edition {number}"
+            app.articles.save(ArticleInput(title=title, status="published"), article.id)
+            saved = time.perf_counter()
+            while title not in session.get(server.url + article.url).text:
+                time.sleep(0.002)
+            delays.append(time.perf_counter() - saved)
+    return max(delays) * 1000
+
+
+def _large_site(bench: Bench) -> Iterator[Row]:
+    """Short articles, except in a large run: start-up reads no bodies, and filling the site takes long."""
+    size = 1000 if bench.quick else 100_000
+    site = bench.site(size, body_chars=8000 if bench.large else 300)
+    starts = []
+    for _ in range(3):
+        with site.serve() as server:
+            starts.append(server.start_seconds)
+    yield Row(f"{size:,} articles: start-up", statistics.median(starts), "s", under=2)
+    with site.serve() as server:
+        pages = Load(server.url, site.paths, expect=RECOMMENDED)
+        yield Row(f"{size:,} articles: pages at random addresses", bench.throughput(pages)[0], "req/s")
+        pages.wrk(1 if bench.quick else 10, 16)
+        yield Row(f"{size:,} articles: memory with the cache full", server.pss_mb(), "MB")

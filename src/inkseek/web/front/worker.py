@@ -1,0 +1,121 @@
+"""A process that answers requests: granian on an event loop, with the front as its application."""
+
+import asyncio
+import ctypes
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.context import SpawnProcess
+from typing import Any, Self
+
+from granian.constants import HTTPModes
+from granian.http import HTTP1Settings
+from granian.log import LogLevels
+from granian.server.embed.asyncio import Server
+
+from inkseek import limits
+from inkseek.app import Inkseek
+from inkseek.errors import InkseekError
+from inkseek.settings import Settings
+from inkseek.web.front.dispatch import Front
+from inkseek.web.latencies import Latencies
+
+if sys.platform == "win32":
+    from asyncio import run
+else:
+    from uvloop import run
+
+SECONDS_TO_FINISH = 20
+SECONDS_TO_BIND = 0.05  # granian does that in a thread of its own, and does not say when it has
+M_ARENA_MAX = -8
+
+logger = logging.getLogger(__name__)
+
+Hook = Callable[[], object]
+
+
+def prepare_process() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    # A busy thread keeps Python's lock this long while the event loop waits for it. The default is 5 ms.
+    sys.setswitchinterval(0.0003)
+    with suppress(AttributeError, OSError, TypeError):
+        # glibc would give each thread a heap of its own, though Python runs one at a time.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
+
+
+def work(inkseek: Inkseek, latencies: Latencies, host: str, port: int, on_start: Hook, on_stop: Hook) -> None:
+    """Serve until SIGINT or SIGTERM, and then let the requests in flight finish."""
+    server: Any = Server(
+        Front(inkseek, latencies),
+        address=host,
+        port=port,
+        http=HTTPModes.http1,
+        websockets=False,
+        backlog=1024,
+        backpressure=limits.CONNECTIONS,
+        http1_settings=HTTP1Settings(
+            header_read_timeout=limits.HEADER_SECONDS * 1000, max_buffer_size=limits.HEADER_BYTES
+        ),
+        log_level=LogLevels.error,
+    )
+    gc.freeze()  # what is loaded by now stays, and need not be searched for cycles again and again
+
+    async def serve() -> None:
+        loop = asyncio.get_running_loop()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as deadline:
+
+                def stop() -> None:
+                    on_stop()
+                    server.stop()
+                    deadline.reschedule(deadline.when() or loop.time() + SECONDS_TO_FINISH)
+
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+                loop.call_later(SECONDS_TO_BIND, on_start)
+                try:
+                    await server.serve()
+                finally:  # another signal must not keep the views from being saved
+                    for number in (signal.SIGINT, signal.SIGTERM):
+                        signal.signal(number, signal.SIG_IGN)
+
+    run(serve())
+
+
+class OtherWorker(SpawnProcess):
+    """One beyond the first. `multiprocessing` starts it, since that can pass on shared memory."""
+
+    @classmethod
+    def started(cls, settings: Settings, latencies: Latencies, host: str, port: int) -> Self:
+        worker = cls(target=_work_beside, args=(settings, latencies, host, port))
+        worker.start()
+        return worker
+
+    def poll(self) -> int | None:
+        return self.exitcode
+
+    def wait(self, timeout: float | None = None) -> None:
+        self.join(timeout)
+
+
+def _work_beside(settings: Settings, latencies: Latencies, host: str, port: int) -> None:
+    prepare_process()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        with Inkseek(settings) as inkseek:
+            work(inkseek, latencies, host, port, on_start=lambda: None, on_stop=lambda: None)
+    except InkseekError as error:
+        logger.error("A worker cannot start: %s", error)
+
+
+def _end_with_parent() -> None:
+    """After a kill -9, an orphan would keep the port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
