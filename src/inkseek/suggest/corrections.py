@@ -1,95 +1,111 @@
 """Suggestions for input with typos: each word is corrected, then the phrase is looked up as usual."""
 
-from collections.abc import Iterator
 from itertools import repeat
 from math import inf
 from operator import itemgetter
 
 from inkseek.suggest.gathering import Gathering, Match
 from inkseek.suggest.keys import KEY_BYTES
-from inkseek.suggest.lookups import Input, written
-from inkseek.suggest.stores.base import Reader, beginning_with
+from inkseek.suggest.lookups import Input, beginning
+from inkseek.suggest.stores.base import beginning_with
 from inkseek.suggest.vocabulary import similar
 from inkseek.text import typos
 
+Option = tuple[float, float, str]  # the best score that it can lead to, its cost, and the corrected key
+
 PHRASES = 30  # the likeliest beginnings of a phrase that are carried on to its next word
 UNFINISHED = 0.8  # the cost of supposing that the last word goes on
-MARGIN = 0.5  # a correction this much costlier than another seldom outranks it
+MARGIN = 0.3  # corrections whose scores are this close are looked up together
+RANK_BY_EDITS = 100  # more than any weight makes up for
 
 
-def correct(typed: Input, gathering: Gathering, *, thorough: bool) -> None:
-    """Unless `thorough`, it stops at the likeliest corrections, though there may be room for more."""
-    *leading, last = typed.units
-    beginnings = _beginnings(gathering.store, leading)
-    for far in (True,) if thorough else (False, True) if typos.allowed(last.rstrip()) > 1 else (False,):
-        endings = _endings(gathering.store, last, far=far) if beginnings else []
-        options = sorted(
-            (cost + least, cost + more, key + ending)
-            for cost, key in beginnings
-            for least, more, ending in endings
-            if cost or more or typed.finished
-        )
-        if scored := _look_up(options, gathering, thorough=thorough):
-            gathering.add(match for _, match in sorted(scored, key=itemgetter(0)))
-            return
+class Correction:
+    def __init__(self, typed: Input, gathering: Gathering, *, crowded: bool) -> None:
+        """Among `crowded` words, many are misspellings themselves, so a common word may outrank a closer
+        one. There only the likeliest corrections are given, though the list may have room for more."""
+        self._typed, self._gathering, self._crowded = typed, gathering, crowded
+        self._per_edit = 0 if crowded else RANK_BY_EDITS
 
+    def run(self) -> None:
+        if beginnings := self._beginnings():
+            for quick in (True, False) if self._crowded else (False,):
+                options = [
+                    (cost + bound, cost + more, key + ending)
+                    for bound, more, ending in self._endings(quick=quick)
+                    for cost, key in beginnings
+                    if cost or more or self._typed.finished
+                ]
+                if scored := self._look_up(sorted(options)):
+                    self._gathering.add(match for _, match in sorted(scored, key=itemgetter(0)))
+                    return
+                if not options and typos.allowed(self._typed.units[-1].rstrip()) < 2:  # nothing was left out
+                    return
 
-def _beginnings(store: Reader, units: list[str]) -> list[tuple[float, str]]:
-    """The corrections of these units, with their costs, that some key begins with."""
-    found = [(0.0, "")]
-    for unit in units:
-        word = unit.rstrip()
-        others = similar(store, word, far=True, unfinished=False)
-        options = {unit: 0.0} | {other + " ": typos.cost(word, other) or 0.0 for other in others}
-        longer = sorted(
-            (cost + more, key + option) for cost, key in found for option, more in options.items()
-        )
-        if len(options) > 1:
+    def _cost(self, typed: str, word: str, edits: int) -> float:
+        return (typos.cost(typed, word) or 0) + edits * self._per_edit
+
+    def _beginnings(self) -> list[tuple[float, str]]:
+        """The corrections of all units but the last, with their costs, that some key begins with."""
+        store, found = self._gathering.store, [(0.0, "")]
+        units = self._typed.units[:-1]
+        for done, unit in enumerate(units, 1):
+            word, options = unit.rstrip(), {unit: 0.0}
+            for other, edits, complete, _ in similar(store, word, quick=False):
+                if complete:
+                    options[other + " "] = self._cost(word, other, edits)
+            longer = sorted(
+                (cost + more, key + other) for cost, key in found for other, more in options.items()
+            )
             scans = store.scan([beginning_with(key.encode()[:KEY_BYTES], 1) for _, key in longer])
-            longer = [option for option, members in zip(longer, scans, strict=True) if members]
-        if not (found := longer[:PHRASES]):
-            break
-    return found
+            found = [option for option, members in zip(longer, scans, strict=True) if members][:PHRASES]
+            if not found or len(found[0][1].encode()) > KEY_BYTES:  # past a key, nothing tells them apart
+                return [(cost, key + "".join(units[done:])) for cost, key in found]
+        return found
 
+    def _endings(self, *, quick: bool) -> list[Option]:
+        """With `quick`, those are left out that could hardly be the best."""
+        word = self._typed.units[-1].rstrip()
+        hopes = sorted(
+            (typos.score(0 if complete else UNFINISHED, heaviest), edits, other)
+            for other, edits, complete, heaviest in similar(self._gathering.store, word, quick=quick)
+        )
+        endings, best = [(-inf, 0.0, word)], inf
+        for hope, edits, other in hopes:
+            if not quick or hope + edits * typos.LEAST < best + MARGIN:
+                cost = self._cost(word, other, edits)
+                endings.append((hope + cost, cost, other))
+                best = min(best, hope + cost)
+        return endings
 
-def _endings(store: Reader, unit: str, *, far: bool) -> list[tuple[float, float, str]]:
-    """For each correction of the last unit: the least that a match can cost, its own cost, and itself."""
-    word = unit.rstrip()
-    endings = [(0.0, 0.0, word)]
-    for other, complete in similar(store, word, far=far, unfinished=True).items():
-        cost = typos.cost(word, other) or 0.0
-        endings.append((cost if complete else cost + UNFINISHED, cost, other))
-    return endings
+    def _look_up(self, options: list[Option]) -> list[tuple[float, Match]]:
+        """Goes on until no option that is left could change what is given."""
+        gathering, scored = self._gathering, []
+        scores: dict[object, float] = {}  # the best for each suggestion
+        wanted = 1 if self._crowded else gathering.room
+        while options:
+            reach = sorted(scores.values())[wanted - 1] if len(scores) >= wanted else inf
+            if options[0][0] > reach:
+                break
+            batch = {key: cost for bound, cost, key in options if bound <= options[0][0] + MARGIN}
+            options = [option for option in options if option[2] not in batch]
+            lookups = [beginning(key, "written") for key in batch]
+            for (key, cost), lookup, entries in zip(
+                batch.items(), lookups, gathering.read(lookups), strict=True
+            ):
+                identities = set()
+                for match in gathering.matches(zip(entries, repeat(lookup))):
+                    entry, text, _ = match
+                    score = typos.score(
+                        cost + self._extra(text, entry.start, entry.start + len(key)), entry.weight
+                    )
+                    scored.append((score, match))
+                    identities.add(identity := gathering.identity(entry))
+                    scores[identity] = min(score, scores.get(identity, inf))
+                    if len(identities) == gathering.room:
+                        break
+        return scored
 
-
-def _look_up(
-    options: list[tuple[float, float, str]], gathering: Gathering, *, thorough: bool
-) -> list[tuple[float, Match]]:
-    scored: list[tuple[float, Match]] = []
-    costs: dict[object, float] = {}  # the least for each suggestion
-    enough = gathering.room if thorough else 1
-    while options:
-        reach = sorted(costs.values())[enough - 1] if len(costs) >= enough else inf
-        reach = min(reach, options[0][0]) + MARGIN
-        if not (batch := [option for option in options if option[0] <= reach]):
-            break
-        options = options[len(batch) :]
-        lookups = [written(key) for _, _, key in batch]
-        for (_, cost, key), lookup, entries in zip(batch, lookups, gathering.read(lookups), strict=True):
-            for match in _first(gathering, gathering.matches(zip(entries, repeat(lookup)))):
-                entry, text, _ = match
-                total = cost + UNFINISHED * text[entry.start + len(key) :][:1].isalpha()
-                identity = gathering.identity(entry)
-                costs[identity] = min(total, costs.get(identity, inf))
-                scored.append((typos.score(total, entry.weight), match))
-    return scored
-
-
-def _first(gathering: Gathering, matches: Iterator[Match]) -> Iterator[Match]:
-    """As many as could fit in the list."""
-    identities = set()
-    for match in matches:
-        yield match
-        identities.add(gathering.identity(match[0]))
-        if len(identities) == gathering.room:
-            return
+    def _extra(self, text: str, start: int, end: int) -> float:
+        """What more a text costs, whose match lies about here."""
+        accented = self._typed.is_ascii and not text[start:end].isascii()
+        return UNFINISHED * text[end : end + 1].isalpha() + typos.ACCENTS * accented

@@ -3,6 +3,7 @@
 A member of the ordered set is a key, a zero byte and an entry.
 """
 
+from collections.abc import Iterable
 from struct import Struct as Packing
 from typing import Any
 
@@ -78,9 +79,13 @@ def is_risen(entry: bytes) -> bool:
     return entry[1] < PREFIX
 
 
+def is_before_pinyin(entry: bytes) -> bool:
+    return entry[1] < PINYIN
+
+
 def unrise(entry: bytes) -> bytes:
     return _HEADS[entry[-1]] + entry[2:]
 
 
-def having(facet: bytes, entries: list[bytes]) -> list[bytes]:
-    return [entry for entry in entries if facet in decode(entry).facets] if facet else entries
+def having(facet: bytes, entries: Iterable[bytes]) -> Iterable[bytes]:
+    return (entry for entry in entries if facet in decode(entry).facets) if facet else entries

@@ -1,87 +1,103 @@
-"""Narrows suggestions to the documents that have certain values."""
+"""Narrows suggestions to the documents that have certain values, as the same filter narrows a search."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile, islice
+from typing import Any, NamedTuple
 
 from inkseek.errors import BadInput
-from inkseek.schema.coercion import COERCE, coerce_all
-from inkseek.schema.definition import Definition, Source
-from inkseek.schema.paths import Scalar, values
-from inkseek.suggest.entries import ANY, ranked
-from inkseek.suggest.rows import decode_row, row_name
+from inkseek.schema.coercion import COERCE, coerce_all, to_double
+from inkseek.schema.dates import bound_millis
+from inkseek.schema.definition import Definition, FieldType
+from inkseek.schema.paths import values
+from inkseek.suggest.entries import ANY, END, ranked
+from inkseek.suggest.rows import Row, decode_row, row_name
 from inkseek.suggest.state import read_state
 from inkseek.suggest.stores.base import EVERYTHING, Reader, beginning_with
-from inkseek.suggest.tags import tag, tag_prefix
+from inkseek.suggest.tags import listing, tag
 from inkseek.suggest.tops import Tops
 
-Filter = tuple[str, Scalar]
+FEW = 500  # so many documents are quicker to read than to look for among the best entries
+PATIENCE = 500  # entries that are tried before all of a value's documents are read
 
-FEW = 150  # so many documents are quicker to read than to look for among the best entries
-PATIENCE = 1000  # entries that are tried before all of a value's documents are read
+
+class Condition(NamedTuple):
+    field: str
+    kind: FieldType
+    low: Any
+    high: Any  # differs for a date, which stands for a span of time
+
+
+def condition(definition: Definition, field: str, value: str) -> Condition | None:
+    """None if no document can meet it."""
+    path = field if field in definition.fields else field.removesuffix(".keyword")
+    if not (kind := definition.fields.get(path)):
+        return None
+    try:
+        if kind == "date":
+            return Condition(
+                path, kind, bound_millis(value, round_up=False), bound_millis(value, round_up=True)
+            )
+        if kind == "long" and not to_double(value).is_integer():
+            return None
+        return Condition(path, kind, COERCE[kind](value), COERCE[kind](value))
+    except ValueError as error:
+        raise BadInput(f"Cannot filter by {field}: {error}") from None
 
 
 class Filters:
-    """`read` narrows by one filter, and may let others through. `accepts` has the last word."""
+    """`read` narrows by one condition, and may let others through. `accepts` has the last word."""
 
-    def __init__(self, store: Reader, definition: Definition, filters: Sequence[Filter]) -> None:
-        self._store, self._types = store, definition.fields
-        self._wanted = [_typed(definition, *each) for each in filters]
+    def __init__(self, store: Reader, conditions: Sequence[Condition]) -> None:
+        self._store, self._conditions = store, conditions
         known = read_state(store).facets
-        tags = [tag(*each) for each in self._wanted]
+        tags = [
+            tag(field, kind, low)
+            for field, kind, low, high in conditions
+            if tag(field, kind, low) == tag(field, kind, high)
+        ]
         # A facet that was seen later is likely to be rarer.
         codes = [known.index(name) + 1 for name in tags if name in known]
         self._tops = Tops(store, bytes([max(codes)]) if codes else ANY)
-        listed = [tag_prefix(name) for name in tags if name not in known]
-        lists = zip(listed, self._ids(listed, FEW + 1), strict=True)
-        self._rarest = min(lists, key=lambda each: len(each[1]), default=None)
+        listed = [
+            (each, self._ids(each, FEW + 1)) for each in {listing(name) for name in tags if name not in known}
+        ]
+        self._listing, self._some_ids = min(listed, key=lambda each: len(each[1]), default=(b"", []))
         self._rows: list[tuple[str, bytes]] | None = None
 
-    def accepts(self, source: Source) -> bool:
+    def accepts(self, row: Row) -> bool:
+        if self._listing and self._listing not in row.listings:  # spares decoding the source
+            return False
+        source = row.source
         return all(
-            value in coerce_all(self._types[field], values(source, field)) for field, value in self._wanted
+            any(low <= value <= high for value in coerce_all(kind, values(source, field)))
+            for field, kind, low, high in self._conditions
         )
 
     def read(self, prefixes: Sequence[bytes]) -> list[Iterable[bytes]]:
-        if self._rarest is None:
+        if not self._listing:
             return self._tops.read(prefixes)
-        if len(self._rarest[1]) <= FEW:
+        if len(self._some_ids) <= FEW:
             return list(map(self._from_documents, prefixes))
         return list(map(self._from_either, prefixes, self._tops.read(prefixes)))
 
     def _from_either(self, prefix: bytes, entries: Iterable[bytes]) -> Iterator[bytes]:
-        assert self._rarest
         remaining = iter(entries)
         yield from islice(remaining, PATIENCE)
         if following := next(remaining, None):
             yield from dropwhile(following.__gt__, self._from_documents(prefix))
 
     def _from_documents(self, prefix: bytes) -> list[bytes]:
-        assert self._rarest
         if self._rows is None:
-            listing, ids = self._rarest
-            if len(ids) > FEW:
-                [ids] = self._ids([listing], EVERYTHING)
+            ids = self._some_ids if len(self._some_ids) <= FEW else self._ids(self._listing, EVERYTHING)
             rows = self._store.get(list(map(row_name, ids)))
             self._rows = [(id, row) for id, row in zip(ids, rows, strict=True) if row]
-        sought = prefix.rstrip(b"\0")
-        members = [
-            member
-            for id, row in self._rows
-            if sought in row
-            for member in decode_row(row).key_members(id, prefix)
-        ]
+        sought = prefix.removesuffix(END)
+        members = []
+        for id, packed in self._rows:
+            if sought in packed and (row := decode_row(packed)).has_key(sought):
+                members += [member for member in row.key_members(id) if member.startswith(prefix)]
         return ranked(members, prefix)
 
-    def _ids(self, listings: Sequence[bytes], limit: int) -> list[list[str]]:
-        found = self._store.scan([beginning_with(listing, limit) for listing in listings]) if listings else []
-        return [[member[len(listings[0]) :].decode() for member in members] for members in found]
-
-
-def _typed(definition: Definition, field: str, value: Scalar) -> Filter:
-    path = field if field in definition.fields else field.removesuffix(".keyword")
-    if not (kind := definition.fields.get(path)):
-        raise BadInput(f"Cannot filter by {field}: {definition.name} has no such field.")
-    try:
-        return path, COERCE[kind](value)
-    except ValueError as error:
-        raise BadInput(f"Cannot filter by {field}: {error}") from None
+    def _ids(self, listing: bytes, limit: int) -> list[str]:
+        [members] = self._store.scan([beginning_with(listing, limit)])
+        return [member[len(listing) :].decode() for member in members]

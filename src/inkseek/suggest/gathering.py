@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
-from itertools import islice, repeat
+from itertools import islice, repeat, takewhile
 
 from inkseek.schema.paths import project
-from inkseek.suggest.entries import ANY, PINYIN, SPELT, Entry, Suggestion, decode
+from inkseek.suggest.entries import ANY, PINYIN, SPELT, Entry, Suggestion, decode, is_before_pinyin
 from inkseek.suggest.filters import Filters
 from inkseek.suggest.lookups import Lookup
 from inkseek.suggest.marks import highlight
@@ -37,11 +37,21 @@ class Gathering:
 
     def read(self, lookups: Sequence[Lookup]) -> list[Iterable[bytes]]:
         prefixes = [lookup.prefix for lookup in lookups]
-        if self._filters:
-            return self._filters.read(prefixes)
         first = lookups[0]
-        shallow = self.size <= KEPT and not (self._fields or first.test)
-        return Tops(self.store, SPELT if first.spelt else ANY, shallow=shallow).read(prefixes)
+        if self._filters:
+            streams = self._filters.read(prefixes)
+        else:
+            shallow = self.size <= KEPT and not (self._fields or first.test)
+            streams = Tops(self.store, SPELT if first.only == "spelt" else ANY, shallow=shallow).read(
+                prefixes
+            )
+        if first.only != "written":
+            return streams
+        # Pinyin ranks last, so there is no need to read through it.
+        return [
+            takewhile(is_before_pinyin, stream) if lookup.only == "written" else stream
+            for lookup, stream in zip(lookups, streams, strict=True)
+        ]
 
     def matches(self, found: Iterable[tuple[bytes, Lookup]]) -> Iterator[Match]:
         """The entries that pass every test, and would add something to the list."""
@@ -51,11 +61,13 @@ class Gathering:
         for encoded, lookup in found:
             entry = decode(encoded)
             text = entry.text
-            if (entry.id if fields else text) in seen or (lookup.spelt and entry.usual_group < PINYIN):
+            if (entry.id if fields else text) in seen:
+                continue
+            if lookup.only and (lookup.only == "spelt") != (entry.usual_group >= PINYIN):
                 continue
             if filters or fields or not isinstance(text, str):
                 row = self._row(entry.id)
-                if not row or (filters and not filters.accepts(row.source)):
+                if not row or (filters and not filters.accepts(row)):
                     continue
                 text = next((each.text for each in row.texts if stand_in(each.text) == entry.text), "")
             if text and (not lookup.test or lookup.test(text, entry, lookup.typed)):
@@ -80,11 +92,11 @@ class Gathering:
 
     def _with_rows(self, found: Iterator[tuple[bytes, Lookup]]) -> Iterator[tuple[bytes, Lookup]]:
         """Fetches rows a listful at a time, then more and more if they are not enough."""
-        count = self.room
-        while batch := list(islice(found, count)):
+        done = 0
+        while batch := list(islice(found, max(self.room, min(done // 2, 200)))):
             self._fetch({decode(encoded).id for encoded, _ in batch})
             yield from batch
-            count = min(2 * count, 200)
+            done += len(batch)
 
     def _row(self, id: str) -> Row | None:
         """None if the document has just gone."""

@@ -7,13 +7,13 @@ from inkseek import limits
 from inkseek.errors import BadInput, IndexNotReady
 from inkseek.schema.definition import Change, Definition, Document
 from inkseek.suggest import writing
-from inkseek.suggest.corrections import correct
+from inkseek.suggest.corrections import Correction
 from inkseek.suggest.entries import Suggestion
-from inkseek.suggest.filters import Filter, Filters
+from inkseek.suggest.filters import Filters, condition
 from inkseek.suggest.gathering import Gathering
 from inkseek.suggest.lookups import Input
 from inkseek.suggest.state import read_state, signature
-from inkseek.suggest.stores.base import Store
+from inkseek.suggest.stores.base import Store, beginning_with
 
 # Among so many documents, nearly any input is one typo from many words. Their corrections would be noise,
 # so only input that matches nothing is corrected, and only in the likeliest ways.
@@ -31,10 +31,10 @@ class Index:
         definition: Definition,
         text: str,
         size: int = 10,
-        filters: Sequence[Filter] = (),
+        filters: Sequence[tuple[str, str]] = (),
         fields: Sequence[str] = (),
     ) -> list[Suggestion]:
-        """All `filters` must hold. `fields` are patterns of the source fields to return."""
+        """Each filter is a field and a value, and all must hold. `fields` may be patterns."""
         if not definition.settings.suggest:
             raise BadInput(
                 f"{definition.name} has no field to suggest from. Name one with --suggest, "
@@ -44,19 +44,22 @@ class Index:
             raise BadInput(f"size must be between 0 and {limits.SUGGESTION_COUNT}.")
         if len(text) > limits.QUERY_CHARS:
             raise BadInput(f"The query is longer than {limits.QUERY_CHARS} characters.")
-        store, typed = self._store, Input(text)
-        gathering = Gathering(store, size, Filters(store, definition, filters) if filters else None, fields)
-        if not size or not (lookups := typed.direct()):
-            return []
-        gathering.take(lookups)
-        if gathering.room:
-            for lookup in typed.indirect():
-                if gathering.room:
-                    gathering.take([lookup])
-        if gathering.room and typed.correctable:
-            crowded = not filters and self._is_crowded()
-            if not (crowded and gathering.suggestions):
-                correct(typed, gathering, thorough=not crowded)
+        narrowing = None
+        if filters:
+            conditions = [condition(definition, field, value) for field, value in filters]
+            if not all(conditions):
+                return []
+            narrowing = Filters(self._store, list(filter(None, conditions)))
+        typed, gathering = Input(text), Gathering(self._store, size, narrowing, fields)
+        if size and typed.direct:
+            gathering.take(typed.direct)
+        for lookup in typed.indirect:
+            if gathering.room:
+                gathering.take([lookup])
+        if gathering.room and typed.is_correctable:
+            crowded = self._is_crowded()
+            if not (crowded and (gathering.suggestions or (filters and self._matches_anything(typed)))):
+                Correction(typed, gathering, crowded=crowded).run()
         return gathering.suggestions
 
     def position(self, definition: Definition) -> int | None:
@@ -76,6 +79,9 @@ class Index:
 
     def drop(self) -> None:
         self._store.drop()
+
+    def _matches_anything(self, typed: Input) -> bool:
+        return any(self._store.scan([beginning_with(lookup.prefix, 1) for lookup in typed.direct]))
 
     def _is_crowded(self) -> bool:
         """Asked once in a while, to spare most keystrokes a second read."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from inkseek.suggest.entries import EQUIVALENT, EXACT, MIDDLE, PREFIX
-from inkseek.text.fold import Folded, fold
+from inkseek.text.fold import HAN, Folded, fold
 from inkseek.text.tokens import WORD, is_unspaced, spelling
 
 # For each key: where it begins in the text, its group when all of it is typed, and its usual group.
@@ -13,13 +13,16 @@ Keys = dict[str, tuple[int, int, int]]
 
 KEY_BYTES = 64  # longer input is looked up by its beginning, and checked against the text
 
+_HAN_ONLY = re.compile(f"[{HAN}]+").fullmatch
 _BLANKS = re.compile(r"[\s\x00-\x1f]+")
 _NOTES = r"(?:\s*\([^()]*\))*"
-_SENSE = re.compile(rf"(?:^|;){_NOTES}\s*(?:to )?([^;()]+){_NOTES}")
+_SENSE = re.compile(rf"(?:^|;)({_NOTES})\s*(?:to )?([^;()]+){_NOTES}")
 
 
 def split(folded: str) -> tuple[list[str], list[int]]:
     """Units and their offsets. A unit is a word and a space, or a character of an unspaced script."""
+    if _HAN_ONLY(folded):
+        return list(folded), list(range(len(folded)))
     units: list[str] = []
     offsets: list[int] = []
     for word in WORD.finditer(folded):
@@ -64,8 +67,9 @@ def written_keys(cut: Cut, *, main: bool, senses: bool) -> Keys:
         keys[key] = 0, whole, PREFIX
     if senses:
         for sense in _SENSE.finditer(cut.text):
-            if key := joined(split(fold(sense[1]))[0]):
-                keys.setdefault(key, (sense.start(1), EQUIVALENT, PREFIX))
+            if key := joined(split(fold(sense[2]))[0]):
+                # A note in front, such as (dialect), says that this is not the usual way to say it.
+                keys.setdefault(key, (sense.start(2), PREFIX if sense[1] else EQUIVALENT, PREFIX))
     for index in range(1, len(units)):
         keys.setdefault(joined(units[index : index + KEY_BYTES]), (starts[index], MIDDLE, MIDDLE))
     return keys

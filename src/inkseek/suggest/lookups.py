@@ -1,111 +1,86 @@
 """Turns what was typed into the prefixes to read, and the tests that their entries must pass."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import Literal
 
 from msgspec import Struct
 
 from inkseek.suggest.entries import END, PINYIN, Entry
 from inkseek.suggest.keys import KEY_BYTES, joined, split, symbols
-from inkseek.suggest.marks import spelt_span, written_span
+from inkseek.suggest.marks import span, spelt_span
 from inkseek.suggest.spelling import VOWELS, toned
 from inkseek.text import pinyin, typos
 from inkseek.text.fold import fold
 
-Test = Callable[[str, Entry, str], object]  # of the text, its entry and `Lookup.typed`
+Only = Literal["written", "spelt"] | None  # the keys that will do: the text's own, its pinyin, or any
 
+_PLAIN = re.compile("[a-z]{1,20}|[\u0430-\u044f]{1,20}|([\u4e00-\u9fff]{1,20})").fullmatch
 _NEEDLESS_BREAK = re.compile(f"'(?![{VOWELS}])")
-_INITIALS = re.compile("[b-df-hj-np-tw-z']+")
-_LONG_INITIAL = re.compile("(?<=[zcs])h")
 _UNFINISHED_PLUSES = re.compile(r"(?<=\b[a-z])\+$")
 
 
 class Lookup(Struct, gc=False):
     prefix: bytes
     typed: str  # what to mark
-    test: Test | None = None
-    spelt: bool = False  # only pinyin keys will do
+    only: Only = None
+    test: Callable[[str, Entry, str], object] | None = None  # of the text, its entry and `typed`
 
 
-def written(key: str) -> Lookup:
+def beginning(key: str, only: Only = None) -> Lookup:
     prefix = key.encode()
-    if len(prefix) <= KEY_BYTES:
-        return Lookup(prefix, key)
-    return Lookup(prefix[:KEY_BYTES], key, _matches_in_full)
-
-
-def whole(key: str, typed: str, test: Test | None = None, *, spelt: bool = False) -> Lookup:
-    return Lookup(key.encode() + END, typed, test, spelt)
+    return Lookup(prefix[:KEY_BYTES], key, only, span if len(prefix) > KEY_BYTES else None)
 
 
 class Input:
-    __slots__ = ("_folded", "_text", "finished", "key", "units")
+    __slots__ = ("direct", "finished", "indirect", "is_ascii", "units")
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._folded = folded = fold(text)
-        if folded.isascii() and folded.isalpha() and len(folded) < KEY_BYTES:  # as most are
-            self.key, self.units, self.finished = folded, [folded + " "], False
+        self.direct: list[Lookup]  # read together, and merged
+        self.indirect: list[Lookup] = []  # other ways to take it as pinyin, tried in turn while there is room
+        self.finished = False  # a space after the last word says that it is complete
+        self.is_ascii = text.isascii()
+        folded = fold(text)
+        if plain := _PLAIN(text):  # one word or one run of characters, as most input is
+            self.units = list(folded) if plain[1] else [folded + " "]
+            self.direct = [Lookup(folded.encode(), folded)]
             return
         self.units = split(_UNFINISHED_PLUSES.sub("++", folded))[0]
-        self.key = joined(self.units)
-        # A space after a word says that it is complete.
-        self.finished = folded[-1:].isspace() and bool(self.units) and len(self.units[-1]) > 1
+        if not self.units:
+            self.direct = [beginning(key)] if (key := symbols(folded)) else []
+            return
+        self.finished = folded[-1].isspace() and len(self.units[-1]) > 1
+        key, spelt = joined(self.units), pinyin.typed(text)
+        # Pinyin is a key like any other, unless the key has lost a break or the dots of an ü.
+        only: Only = None if spelt == key else "written"
+        self.direct = [beginning(key, only)]
+        if self.finished and len(key.encode()) < KEY_BYTES:
+            self.direct = [beginning(key + " ", only), Lookup(key.encode() + END, key, only)]
+        if spelt.isascii() and spelt:
+            self._add_pinyin(spelt, toned(text), is_key=spelt == key)
+        else:
+            self._add_characters_and_pinyin(spelt)
 
     @property
-    def correctable(self) -> bool:
+    def is_correctable(self) -> bool:
         return any(map(typos.allowed, map(str.rstrip, self.units)))
 
-    def direct(self) -> list[Lookup]:
-        """Read together, and merged. Pinyin without breaks or tones is a key like any other."""
-        key = self.key
-        if not key:
-            return [written(sign)] if (sign := symbols(self._folded)) else []
-        if key == self._text.lower() and key.isalpha():
-            return [written(key)]
-        lookups = [whole(key, key), written(key + " ")] if self.finished else [written(key)]
-        if len(key.encode()) >= KEY_BYTES:
-            return [written(key)]
-        spelt = pinyin.typed(self._text)
-        if spelt.count("v") > key.count("v"):  # nü is not nu
-            for lookup in lookups:
-                lookup.test = _is_written
-        if spelt.isascii() and spelt:
-            if spelt != key:
-                lookups.append(whole(_NEEDLESS_BREAK.sub("", spelt), spelt, _spells_whole, spelt=True))
-            if tones := toned(self._text):
-                lookups.append(whole(tones, spelt, spelt=True))
-        return lookups
+    def _add_pinyin(self, spelt: str, with_tones: str, *, is_key: bool) -> None:
+        marked = _NEEDLESS_BREAK.sub("", spelt)
+        if with_tones:
+            self.direct.append(Lookup(with_tones.encode() + END, spelt, "spelt"))
+        if not is_key:
+            self.direct.append(Lookup(marked.encode() + END, spelt, "spelt", _spells_whole))
+        if self.finished or not is_key:
+            keys = dict.fromkeys([marked, spelt.replace("'", "")])
+            self.indirect = [Lookup(key.encode()[:KEY_BYTES], spelt, "spelt", spelt_span) for key in keys]
 
-    def indirect(self) -> Iterator[Lookup]:
-        """Other ways to take the input as pinyin, to be tried in turn while there is room."""
-        if self.key == self._text and self.key.isalpha() and "h" not in self.key and self.key.isascii():
-            return
-        spelt = pinyin.typed(self._text)
-        characters = [index for index, unit in enumerate(self.units) if len(unit) == 1]
-        if characters:  # followed by pinyin
-            if characters[-1] + 1 < len(self.units):
-                head = written(joined(self.units[: characters[-1] + 1]))
-                yield Lookup(head.prefix, spelt, spelt_span)
-            return
-        if not spelt or not spelt.isascii():
-            return
-        keys = [_NEEDLESS_BREAK.sub("", spelt), spelt.replace("'", "")]
-        if _INITIALS.fullmatch(spelt):
-            keys.append(_LONG_INITIAL.sub("", spelt).replace("'", ""))
-        for key in dict.fromkeys(keys):
-            if key != self.key or self.finished:
-                yield Lookup(key.encode()[:KEY_BYTES], spelt, spelt_span, spelt=True)
-
-
-def _matches_in_full(text: str, entry: Entry, typed: str) -> object:
-    return written_span(text, entry.start, typed) or (
-        entry.usual_group >= PINYIN and spelt_span(text, entry, typed)
-    )
-
-
-def _is_written(text: str, entry: Entry, typed: str) -> bool:
-    return entry.usual_group < PINYIN
+    def _add_characters_and_pinyin(self, spelt: str) -> None:
+        count = max((index for index, unit in enumerate(self.units, 1) if len(unit) == 1), default=0)
+        if 0 < count < len(self.units):
+            self.indirect = [
+                Lookup(beginning(joined(self.units[:count])).prefix, spelt, "written", spelt_span)
+            ]
 
 
 def _spells_whole(text: str, entry: Entry, typed: str) -> object:

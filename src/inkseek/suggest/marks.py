@@ -2,10 +2,10 @@
 
 from html import escape
 
-from inkseek.suggest.entries import PINYIN, Entry
+from inkseek.suggest.entries import PINYIN, PREFIX, Entry
 from inkseek.suggest.spelling import own_choices
 from inkseek.text import pinyin
-from inkseek.text.fold import Folded, Span
+from inkseek.text.fold import Folded, Span, fold
 from inkseek.text.highlight import mark
 from inkseek.text.pinyin.readings import Choices
 
@@ -16,11 +16,21 @@ def highlight(text: str, entry: Entry, typed: str) -> str:
     end = start + len(typed)
     if text.isalnum() and text[start:end].lower() == typed:  # as most are, with nothing to escape
         return f"{text[:start]}<mark>{text[start:end]}</mark>{text[end:]}"
-    span = (entry.usual_group < PINYIN and written_span(text, start, typed)) or spelt_span(text, entry, typed)
-    return mark(text, [span]) if span else escape(text)
+    if entry.usual_group >= PINYIN:
+        if entry.group < PREFIX and text.isalnum():
+            return f"<mark>{text}</mark>"
+    elif fold(text[start:end]) == typed and (end >= len(text) or text[end].isalnum() or text[end].isascii()):
+        return mark(text, [(start, end)])
+    found = span(text, entry, typed)
+    return mark(text, [found]) if found else escape(text)
 
 
-def written_span(text: str, start: int, typed: str) -> Span | None:
+def span(text: str, entry: Entry, typed: str) -> Span | None:
+    written = entry.usual_group < PINYIN and _written_span(text, entry.start, typed)
+    return written or spelt_span(text, entry, typed)
+
+
+def _written_span(text: str, start: int, typed: str) -> Span | None:
     """Between the characters of a key, the text may have punctuation."""
     wanted = typed.replace(" ", "")
     folded = Folded(text[start : start + 4 * len(typed) + 200])

@@ -1,17 +1,19 @@
 """A document as the index keeps it. Its row says which members it has, so they can be removed exactly."""
 
+from collections.abc import Sequence
 from hashlib import blake2b
+from math import inf
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
-from inkseek.schema.coercion import to_text, typed_values
-from inkseek.schema.definition import ARTICLES, Definition, Source
-from inkseek.schema.paths import values
-from inkseek.suggest.entries import END, PINYIN, SPELT, Entry, encode, order
-from inkseek.suggest.keys import KEY_BYTES, Cut, written_keys
+from inkseek.schema.coercion import LONGS, coerce_all, to_text
+from inkseek.schema.definition import ARTICLES, Definition, FieldType, Source
+from inkseek.schema.paths import Scalar, flatten
+from inkseek.suggest.entries import END, EQUIVALENT, EXACT, PINYIN, PREFIX, SPELT, Entry, encode, order
+from inkseek.suggest.keys import KEY_BYTES, Cut, Keys, written_keys
 from inkseek.suggest.spelling import add_pinyin
-from inkseek.suggest.tags import Facets, tag, tag_prefix
+from inkseek.suggest.tags import Tagger
 
 SHORT_TEXT = 60  # an entry holds a text of so many characters, and only the digest of a longer one
 REACH = 1000  # a text is matched within so many characters from its start
@@ -20,37 +22,39 @@ REACH = 1000  # a text is matched within so many characters from its start
 class Text(Struct, array_like=True, gc=False):
     text: str
     syllables: str
-    keys: list[tuple[bytes, int, int, int]]  # see keys.Keys
+    keys: Keys
 
 
 class Row(Struct, array_like=True, gc=False):
     texts: list[Text]
     weight: int | float
     facets: bytes
-    tags: list[bytes]  # the prefixes of the filter values that are no facets
-    packed_source: Raw
+    listings: list[bytes]  # of its filter values that are no facets
+    json: bytes
 
     @property
     def source(self) -> Source:
-        source: Source = msgspec.json.decode(msgspec.msgpack.decode(self.packed_source))
+        source: Source = msgspec.json.decode(self.json)
         return source
+
+    def has_key(self, prefix: bytes) -> bool:
+        return any(key.encode().startswith(prefix) for text in self.texts for key in text.keys)
 
     def members(self, id: str) -> list[bytes]:
         name = id.encode()
-        return self.key_members(id) + [prefix + name for prefix in self.tags]
+        return self.key_members(id) + [listing + name for listing in self.listings]
 
-    def key_members(self, id: str, prefix: bytes = b"") -> list[bytes]:
-        weight, plain = self.weight, self.facets
-        rank, spelt = order(weight), SPELT + plain
+    def key_members(self, id: str) -> list[bytes]:
         members = []
+        entry = Entry(0, order(self.weight), "", id, self.weight, 0, b"", "", 0)  # filled in for each key
+        written, spelt = self.facets, SPELT + self.facets
         for text in self.texts:
-            label, syllables = stand_in(text.text), text.syllables
-            for key, start, whole, usual in text.keys:
-                if not prefix or (key + END).startswith(prefix):
-                    facets, own = (spelt, syllables) if usual >= PINYIN else (plain, "")
-                    members.append(
-                        key + END + encode(Entry(whole, rank, label, id, weight, start, facets, own, usual))
-                    )
+            entry.text, entry.syllables = stand_in(text.text), text.syllables
+            for key, (entry.start, entry.group, entry.usual_group) in text.keys.items():
+                entry.facets = spelt if entry.usual_group >= PINYIN else written
+                if len(data := key.encode()) >= KEY_BYTES:
+                    data, entry.group = data[:KEY_BYTES], entry.usual_group
+                members.append(data + END + encode(entry))
         return members
 
 
@@ -70,50 +74,56 @@ def stand_in(text: str) -> str | int:
 class Analyser:
     """Makes rows, and gathers the words in them."""
 
-    def __init__(self, definition: Definition, facets: Facets) -> None:
-        self._fields, self._settings, self._facets = definition.fields, definition.settings, facets
-        self._pinyin = definition.settings.pinyin or "pinyin"
+    def __init__(self, definition: Definition, tagger: Tagger) -> None:
+        settings = definition.settings
+        self._suggest, self._weight = settings.suggest, settings.weight or ""
+        kind = definition.fields.get(self._weight, "double")
+        self._weight_type: FieldType = kind if kind in ("date", "boolean") else "double"
+        self._pinyin = settings.pinyin or "pinyin"
         self._left_out = "body" if definition.uid == ARTICLES else None  # it would be most of the index
-        self.words: set[str] = set()
+        self._tagger = tagger
+        self.words: dict[str, float] = {}  # with the weight of the heaviest document
 
     def row(self, source: Source) -> Row | None:
         """None if the document has nothing to suggest."""
-        if not (texts := self._texts(source)):
-            return None
         if self._left_out:
             source = {name: value for name, value in source.items() if name != self._left_out}
-        typed = typed_values(self._fields, source)
-        facets, tags = b"", set()
-        for field, found in typed.items():
-            for name in {tag(field, value) for value in found}:
-                if facet := self._facets.assign(field, name):
-                    facets += facet
-                else:
-                    tags.add(tag_prefix(name))
-        weights = [value for value in typed.get(self._settings.weight or "", ()) if type(value) is not str]
-        weight = max(weights, default=0) + 0  # adding turns True into 1
-        return Row(texts, weight, bytes(sorted(facets)), list(tags), Raw(encode(msgspec.json.encode(source))))
-
-    def _texts(self, source: Source) -> list[Text]:
+        flat = flatten(source)
+        weight = self._weigh(flat.get(self._weight, []))
         texts: dict[str, Text] = {}
-        for field in self._settings.suggest:
-            main = field == self._settings.suggest[0]
-            senses = not main or isinstance(source.get(field), list)
-            for text in map(to_text, values(source, field)):
-                if text not in texts and (found := self._text(text, source, main=main, senses=senses)).keys:
-                    texts[text] = found
-        return list(texts.values())
+        main = True
+        for field in self._suggest:
+            senses = not main or type(source.get(field)) is list
+            for value in flat.get(field, ()):
+                text = value if type(value) is str else to_text(value)
+                if text not in texts:
+                    texts[text], words = _analyse(text, flat.get(self._pinyin, ()), main, senses)
+                    for word in words:
+                        if self.words.get(word, -inf) < weight:
+                            self.words[word] = weight
+            main = False
+        if not texts:
+            return None
+        facets, listings = self._tagger.tag(flat)
+        return Row(list(texts.values()), weight, facets, listings, msgspec.json.encode(source))
 
-    def _text(self, text: str, source: Source, *, main: bool, senses: bool) -> Text:
-        cut = Cut(text[:REACH])
-        keys = written_keys(cut, main=main, senses=senses)
-        self.words.update(unit[:-1] for unit in cut.units if len(unit) > 1)
-        syllables = ""
-        if not cut.folded.isascii() and any(len(unit) == 1 for unit in cut.units):
-            own = [value for value in values(source, self._pinyin) if isinstance(value, str)]
-            syllables = add_pinyin(keys, cut, own if len(text) <= SHORT_TEXT else (), main=main)
-        encoded: dict[bytes, tuple[bytes, int, int, int]] = {}
-        for key, (start, whole, usual) in keys.items():
-            data = key.encode()[:KEY_BYTES]
-            encoded.setdefault(data, (data, start, whole if len(data) < KEY_BYTES else usual, usual))
-        return Text(text, syllables, list(encoded.values()))
+    def _weigh(self, found: list[Scalar]) -> int | float:
+        """A list weighs as its greatest value, and a date as its milliseconds."""
+        if len(found) == 1 and type(found[0]) is int and found[0] in LONGS:
+            return found[0]
+        numbers = coerce_all(self._weight_type, found)
+        return max(numbers, default=0) + 0  # adding turns True into 1
+
+
+def _analyse(text: str, readings: Sequence[Scalar], main: bool, senses: bool) -> tuple[Text, list[str]]:
+    """A text's keys, and its words."""
+    if len(text) < KEY_BYTES and text.isascii() and text.isalnum():  # one word, as in most word lists
+        word = text.lower()
+        return Text(text, "", {word: (0, EXACT if main else EQUIVALENT, PREFIX)}), [word]
+    cut = Cut(text[:REACH])
+    keys = written_keys(cut, main=main, senses=senses)
+    words = [unit[:-1] for unit in cut.units if len(unit) > 1]
+    if len(words) == len(cut.units):
+        return Text(text, "", keys), words
+    own = [reading for reading in readings if type(reading) is str and len(text) <= SHORT_TEXT]
+    return Text(text, add_pinyin(keys, cut, own, main=main), keys), words

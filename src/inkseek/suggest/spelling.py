@@ -69,19 +69,25 @@ def _add_readings(keys: Keys, cut: Cut, choices: Sequence[Choices]) -> None:
 
 
 def _add_spelling(keys: Keys, cut: Cut, syllables: list[str], middles: range) -> None:
-    """A word of another script stands for itself, among initials too."""
     add, starts = keys.setdefault, cut.starts
-    forms = [(syllables, EQUIVALENT, len(syllables))]
-    if len(syllables) > 1:
-        pairs = list(zip(cut.units, syllables, strict=True))
-        initials = [part[0] if len(unit) == 1 else part for unit, part in pairs]
-        forms.append((initials, PINYIN, len(syllables) - 1))  # a lone initial begins the syllable's key
-        if "a" in initials or "e" in initials or "o" in initials:
-            marked = [f"'{part}" if len(unit) == 1 and part[0] in VOWELS else part for unit, part in pairs]
-            forms.append((marked, EQUIVALENT, len(syllables) - 1))
-    for parts, whole, end in forms:
-        add("".join(parts[:KEY_BYTES]).lstrip("'"), (starts[0], whole, PINYIN))
-        for index in middles:
-            if index < end:
-                key = "".join(parts[index : index + KEY_BYTES]).lstrip("'")
-                add(key, (starts[index], PINYIN_MIDDLE, PINYIN_MIDDLE))
+    add("".join(syllables[:KEY_BYTES]), (starts[0], EQUIVALENT, PINYIN))
+    if len(syllables) == 1:
+        return
+    # A word of another script stands for itself, among initials too.
+    pairs = list(zip(cut.units, syllables, strict=True))
+    initials = [part[0] if len(unit) == 1 else part for unit, part in pairs]
+    add("".join(initials[:KEY_BYTES]), (starts[0], PINYIN, PINYIN))
+    if "z" in initials or "c" in initials or "s" in initials:
+        longer = [part[: 1 + (part[1:2] == "h")] if len(unit) == 1 else part for unit, part in pairs]
+        add("".join(longer[:KEY_BYTES]), (starts[0], PINYIN, PINYIN))
+    marked = []
+    if "a" in initials or "e" in initials or "o" in initials:
+        marked = [f"'{part}" if len(unit) == 1 and part[0] in VOWELS else part for unit, part in pairs]
+        add("".join(marked[:KEY_BYTES]).lstrip("'"), (starts[0], EQUIVALENT, PINYIN))
+    for index in middles:
+        middle = starts[index], PINYIN_MIDDLE, PINYIN_MIDDLE
+        add("".join(syllables[index : index + KEY_BYTES]), middle)
+        if index + 1 < len(syllables):  # a lone initial begins the syllable's own key
+            add("".join(initials[index : index + KEY_BYTES]), middle)
+            if marked:
+                add("".join(marked[index : index + KEY_BYTES]).lstrip("'"), middle)

@@ -1,48 +1,74 @@
-"""Filter values. The first few of each field become facets; the documents of the others are listed.
+"""Filter values. The first few of each field become facets; each of the others has its documents listed.
 
-A common value is nearly always among the first seen, and a rare one has a short list. Deciding at first
+A common value is nearly always among the first seen, and a rare one has a short listing. Deciding at first
 sight needs no counting, and lets a write leave every other document alone.
 """
 
 from collections import Counter
+from typing import Any
 from zlib import crc32
 
-from inkseek.schema.definition import CollectionSettings
+from inkseek.schema.coercion import NATIVE, coerce_all
+from inkseek.schema.definition import Definition, FieldType
 from inkseek.schema.paths import Scalar
 
 FACETS = 255  # each is a byte, and 0 is taken
-FACETS_PER_FIELD = 48
+LEAST_SHARE = 32  # of them for each field, while they last
 LONGEST_FACET = 100
+DAY = 86_400_000
 
-TAGGED = b"\xff"  # begins no key
+LISTED = b"\xff"  # begins a listing's members, and no key
 
 
-def tag(field: str, value: Scalar) -> str:
-    """7.0 is 7, so that a field can widen from whole numbers without a rebuild."""
-    if type(value) is float and value.is_integer():
+def tag(field: str, kind: FieldType, value: Any) -> str:
+    if kind == "date":
+        value //= DAY
+    elif (
+        kind == "double" and value.is_integer()
+    ):  # so that a field of whole numbers can widen with no rebuild
         value = int(value)
     return f"{field}\0{value}"
 
 
-def tag_prefix(tag: str) -> bytes:
-    """Begins the members that list a value's documents. Two values may share it."""
-    return TAGGED + crc32(tag.encode(errors="replace")).to_bytes(4)
+def listing(tag: str) -> bytes:
+    """Followed by an id, this is a member for each document with the value. Two values may share it."""
+    return LISTED + crc32(tag.encode(errors="replace")).to_bytes(4)
 
 
-class Facets:
-    def __init__(self, tags: list[str], settings: CollectionSettings) -> None:
-        self.tags = tags
-        self._codes = {name: bytes([code]) for code, name in enumerate(tags, 1)}
-        self._used = Counter(name.partition("\0")[0] for name in tags)
-        for field in (*settings.suggest, settings.weight or ""):  # these would use up their share for nothing
-            self._used[field] = FACETS_PER_FIELD
+class Tagger:
+    def __init__(self, definition: Definition, facets: list[str]) -> None:
+        """Adds to `facets`, which holds their tags in the order of their bytes."""
+        self._types, self._facets = definition.fields, facets
+        self._bytes = {name: bytes([code]) for code, name in enumerate(facets, 1)}
+        settings = definition.settings
+        fields = self._types.keys() - {*settings.suggest, settings.weight, "id"}  # few share one of those
+        # Fields are only ever added, so shares only shrink: a value refused once is refused again.
+        share = max(LEAST_SHARE, FACETS // (len(fields) or 1))
+        used = Counter(name.partition("\0")[0] for name in facets)
+        self._left = {field: share - used[field] for field in fields}
 
-    def assign(self, field: str, tag: str) -> bytes | None:
-        if facet := self._codes.get(tag):
-            return facet
-        if self._used[field] >= FACETS_PER_FIELD or len(self.tags) == FACETS or len(tag) > LONGEST_FACET:
-            return None
-        self._used[field] += 1
-        self.tags.append(tag)
-        facet = self._codes[tag] = bytes([len(self.tags)])
+    def tag(self, flat: dict[str, list[Scalar]]) -> tuple[bytes, list[bytes]]:
+        """A document's facets, and the listings of its other values."""
+        facets, listings = b"", []
+        for field, found in flat.items():
+            if kind := self._types.get(field):
+                typed = (
+                    found if len(found) == 1 and type(found[0]) is NATIVE[kind] else coerce_all(kind, found)
+                )
+                for value in typed:
+                    name = tag(field, kind, value)
+                    if facet := self._bytes.get(name) or (
+                        self._left.get(field, 0) > 0 and self._new(field, name)
+                    ):
+                        facets += b"" if facet in facets else facet
+                    else:
+                        listings.append(listing(name))
+        return facets, listings
+
+    def _new(self, field: str, name: str) -> bytes:
+        if len(self._facets) == FACETS or len(name) > LONGEST_FACET:
+            return b""
+        self._left[field] -= 1
+        self._facets.append(name)
+        facet = self._bytes[name] = bytes([len(self._facets)])
         return facet

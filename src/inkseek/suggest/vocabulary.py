@@ -4,11 +4,15 @@ Two words within k typos of each other become equal when each loses k letters. S
 bucket for each way of dropping letters from its beginning, and a typed word looks in its own buckets.
 Buckets are records of the store, which gives every node the same ones. A word that has gone stays
 until the next rebuild, and leads to nothing.
+
+In a bucket, each word is followed by one character that bounds the weight of its documents.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import combinations
+from collections.abc import Collection, Iterator, Mapping
+from itertools import combinations, groupby
+from math import exp, log1p
+from operator import itemgetter
 from zlib import crc32
 
 from rapidfuzz.distance import OSA, LCSseq
@@ -20,95 +24,116 @@ from inkseek.text import typos
 SHORTEST, LONGEST = 3, 40
 BUCKETS = 2**18 - 1  # of each kind, as a mask
 
-# Kinds of bucket.
+# The kinds of bucket.
 SHORT = b"s"  # 3 of the first 4 letters. It holds only beginnings: enough for input of 4 or 5 letters.
 NEAR = b"n"  # 5 of the first 6 letters
-FAR = b"w"  # the other choices of 5 among the first 7, for two typos close to the start
+FAR = b"w"  # 4 of the first 6 and the seventh, for two typos close to the start
+_WIDTHS = {SHORT: 4, NEAR: 6, FAR: 7}
 
-_NEAR = [index for index, choice in enumerate(combinations(range(7), 5)) if 6 not in choice]
-
-
-def _numbers(word: str, width: int, kept: int) -> list[int]:
-    """A byte stands for a letter, and the blanks after a short word are letters too."""
-    letters = word[:width].ljust(width).encode("utf-32-le")[::4]
-    return [crc32(bytes(choice)) & BUCKETS for choice in combinations(letters, kept)]
+_CEILINGS = {chr(33 + level): exp((level + 1) / 2) for level in range(94)}
 
 
-def _names(kind: bytes, numbers: Iterable[int]) -> list[bytes]:
-    return [kind + number.to_bytes(3) for number in numbers]
+def similar(store: Reader, typed: str, *, quick: bool) -> Iterator[tuple[str, int, bool, float]]:
+    """Other words, and beginnings of words, within the allowance of typos.
 
-
-def correctable(word: str) -> bool:
-    return SHORTEST <= len(word) <= LONGEST and not word.isdigit()
-
-
-def _buckets(typed: str, *, far: bool) -> list[bytes]:
-    """The buckets to look in. Without `far`, they lack words that differ twice in the first six letters."""
-    if len(typed) < 6:
-        return _names(SHORT, set(_numbers(typed, 4, 3)))
-    if not far:
-        return _names(NEAR, set(_numbers(typed, 6, 5)))
-    numbers = set(_numbers(typed, 7, 5))
-    return _names(NEAR, numbers) + _names(FAR, numbers)
-
-
-def similar(store: Reader, typed: str, *, far: bool, unfinished: bool) -> dict[str, bool]:
-    """Other words within the allowance of typos, and with `unfinished` their beginnings too.
-
-    Each says whether it may be a complete word.
+    Each comes with its edits, whether it may be a complete word, and the most that it can weigh.
+    `quick` leaves out the unlikely: two typos in the first six letters, and the beginning of a word that
+    is lighter than a complete one.
     """
-    edits = typos.allowed(typed)
-    if not edits or not correctable(typed):
-        return {}
-    buckets = store.get(_buckets(typed, far=far and edits > 1))
-    length = len(typed)
-    candidates = b"".join(filter(None, buckets)).decode().split()
+    length, edits = len(typed), typos.allowed(typed)
+    if not edits or not _is_correctable(typed):
+        return
+    items = b"".join(filter(None, store.get(_buckets(typed, far=edits > 1 and not quick)))).decode().split()
     # A word keeps most of the typed letters in their order, however it goes on.
-    close = extract(typed, candidates, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
-    words = {word for word, _, _ in close if not word.startswith(typed)}
-    lengths = range(length - edits, length + edits + 1) if unfinished else ()
-    choices = list(words.union({word[:end] for end in lengths for word in words}))
-    found = extract(typed, choices, scorer=OSA.distance, score_cutoff=edits, limit=None)
-    return {word: word in words for word, _, _ in found}
+    close = extract(typed, items, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
+    others = {item for item, _, _ in close if not item.startswith(typed, 0, -1)}
+    marks = {item[:-1]: item[-1] for item in sorted(others, key=itemgetter(-1))}  # the heaviest stays
+    floor = ""
+    for word, distance in _within(typed, marks, edits):
+        yield word, distance, True, _CEILINGS[marks[word]]
+        if quick and distance == 1:
+            floor = max(floor, marks[word])
+    ends = range(length - edits, length + edits + 1)
+    heavy = sorted((mark, word) for word, mark in marks.items() if mark > floor)
+    beginnings = {word[:end]: mark for mark, word in heavy for end in ends if end < len(word)}
+    for part, distance in _within(typed, beginnings, edits):
+        yield part, distance, False, _CEILINGS[beginnings[part]]
 
 
-def fill(words: Iterable[str]) -> Iterator[dict[bytes, bytes]]:
+def _within(typed: str, words: Collection[str], edits: int) -> list[tuple[str, int]]:
+    found = extract(typed, list(words), scorer=OSA.distance, score_cutoff=edits, limit=None) if words else []
+    return [(word, distance) for word, distance, _ in found]
+
+
+def fill(weights: Mapping[str, float]) -> Iterator[dict[bytes, bytes]]:
     """The buckets of these words, a kind at a time."""
-    words = list(filter(correctable, words))
-    yield _fill(SHORT, _grouped({word[:6] for word in words}, 4), 4, 3)
-    yield _fill(NEAR, _grouped((word for word in words if len(word) >= 5), 6), 6, 5)
-    yield _fill(FAR, _grouped((word for word in words if len(word) >= 6), 7), 7, 5)
+    marks = {word: _mark(weights[word]) for word in sorted(filter(_is_correctable, weights))}
+    stems = {word[:6]: mark for word, mark in sorted(marks.items(), key=itemgetter(1))}
+    yield _fill(SHORT, dict(sorted(stems.items())))
+    yield _fill(NEAR, marks)
+    yield _fill(FAR, marks)
 
 
-def extend(store: Reader, words: Iterable[str]) -> dict[bytes, bytes]:
-    """The buckets that change by adding these words."""
-    words = list(filter(correctable, words))
-    homes = store.get([_buckets(word.ljust(6 if len(word) >= 5 else 4), far=False)[0] for word in words])
-    new = [
-        word
+def extend(store: Reader, weights: Mapping[str, float]) -> dict[bytes, bytes]:
+    """The buckets that change, because a word is new or has become heavier."""
+    words = list(filter(_is_correctable, weights))
+    homes = store.get(
+        [_name(kind := NEAR if len(word) >= 5 else SHORT, min(_numbers(word, kind))) for word in words]
+    )
+    news = {
+        word: weights[word]
         for word, home in zip(words, homes, strict=True)
-        if f" {word} ".encode() not in (home or b"") + b" "
-    ]
+        if _heaviest(word, home or b"") < _mark(weights[word])
+    }
     changed = {}
-    for buckets in fill(new):
+    for buckets in fill(news) if news else ():
         for (name, addition), stored in zip(buckets.items(), store.get(list(buckets)), strict=True):
             changed[name] = (stored or b"") + addition
     return changed
 
 
-def _grouped(words: Iterable[str], width: int) -> dict[str, bytes]:
-    groups: dict[str, list[str]] = defaultdict(lambda: [""])
-    for word in words:
-        groups[word[:width]].append(word)
-    return {stem: " ".join(group).encode() for stem, group in groups.items()}
+def _is_correctable(word: str) -> bool:
+    return SHORTEST <= len(word) <= LONGEST and not word.isdigit()
 
 
-def _fill(kind: bytes, groups: dict[str, bytes], width: int, kept: int) -> dict[bytes, bytes]:
+def _mark(weight: float) -> str:
+    return chr(33 + min(int(2 * log1p(weight)), len(_CEILINGS) - 1)) if weight > 0 else "!"
+
+
+def _heaviest(word: str, bucket: bytes) -> str:
+    """The word's mark in the bucket, or nothing if it is not there."""
+    following = bucket.decode().split(f" {word}")[1:]
+    return max((rest[0] for rest in following if rest[1:2] in ("", " ")), default="")
+
+
+def _numbers(word: str, kind: bytes) -> set[int]:
+    """A byte stands for a letter, and the blanks after a short word are letters too."""
+    letters = word[:7].ljust(7).encode("utf-32-le")[::4]
+    if kind == FAR:
+        seventh = letters[6:]
+        return {crc32(bytes(choice) + seventh) & BUCKETS for choice in combinations(letters[:6], 4)}
+    width = _WIDTHS[kind]
+    return {crc32(bytes(choice)) & BUCKETS for choice in combinations(letters[:width], width - 1)}
+
+
+def _name(kind: bytes, number: int) -> bytes:
+    return kind + number.to_bytes(3)
+
+
+def _buckets(typed: str, *, far: bool) -> list[bytes]:
+    if far:
+        numbers = _numbers(typed, NEAR) | _numbers(typed, FAR)
+        return [_name(kind, number) for kind in (NEAR, FAR) for number in numbers]
+    kind = NEAR if len(typed) >= 6 else SHORT
+    return [_name(kind, number) for number in _numbers(typed, kind)]
+
+
+def _fill(kind: bytes, marks: dict[str, str]) -> dict[bytes, bytes]:
+    """`marks` is in the order of its words."""
     buckets: dict[int, list[bytes]] = defaultdict(list)
-    for stem, group in groups.items():
-        numbers = _numbers(stem, width, kept)
-        if kind == FAR:
-            numbers = [number for index, number in enumerate(numbers) if index not in _NEAR]
-        for number in set(numbers):
-            buckets[number].append(group)
-    return dict(zip(_names(kind, buckets), map(b"".join, buckets.values()), strict=True))
+    for stem, alike in groupby(marks, itemgetter(slice(_WIDTHS[kind]))):
+        if len(stem) >= _WIDTHS[kind] - 1:
+            group = "".join([f" {word}{marks[word]}" for word in alike]).encode()
+            for number in _numbers(stem, kind):
+                buckets[number].append(group)
+    return {_name(kind, number): b"".join(groups) for number, groups in buckets.items()}

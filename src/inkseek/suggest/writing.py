@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -17,28 +18,32 @@ from inkseek.suggest.rows import Analyser, decode_row, row_name
 from inkseek.suggest.state import STATE, State, read_state, signature
 from inkseek.suggest.stores.base import Draft, Store, missing
 from inkseek.suggest.stores.pending import Pending
-from inkseek.suggest.tags import TAGGED, Facets
+from inkseek.suggest.tags import LISTED, Tagger
 
 BATCH = 10_000  # documents
 
 
 def rebuild(draft: Draft, definition: Definition, documents: Iterable[Document], position: int) -> None:
     state = State(signature(definition), position)
-    analyser = Analyser(definition, Facets(state.facets, definition.settings))
+    analyser = Analyser(definition, Tagger(definition, state.facets))
     remaining = iter(documents if definition.settings.suggest else ())
     with TemporaryFile() as file:
         piles = _Piles(file)
         while batch := list(islice(remaining, BATCH)):
-            rows = {id: row for id, source in batch if (row := analyser.row(source))}
-            draft.put({row_name(id): encode(row) for id, row in rows.items()})
-            piles.add(member for id, row in rows.items() for member in row.members(id))
+            rows, members = {}, []
+            for id, source in batch:
+                if row := analyser.row(source):
+                    rows[row_name(id)] = encode(row)
+                    members += row.members(id)
+            draft.put(rows)
+            piles.add(members)
             state.documents += len(rows)
         for buckets in vocabulary.fill(analyser.words):
             draft.put(buckets)
         analyser.words.clear()
         for first, members in piles.sorted():
             draft.add(members)
-            if first != TAGGED:
+            if first != LISTED:
                 draft.put(grow(first, members))
     draft.put({STATE: encode(state)})
 
@@ -47,7 +52,7 @@ def apply(store: Store, definition: Definition, changes: Sequence[Change], posit
     state = read_state(store)
     if state.signature != signature(definition):
         raise missing()
-    analyser = Analyser(definition, Facets(state.facets, definition.settings))
+    analyser = Analyser(definition, Tagger(definition, state.facets))
     latest = dict(changes)
     added: set[bytes] = set()
     removed: set[bytes] = set()
@@ -74,12 +79,9 @@ class _Piles:
         self._file = file
         self._places: dict[int, list[tuple[int, int]]] = defaultdict(list)
 
-    def add(self, members: Iterable[bytes]) -> None:
-        piles = defaultdict(list)
-        for member in members:
-            piles[member[0]].append(member)
-        for first, pile in piles.items():
-            self._places[first].append((self._file.tell(), self._file.write(encode(pile))))
+    def add(self, members: list[bytes]) -> None:
+        for first, pile in groupby(sorted(members), itemgetter(0)):
+            self._places[first].append((self._file.tell(), self._file.write(encode(list(pile)))))
 
     def sorted(self) -> Iterator[tuple[bytes, list[bytes]]]:
         for first, places in sorted(self._places.items()):
@@ -87,5 +89,4 @@ class _Piles:
             for offset, size in places:
                 self._file.seek(offset)
                 members += msgspec.msgpack.decode(self._file.read(size))
-            members.sort()
-            yield bytes([first]), members
+            yield bytes([first]), [member for member, _ in groupby(sorted(members))]  # cut keys can repeat

@@ -11,14 +11,16 @@ OMISSION = 0.7
 DOUBLE_OMISSION = 0.5  # ocur
 DOUBLING = 0.6  # untill
 INSERTION = 1.2
-NEAR_INSERTION = 1.0  # the finger hit two keys
+NEAR_INSERTION = 1.0  # the finger hit two keys, or a letter close by came again: funcntion
 SUBSTITUTION = 1.4
 NEAR_SUBSTITUTION = 1.2  # a neighbouring key
 SOUND_SUBSTITUTION = 1.0  # seperate, sertain
 AT_THE_START = 0.4  # extra: the first letter is seldom wrong
 AT_THE_END = 0.2  # extra: another ending is more often another word
+ACCENTS = 0.8  # extra: the word has accents, and none were typed
+LEAST = DOUBLE_OMISSION
 
-POPULARITY = 0.1  # how much cost a word makes up for, by being e times as common
+POPULARITY = 0.14  # how much cost a word makes up for, by being e times as common
 
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _PLACES = {key: (row, column + row / 3) for row, keys in enumerate(_ROWS) for column, key in enumerate(keys)}
@@ -40,7 +42,7 @@ def allowed(typed: str) -> int:
 
 
 def cost(typed: str, word: str) -> float | None:
-    """How unlikely it is that `typed` meant `word`, or None past the allowance. A typo costs about 1."""
+    """How unlikely it is that `typed` meant `word`: about 1 a typo. None past the allowance."""
     edits = OSA.distance(typed, word)
     return _cheapest(typed, word, edits, first=True) if edits <= allowed(typed) else None
 
@@ -70,7 +72,8 @@ def _cheapest(typed: str, word: str, edits: int, *, first: bool) -> float:
             slip = DOUBLE_OMISSION if meant == before else OMISSION
         elif not needed:
             near = before + got in _NEIGHBOURS or got + meant in _NEIGHBOURS
-            slip = DOUBLING if got == before else NEAR_INSERTION if near else INSERTION
+            echo = got in typed[max(at - 2, 0) : at] or got in rest_typed[:2]
+            slip = DOUBLING if got == before else NEAR_INSERTION if near or echo else INSERTION
         elif got + meant in _SOUNDS:
             slip = SOUND_SUBSTITUTION
         else:

@@ -175,7 +175,7 @@ class _Draft:
         """Twice as fast as a statement for each row."""
         width = row.count("?")
         for start in range(0, len(values), AT_ONCE * width):
-            some = values[start : start + AT_ONCE * width]
+            some = list(map(bytearray, values[start : start + AT_ONCE * width]))  # bytes are slower to bind
             self._database.execute(
                 f"INSERT INTO {table} VALUES {row}{f',{row}' * (len(some) // width - 1)}", some
             )

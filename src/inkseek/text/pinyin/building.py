@@ -7,6 +7,7 @@ import json
 import sys
 from collections import Counter, defaultdict
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
@@ -43,7 +44,7 @@ def entries() -> dict[str, str]:
 
 
 def _data(name: str) -> Any:
-    return json.loads(distribution("pypinyin").locate_file(f"pypinyin/{name}").read_text("utf-8"))
+    return json.loads(Path(str(distribution("pypinyin").locate_file(f"pypinyin/{name}"))).read_bytes())
 
 
 def _toneless(syllables: list[str]) -> list[str]:

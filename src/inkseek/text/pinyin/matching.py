@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from unicodedata import normalize
 
 from inkseek.text.fold import Span, fold
+from inkseek.text.memo import Memo
 from inkseek.text.pinyin.readings import CHARACTERS, Choices
 
 _UMLAUT = re.compile("(?<=[lnLN])[uU][\u0308:]")
@@ -31,9 +32,7 @@ def match(folded: str, spelt: str, start: int = 0, choices: Sequence[Choices] | 
             if index == start:
                 return None
             continue
-        forms = [character]
-        for syllable in choices[index] if choices else CHARACTERS[character].possible:
-            forms += syllable, syllable[: 2 if syllable[1:2] == "h" else 1], syllable[0]
+        forms = _forms(character, choices[index]) if choices else _USUAL_FORMS[character]
         following = set()
         for done in reached:
             rest = spelt[done:].lstrip("'")
@@ -46,6 +45,14 @@ def match(folded: str, spelt: str, start: int = 0, choices: Sequence[Choices] | 
             return None
         reached = following
     return None
+
+
+def _forms(character: str, syllables: Choices) -> set[str]:
+    initials = (syllable[:length] for syllable in syllables for length in (1, 1 + (syllable[1:2] == "h")))
+    return {character, *syllables, *initials}
+
+
+_USUAL_FORMS: Memo[str, set[str]] = Memo(lambda each: _forms(each, CHARACTERS[each].possible), 5000)
 
 
 def find(folded: str, spelt: str) -> Span | None:

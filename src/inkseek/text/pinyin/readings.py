@@ -23,8 +23,8 @@ def readings(folded: str) -> list[Choices]:
     doubtful = [index for index, character in enumerate(characters) if len(character.possible) > 1]
     start = 0
     while doubtful and start <= doubtful[-1]:
-        prefixes = table().prefixes(folded[start : start + LONGEST_WORD]) if choices[start] else ()
-        word = prefixes[-1] if len(prefixes) > 1 else folded[start]
+        words = table().prefixes(folded[start : start + LONGEST_WORD]) if choices[start] else []
+        word = words[-1] if words else folded[start]
         if len(word) > 1:
             for index, syllables in enumerate(table()[word][0].decode().split(), start):
                 # Within a longer text, the word may be an accident of its neighbours.

@@ -1,0 +1,154 @@
+"""An index's life in each store: switching, loss and damage, and what a keystroke costs Redis."""
+
+import os
+import shutil
+import signal
+from contextlib import closing, suppress
+
+import pytest
+import redis
+from msgspec.structs import replace
+
+from benchmarks.harness.services import Service
+from inkseek.app import Inkseek
+from inkseek.errors import IndexNotReady, Unavailable
+from inkseek.store.redis import Redis
+from inkseek.suggest import open_engine
+from tests.suggest.support import WORDS, texts
+from tests.support import eventually, missing
+
+
+@pytest.fixture(scope="module")
+def server():
+    if not shutil.which("redis-server"):
+        missing("redis-server is not installed")
+    with Service("redis") as server:
+        yield server
+
+
+@pytest.fixture
+def database(server):
+    with redis.Redis.from_url(server.url) as database:
+        database.flushall()
+        yield database
+
+
+@pytest.fixture
+def on_redis(make_settings, server, database):
+    return make_settings("embedded", redis_url=server.url)
+
+
+def documents(*words):
+    return [(word, {"text": word}) for word in words]
+
+
+def found(engine, typed):
+    return [each.text for each in engine.index("words").suggest(WORDS, typed)]
+
+
+def test_readers_keep_the_old_index_until_the_new_one_is_whole(settings):
+    with closing(open_engine(settings)) as writer, closing(open_engine(settings)) as reader:
+        index = writer.index("words")
+        assert index.position(WORDS) is None
+        with pytest.raises(IndexNotReady):
+            found(reader, "a")
+        index.rebuild(WORDS, documents("apple"), 5)
+
+        def slowly(*words, fail=False):
+            yield from documents(*words)
+            assert found(reader, "a") == ["apple"]
+            if fail:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            index.rebuild(WORDS, slowly("almond", fail=True), 6)
+        assert (found(reader, "a"), index.position(WORDS)) == (["apple"], 5)
+        index.rebuild(WORDS, slowly("apricot"), 7)
+        assert found(reader, "a") == ["apricot"]
+
+        for _ in range(2):  # a replay changes nothing
+            index.apply(WORDS, [("apricot", None), *documents("avocado")], 8)
+        assert found(reader, "a") == found(reader, "avacado") == ["avocado"]
+        assert found(reader, "aprikot") == []
+        assert reader.index("words").position(WORDS) == 8
+        assert index.position(replace(WORDS, build="another")) is None
+        assert index.position(replace(WORDS, settings=replace(WORDS.settings, weight="shelf"))) is None
+
+        assert reader.uids() == {"words"}
+        index.drop()
+        assert reader.uids() == set()
+        with pytest.raises(IndexNotReady):
+            found(reader, "a")
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("damage", [b"", b"not a database" * 100, None])
+def test_a_damaged_file_is_rebuilt(settings, damage):
+    with closing(open_engine(settings)) as engine:
+        engine.index("words").rebuild(WORDS, documents("apple"), 1)
+    [file] = settings.data.glob("indexes/suggest/words/*.db")
+    file.unlink() if damage is None else file.write_bytes(damage)
+    with closing(open_engine(settings)) as engine:
+        with pytest.raises(IndexNotReady):
+            found(engine, "a")
+        assert engine.index("words").position(WORDS) is None
+        engine.index("words").rebuild(WORDS, documents("apple"), 1)
+        assert found(engine, "a") == ["apple"]
+
+
+@pytest.mark.parametrize("part", ["members", "records"])
+def test_an_evicted_key_is_noticed_and_rebuilt(on_redis, database, part):
+    with Inkseek(on_redis) as app:
+        fruit = app.collection("fruit").create()
+        fruit.add([{"name": "apple"}])
+        index = app.suggest_engine.index(fruit.definition.uid)
+        [key] = database.scan_iter(f"inkseek:suggest:{fruit.definition.uid}:{part}")
+        database.delete(key)
+        with pytest.raises(IndexNotReady):
+            index.suggest(fruit.definition, "ap")
+        fruit.wait()
+        assert texts(fruit, "ap") == ["apple"]
+
+
+def test_a_plain_prefix_costs_two_round_trips_at_most_and_no_write(on_redis, database, monkeypatch):
+    with closing(open_engine(on_redis)) as engine:
+        engine.index("words").rebuild(WORDS, documents(*(f"word{n}" for n in range(500)), "zebra", "重庆"), 1)
+        found(engine, "zebr")
+        monkeypatch.setattr("inkseek.suggest.index.monotonic", lambda: 0)  # it recounts once a second
+        for typed, trips in {"w": 1, "word1": 1, "ze": 1, "重": 1, "cq": 1, "zebr": 2}.items():
+            database.config_resetstat()
+            assert found(engine, typed)
+            calls = {name: stats["calls"] for name, stats in database.info("commandstats").items()}
+            assert calls["cmdstat_hmget"] == trips  # each round trip ends with one
+            assert {name[8:] for name in calls} <= {
+                "hmget",
+                "zscore",
+                "zrangebylex",
+                "config|resetstat",
+                "config",
+            }
+
+
+def test_only_one_call_waits_for_a_frozen_redis_and_none_shows_the_password(make_settings, server, database):
+    database.acl_setuser("reader", enabled=True, passwords=["+hunter2"], commands=["+@all"], keys=["*"])
+    client = Redis(make_settings("embedded", redis_url=server.url.replace("//", "//reader:hunter2@")))
+    assert client.call("PING") == b"PONG"
+    database.client_kill_filter(user="reader")
+    assert client.call("PING") == b"PONG"  # a closed connection is no outage
+
+    os.kill(server.pid, signal.SIGSTOP)
+    try:
+        with pytest.raises(Unavailable, match=f"Redis at 127.0.0.1:{server.port}") as failure:
+            client.call("PING")
+        with pytest.raises(Unavailable):
+            client.call("SET", "sent", 1)
+    finally:
+        os.kill(server.pid, signal.SIGCONT)
+    assert "hunter2" not in str(failure.value)
+
+    def is_back():
+        with suppress(Unavailable):
+            return client.call("PING")
+
+    eventually(is_back)
+    assert not database.exists("sent")
