@@ -128,7 +128,7 @@ def test_a_full_disk_is_explained_and_the_text_is_saved_once_there_is_room(app, 
     allow_files_of(1)
     text.fill("Precious")
     expect(page.locator("#problem")).to_contain_text("disk is full")
-    send_file(text, "paste", "large.zip", bytes(2_000_000))
+    send_file(text, "paste", "small.zip", bytes(20_000))
     expect(page.locator("#upload-problem")).to_contain_text("disk is full")
     allow_files_of(psutil.RLIM_INFINITY)
     eventually(lambda: [body.strip() for body in saved_bodies(app)] == ["Precious"])

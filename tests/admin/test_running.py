@@ -175,6 +175,11 @@ def test_every_page_works_in_chinese_and_under_a_path_prefix(app, author):
         assert (response.status_code, parse(response).get("lang")) == (200, "zh"), path
         links = [link for _, _, link, _ in parse(response).iterlinks() if link.startswith("/")]
         assert all(link.startswith("/blog/") for link in links), path
+    token = author.get("/blog/admin/session").json["csrf_token"]
+    preview = author.client.post(
+        "/blog/admin/render", data={"csrf_token": token, "body": "![](/media/a.png)"}
+    )
+    assert 'src="/blog/media/a.png"' in preview.json["html"]
 
 
 def test_odd_input_is_never_a_server_error(app, author):

@@ -52,6 +52,11 @@ def test_prose_that_looks_like_markup_stays_as_typed(prose):
     assert not tree(prose).xpath("//p/*")
 
 
+def test_markdown_goes_on_after_a_line_with_a_lone_tag():
+    markdown = 'One\n\n<br>\n**Two**\n\n<img src="/a.png">\n## Three\n\n```\n\n<br>\n*four*\n```'
+    assert texts(markdown, "//strong | //h2 | //pre") == ["Two", "Three", "\n<br>\n*four*\n"]
+
+
 def test_formulas_become_mathml():
     page = tree("So $a<b$ and $\\text{x<y}$.\n\n$$\nx\n=\n- \\frac12\n$$\n\n```\n$$\nkept\n$$\n```")
     assert [(m.get("display"), m.text_content()) for m in page.xpath("//math")] == [

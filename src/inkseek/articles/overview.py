@@ -85,9 +85,10 @@ class Overview:
     def rows(self, ids: Sequence[str]) -> list[Row]:
         """Those that exist, in the order given."""
         columns = [articles.c[name] for name in Row.__struct_fields__[:-1]]
-        query = select(*columns, working_drafts.c.stamp.is_not(None)).outerjoin(working_drafts)
+        query = select(*columns, working_drafts.c.stamp.is_not(None).label("has_working_draft"))
         with self._store.read() as connection:
-            found = {row.id: Row(*row) for row in connection.execute(query.where(articles.c.id.in_(ids)))}
+            rows = connection.execute(query.outerjoin(working_drafts).where(articles.c.id.in_(ids)))
+            found = {row.id: Row(**row._asdict()) for row in rows}
         return [found[id] for id in ids if id in found]
 
 

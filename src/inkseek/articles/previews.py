@@ -17,13 +17,13 @@ class PreviewLinks:
 
     def token_of(self, id: str) -> str | None:
         with self._store.read() as connection:
-            return connection.scalar(select(preview_links.c.token).filter_by(article_id=id))
+            return connection.execute(select(preview_links.c.token).filter_by(article_id=id)).scalar()
 
     def article_of(self, token: str) -> str | None:
         if not TOKEN.fullmatch(token):
             return None
         with self._store.read() as connection:
-            return connection.scalar(select(preview_links.c.article_id).filter_by(token=token))
+            return connection.execute(select(preview_links.c.article_id).filter_by(token=token)).scalar()
 
     def create(self, id: str) -> None:
         with self._store.write() as tx:

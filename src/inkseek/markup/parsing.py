@@ -23,9 +23,11 @@ OUTPUT = comrak.RenderOptions()
 OUTPUT.unsafe_ = True  # the sanitiser decides
 
 # Unicode's noncharacters stand in for marks that the parser must take as text.
-MASKS = {"~": "\ufdd0", "_": "\ufdd1", "$": "\ufdd2"}
+MASKS = {"~": "\ufdd0", "_": "\ufdd1", "$": "\ufdd2", "": "\ufdd3"}
 LONE_TILDE = re.compile(r"~(?<![~\\]~)(?!~)")  # 3~5天，7~9天 is two ranges, not a deletion
 MARK_IN_URL = re.compile(r"(?<=[/=-])_+(?=[^\W_])|\$(?=[a-z])")
+# CommonMark would take the whole paragraph after such a line for HTML, and show its Markdown as typed.
+LONE_TAG = re.compile(r"\n\n(?=<(?:br|img)\b[^<>\n]*>[ \t]*\n[^<\s])", re.IGNORECASE)
 
 DEFINITION = re.compile(r"\n[ \t>]*+:[ \t]")
 FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?!.*`)|~{3,})(.*)")
@@ -40,6 +42,7 @@ def parse(markdown: str) -> str:
     if "$$" in source or "\\[\n" in source:
         source = _fence_formulas(source)
     source = LONE_TILDE.sub(MASKS["~"], source)
+    source = LONE_TAG.sub("\n\n" + MASKS[""], source)
     source = BARE_URL.sub(_mask_url, source)
     html = comrak.render_markdown(source, EXTENSIONS, None, OUTPUT)
     for mark, mask in MASKS.items():

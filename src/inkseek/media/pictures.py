@@ -18,6 +18,7 @@ TYPES = {f"image/{name.lower()}" for name in FORMATS}
 # What scaling holds for each pixel of the original, the decoder's own buffers included.
 BYTES_PER_PIXEL = {"WEBP": 17, "AVIF": 14}
 MEMORY_BUDGET = 100 * limits.MB
+COPY_PIXELS = 5_600_000  # encoding is costly too; this is a portrait photo at the largest width
 ONE_AT_A_TIME = threading.RLock()
 
 ORIENTATION = 0x0112
@@ -46,15 +47,15 @@ def inspect(data: bytes) -> Picture | None:
 
 
 def scale(data: bytes, width: int) -> bytes | None:
-    """A WebP copy at most `width` wide, or None if the picture is too large to decode."""
+    """A WebP copy at most `width` wide, or None if the picture is too large for that."""
     from PIL import ImageOps
 
     try:
         with ONE_AT_A_TIME, _open(data) as image:
-            if not _fits_in_memory(image):
-                return None
             box = (WEBP_SIDE, width) if _is_sideways(image) else (width, WEBP_SIDE)
             ratio = min(box[0] / image.width, box[1] / image.height, 1)
+            if not _fits_in_memory(image) or image.width * image.height * ratio**2 > COPY_PIXELS:
+                return None
             image.draft(None, (max(1, int(image.width * ratio)), max(1, int(image.height * ratio))))
             small = _in_colour(image)
             small.thumbnail(box, reducing_gap=None if ratio > 0.25 else 2)

@@ -12,6 +12,7 @@ from inkseek.web.admin.access import open_to_all
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import page
 from inkseek.web.context import current
+from inkseek.web.site.links import Links
 from inkseek.web.site.theme import theme_of
 
 routes = Blueprint("previews", __name__)
@@ -32,13 +33,14 @@ def pane() -> ResponseReturnValue:
 
 @routes.post("/render")
 def render() -> ResponseReturnValue:
-    form = request.form
+    app, form = current(), request.form
     if len(body := form.get("body", "")) > limits.DOCUMENT_BYTES:
         raise TooLarge(f"An article may take {limits.DOCUMENT_BYTES // limits.MB} MB.")
     rendered = markup.render(
-        body, images=current().media.describe, title=form.get("title", ""), lang=form.get("lang", "")
+        body, images=app.media.describe, title=form.get("title", ""), lang=form.get("lang", "")
     )
-    return jsonify(html=rendered.html, intro=rendered.intro, removed=rendered.removed)
+    links = Links(app.site.current, theme_of(app).assets, request.script_root)
+    return jsonify(html=links.body(rendered.html), intro=rendered.intro, removed=rendered.removed)
 
 
 @routes.get("/articles/<id>/preview")

@@ -27,9 +27,10 @@ cover.addEventListener("load", () => (cover.hidden = false));
 // A new article follows the script that it is written in, until the author chooses.
 fields.lang.addEventListener("input", (event) => event.isTrusted && (guessesLanguage = false));
 const firstLanguage = fields.lang.value;
+const NOT_PROSE = /```[^]*?(?:```|$)|`[^`]*`|\]\([^)]*\)|<[^>]*>|https?:[!-~]*/g;
 
 function guessLanguage() {
-  const sample = `${fields.title.value} ${fields.body.value.slice(0, 2000)}`;
+  const sample = `${fields.title.value} ${fields.body.value.slice(0, 2000)}`.replace(NOT_PROSE, "");
   const count = (pattern) => sample.match(pattern)?.length ?? 0;
   const isChinese = count(/\p{Script=Han}/gu) > count(/[a-z]+/gi) && !count(/\p{Script=Hiragana}/gu);
   const codes = [...fields.lang.options].map((option) => option.value);
