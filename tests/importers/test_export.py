@@ -36,6 +36,7 @@ def fill(app):
     app.redirects.add("/away", "https://x.example/")
     app.collection("books").create(public=True, suggest=["name"])
     app.collection("books").put("a/1", {"name": "Dune", "id": 5, "price": 7.5})
+    app.collection("books").put("b", {"name": "Emma", "_id": "its own"})
 
 
 def test_importing_an_export_gives_the_same_site(app, cli, make_settings, setup, tmp_path):

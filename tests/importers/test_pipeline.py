@@ -158,4 +158,5 @@ class TestEmbedded:
     def test_what_is_no_blog_is_refused_by_name(self, cli, tmp_path):
         assert "no file or folder" in cli("import", tmp_path / "gone", status=1).stderr
         assert "Cannot tell what" in cli("import", write(tmp_path, {"a.txt": "x"}) / "a.txt", status=1).stderr
+        assert "no posts" in cli("import", write(tmp_path, {"hugo.toml": ""}), status=1).stderr
         assert "hugo.toml" in cli("import", write(tmp_path, {"hugo.toml": "= 1"}), status=1).stderr

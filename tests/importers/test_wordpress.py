@@ -14,7 +14,7 @@ def attachment(id, name, parent=0):
     return item(id, name, post_type="attachment", attachment_url=f"{UPLOADS}/{name}", post_parent=parent)
 
 
-def test_every_spelling_of_an_old_address(move_in, reader):
+def test_every_spelling_of_an_old_address(app, move_in, reader):
     link = "https://old.example/2021/%e9%a3%8e%e7%ad%9d/"
     kites = item(58, "Kites", link=link, post_name="%e9%a3%8e%e7%ad%9d", meta=[("_wp_old_slug", "kite")])
     move_in({"export.xml": wxr(kites, item(2, "About", post_type="page"))})
@@ -27,6 +27,10 @@ def test_every_spelling_of_an_old_address(move_in, reader):
     ):
         assert reader.title(old) == "Kites"
     assert reader.title("/?page_id=2") == reader.title("/index.php?p=2") == "About"
+    assert (app.site.current.timezone, [entry.label for entry in app.site.current.menu]) == (
+        "Etc/GMT-8",
+        ["About"],
+    )
     assert reader.article("Kites").publish_at == datetime(2021, 5, 6, 2, tzinfo=UTC)
 
 

@@ -86,5 +86,7 @@ def _collections(app: Services, folder: Path) -> dict[str, dict[str, Any]]:
             options[definition.name] = app.collection(definition.name).options()
             with (folder / f"{definition.name}.jsonl").open("wb") as file:
                 for id, source in app.collections.scan(definition):
-                    file.write(msgspec.json.encode({"_id": id, **source}) + b"\n")
+                    clashes = "_id" in source or "_source" in source
+                    line = {"_id": id, **({"_source": source} if clashes else source)}
+                    file.write(msgspec.json.encode(line) + b"\n")
     return options

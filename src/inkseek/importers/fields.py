@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 from typing import Any
 
 from inkseek.articles.model import Status
@@ -49,11 +50,14 @@ class Fields:
 
     def get(self, name: str) -> Any:
         """The value of the source's own field, which may be a dotted path."""
-        first, *rest = plain_name(name).split(".")
+        name = plain_name(name)
+        if name in self._values or "." not in name:
+            return self._values.get(name)
+        first, *rest = name.split(".")
         value = self._values.get(first)
         for step in rest:
             value = _by_plain_name(value).get(step) if isinstance(value, dict) else None
-        return self._values.get(plain_name(name)) if value is None else value
+        return value
 
     def text(self, name: str) -> str:
         return ", ".join(texts(self.get(name)))
@@ -65,7 +69,7 @@ class Fields:
         """Whatever stands under any of the names for one of our fields."""
         mapped = [name for name in self._options.fields.get(field, "").split(",") if name]
         found = (self.get(name) for name in (*mapped, *NAMES[field].split()))
-        return [value for value in found if texts(value)]
+        return [value for value in found if value is not None and texts(value)]
 
     def first(self, field: str) -> str:
         return next((", ".join(texts(value)) for value in self.values(field)), "")
@@ -148,6 +152,7 @@ def _tags(value: Any) -> list[str]:
     return texts(re.split("[,，、]", value) if isinstance(value, str) else value)
 
 
+@lru_cache(1000)
 def plain_name(name: object) -> str:
     return str(name).lower().replace("-", "").replace("_", "")
 

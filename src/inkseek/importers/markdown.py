@@ -6,7 +6,7 @@ from html import escape
 from urllib.parse import quote
 
 FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?![^\n`]*`)|~{3,}+)(.*)$", re.M)
-CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8}+)(?!`)(?:[^`\n]++|(?!\1(?!`))`++){1,50}+\1")
+CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,7}+)(?!`)(?:[^`\n]++|(?!\1(?!`))`++){1,50}+\1")
 PLAIN_LINE_END = re.compile(r"(?<=[^\s\\|>$}])\n(?=[ \t>]*+(?![-*+] |\d+[.)] |[#|<$]|[-=]{3}|\{%)\S)")
 HTML_BEFORE_MARKDOWN = re.compile(
     r"^ {0,3}<(?!pre|code|script|style|textarea|http)[^\n]*>[ \t]*+\n"

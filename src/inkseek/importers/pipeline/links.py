@@ -12,9 +12,12 @@ Move = Callable[[str], str | None]  # an address -> its replacement, if it needs
 ANGLED = r"<[^<>\n]*+>"
 SPACED = r"""[^\s()"'<]++(?: [^\s()"']++){1,8}+(?=\))"""  # no CommonMark, but many renderers allow it
 BARE = r"(?:[^\s()]++|\([^\s()]*+\))++"
-INLINE = rf"(\]\([ \t]*+)({ANGLED}|{SPACED}|{BARE})"
-DEFINITION = rf"""(^ {{0,3}}\[[^\]^\n][^\]\n]{{0,200}}+\]:[ \t]*+)({ANGLED}|\S++)(?=[ \t]*+(?:$|["'(]))"""
-MARKDOWN_LINK = re.compile(f"{INLINE}|{DEFINITION}", re.M)
+INLINE = re.compile(rf"(\]\([ \t]*+)({ANGLED}|{SPACED}|{BARE})")
+DEFINITION = re.compile(
+    rf"""(^ {{0,3}}\[[^\]^\n][^\]\n]{{0,200}}+\]:[ \t]*+)"""
+    rf"""({ANGLED}|\S++)(?=[ \t]*+(?:$|["'(]))""",
+    re.M,
+)
 ELEMENT = re.compile(r"<(?:a|img|video|audio|source|track)\s[^<>]*+>", re.I)
 VALUE = r""" ?= ?("[^"]*+"|'[^']*+'|[^\s>]++)"""
 ATTRIBUTE = re.compile(rf"(?<=\s)(src|href|poster){VALUE}", re.I)
@@ -23,7 +26,7 @@ OTHER_SIZES = re.compile(rf"\s(?:srcset|sizes){VALUE}", re.I)
 
 def move_links(body: str, move: Move) -> str:
     def in_markdown(link: re.Match[str]) -> str:
-        before, written = link[1] or link[3], link[2] or link[4]
+        before, written = link.groups()
         url = unescape(re.sub(r"\\([^\w\s])", r"\1", written.strip("<>")))
         spaced = " " in written and not written.startswith("<")
         if spaced and not is_media(url):
@@ -40,6 +43,7 @@ def move_links(body: str, move: Move) -> str:
         return changed if changed == element[0] else OTHER_SIZES.sub("", changed)  # we make our own sizes
 
     def in_prose(text: str) -> str:
-        return ELEMENT.sub(in_element, MARKDOWN_LINK.sub(in_markdown, text))
+        text = DEFINITION.sub(in_markdown, text) if "]:" in text else text
+        return ELEMENT.sub(in_element, INLINE.sub(in_markdown, text))
 
     return markdown.outside_code(body, in_prose)

@@ -3,7 +3,6 @@
 import pickle
 from collections.abc import Callable, Iterator
 from typing import IO
-from urllib.parse import urlsplit
 
 from inkseek.articles import urls
 from inkseek.errors import BadInput
@@ -13,6 +12,7 @@ from inkseek.importers.pipeline.assets import Assets
 from inkseek.importers.pipeline.entries import Entry, identify, pair_translations
 from inkseek.importers.pipeline.history import History
 from inkseek.importers.pipeline.saving import Saver
+from inkseek.importers.pipeline.site_settings import Proposal
 from inkseek.importers.pipeline.targets import Targets
 from inkseek.importers.records import Listing, Post
 from inkseek.importers.services import Services
@@ -48,6 +48,7 @@ class Pipeline:
         self._progress = progress
         self._lists = Lists()
         self._codes = language.codes_for(list(source.site.titles))
+        self._proposal = Proposal(source.site, self._code)
         self._compared = self._unlike_the_site = 0
 
     def read(self) -> list[Entry]:
@@ -59,8 +60,11 @@ class Pipeline:
             post.lang = self._language(post)
             self._lists.add(post)
             entries[post.key] = Entry.of(post)
+            self._proposal.add(post, entries[post.key])
             pickle.dump(post, self._spool)
             self._progress(0, len(entries))
+        if not (entries or self._report.skipped or self._source.native):
+            raise BadInput(f"The source was read as {self._source.format}, but no posts were found in it.")
         if self._unlike_the_site > self._compared / 2:
             detail = "most posts seem to be in another; if so, import again with --lang"
             self._report.note(f"the site's language, {self._site.lang}", detail)
@@ -70,13 +74,16 @@ class Pipeline:
         assets = Assets(self._source, self._app.media)
         self._source.restore(self._app)
         history = History(self._app)
-        languages = self._settle_site(history)
+        first_import = not (history.versions or self._source.native)
+        languages = self._site_languages(first_import)
         # Readers' needs come first: public posts before drafts, then the default language.
         ranked = sorted(entries, key=lambda entry: (not entry.public, entry.lang != languages[0]))
         identify(ranked, self._source.format, self._source.identity, history)
         pair_translations(sorted(ranked, key=lambda entry: entry.lang != languages[0]))
         addresses = Addresses(history, {*languages, *(entry.lang for entry in entries)}, self._report)
         addresses.assign(ranked, self._site.folder)
+        if not (self._options.dry_run or self._source.native):
+            self._update_site(languages, first_import)
         self._redirect_lists(addresses, languages[0])
         self._redirect_files(addresses, assets)
         targets = Targets(ranked, addresses, assets, self._site)
@@ -111,34 +118,20 @@ class Pipeline:
         self._unlike_the_site += bool(usual and found) and found != usual[:2]
         return usual or found or self._app.site.current.default_language
 
-    def _settle_site(self, history: History) -> list[str]:
-        """Fill in the site's settings that nobody has chosen yet. Gives its languages, the default first."""
-        site, current = self._site, self._app.site.current
+    def _site_languages(self, first_import: bool) -> list[str]:
+        """The default one first."""
         found = [lang for lang, _ in self._lists.languages.most_common()]
-        found.sort(key=lambda lang: lang != self._code(site.lang))
-        first = bool(found) and not history.versions and not self._source.native
-        languages = found if first else list(dict.fromkeys((*current.languages, *found)))
-        address = urlsplit(site.url)
-        offered = {
-            "titles": self._by_language(site.titles, languages),
-            "descriptions": self._by_language(site.descriptions, languages),
-            "base_url": f"{address.scheme}://{address.netloc}" * (address.scheme in ("http", "https")),
-            "timezone": site.timezone,
-            "mixed_languages": first and not site.separate_languages,
-        }
-        chosen = self._app.site.stored()
-        changes = {name: value for name, value in offered.items() if value and not chosen.get(name)}
-        if found and not self._options.dry_run and not self._source.native:
-            try:
-                self._app.site.update(languages=languages, **changes)
-            except BadInput as error:
-                self._report.note("site settings", str(error))
-        return languages
+        found.sort(key=lambda lang: lang != self._code(self._site.lang))
+        known = () if first_import and found else self._app.site.current.languages
+        return list(dict.fromkeys((*known, *found)))
 
-    def _by_language(self, texts: dict[str, str], languages: list[str]) -> dict[str, str]:
-        coded = {self._code(tag): text for tag, text in reversed(texts.items()) if text}
-        own = {lang: text for lang, text in coded.items() if lang in languages}
-        return own or dict(zip(languages, filter(None, texts.values()), strict=False))
+    def _update_site(self, languages: list[str], first_import: bool) -> None:
+        chosen, proposed = self._app.site.stored(), self._proposal.settings(languages, first_import)
+        changes = {name: value for name, value in proposed.items() if not chosen.get(name)}
+        try:
+            self._app.site.update(languages=languages, **changes)
+        except BadInput as error:
+            self._report.note("site settings", str(error))
 
     def _redirect_lists(self, addresses: Addresses, default: str) -> None:
         own = {"/": Listing("home"), "/sitemap.xml": Listing("sitemap"), "/feed.xml": Listing("feed")}

@@ -30,6 +30,8 @@ class Expander:
 
     def _render(self, nodes: list[str | Tag], builtin: Rule, depth: int) -> str:
         check_depth(depth)
+        if len(nodes) == 1 and isinstance(nodes[0], str):  # most posts have no tags
+            return nodes[0]
         page = Layout()
         for node in nodes:
             if isinstance(node, str):

@@ -110,7 +110,7 @@ class Native(FolderSource):
             for number, line in enumerate(file, 1):
                 if line.strip():
                     source = msgspec.json.decode(line)
-                    yield number, source.pop("_id"), source
+                    yield number, source.pop("_id"), source.get("_source", source)
 
     def _file(self, name: str) -> Path:
         if file := self.folder.file(name):

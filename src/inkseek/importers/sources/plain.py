@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from inkseek.errors import BadInput
 from inkseek.importers import markdown
 from inkseek.importers.dates import split_dated_name
 from inkseek.importers.fields import Fields
@@ -43,6 +44,8 @@ class Plain(FolderSource):
 
     def _read(self, name: str) -> Post:
         table, body = frontmatter.split(self.folder.read(name))
+        if not (table or body.strip()):
+            raise BadInput("it is empty")
         fields = Fields(table or {}, self.options)
         post = fields.post(name, "")
         path = posixpath.splitext(name)[0]
