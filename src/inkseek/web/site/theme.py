@@ -14,14 +14,15 @@ from inkseek.app import Inkseek
 from inkseek.articles import urls
 from inkseek.articles.model import Article, Card
 from inkseek.markup import render
-from inkseek.web.i18n import Catalogues, text_direction
+from inkseek.web.i18n import Catalogues
+from inkseek.web.locales import text_direction
 from inkseek.web.site import filters
 from inkseek.web.site.assets import Assets
 from inkseek.web.site.links import Links, with_query
 from inkseek.web.site.policy import security_headers
 
 BUILT_IN = Path(__file__).parent
-KEPT_CARDS = 2048
+KEPT_CARDS = 512
 # A sanitised body holds no comments, and any other text has its "<" escaped.
 SLOT = Markup("<!--recommendations-->")
 

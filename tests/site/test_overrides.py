@@ -1,0 +1,93 @@
+"""The data folder's own templates, styles and interface text."""
+
+import re
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
+
+from inkseek.web import locales, site
+from tests.site.pages import attributes, read, texts
+from tests.support import publish
+
+pytestmark = pytest.mark.embedded
+
+FRENCH = """msgid ""
+msgstr "Content-Type: text/plain; charset=utf-8\\n"
+
+msgid "Tags"
+msgstr "Étiquettes"
+"""
+
+
+@pytest.fixture
+def override(settings):
+    def write(name, text, **options):
+        file = settings.data / "theme" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, **options)
+
+    return write
+
+
+def test_a_template_can_extend_the_one_it_replaces(override, request):
+    override(
+        "templates/base.html",
+        '{% extends "default/base.html" %}{% block footer %}<p id="own">Mine</p>{% endblock %}',
+    )
+    app, client = map(request.getfixturevalue, ("app", "client"))
+    article, _ = publish(app, "Tea"), publish(app, "Cake")
+    for url in ("/", article.url):
+        page = read(client, url)
+        assert texts(page, "#own") == ["Mine"]
+        assert "Cake" in page.text_content()
+
+
+def test_own_styles_come_last_and_are_cached_by_content(override, request):
+    override("static/custom.css", ":root { --accent: teal }")
+    override("static/.secret", "hidden")
+    client = request.getfixturevalue("client")
+    response = client.get(attributes(read(client, "/"), "link[rel=stylesheet]")[-1])
+    assert (response.text, response.mimetype) == (":root { --accent: teal }", "text/css")
+    assert "immutable" in response.headers["Cache-Control"]
+    assert "immutable" not in client.get("/_inkseek/custom.css?v=older").headers["Cache-Control"]
+    for name in (".secret", "../../inkseek.db", "%2e%2e/templates/base.html"):
+        assert client.get(f"/_inkseek/{name}").status_code == 404
+
+
+@pytest.mark.parametrize("saved", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}])
+def test_a_catalogue_adds_a_language_or_changes_a_word(override, request, saved):
+    override("locales/fr/site.po", FRENCH, **saved)
+    override("locales/zh/site.po", FRENCH.replace("Étiquettes", "话题"), **saved)
+    app, client = map(request.getfixturevalue, ("app", "client"))
+    app.site.update(languages=["fr-ca", "zh", "tlh"])
+    assert texts(read(client, "/"), "nav a") == ["Archive", "Étiquettes", "中文", "tlh"]
+    assert texts(read(client, "/zh/"), "nav a")[:2] == ["归档", "话题"]
+    assert texts(read(client, "/tlh/"), "nav a")[:2] == ["Archive", "Tags"]
+
+
+def test_the_chinese_catalogue_has_exactly_the_text_of_the_templates():
+    folder = Path(site.__file__).parent
+    used = {message for _, _, message, *_ in extract_from_dir(folder / "templates", [("**", "jinja2")])}
+    with (folder / "locales/zh/site.po").open("rb") as file:
+        translated = {message.id: message.string for message in read_po(file) if message.id}
+    assert translated.keys() == {each[:2] if isinstance(each, tuple) else each for each in used}
+    for english, chinese in translated.items():
+        assert set(re.findall(r"%\(\w+\)s", str(english))) == set(re.findall(r"%\(\w+\)s", str(chinese)))
+
+
+@pytest.mark.parametrize(("built_in", "from_babel"), [("en", "en-us"), ("zh", "zh-cn")])
+def test_the_built_in_dates_and_numbers_are_what_babel_would_write(built_in, from_babel):
+    for day in (date(2024, month, 2 * month) for month in range(1, 13)):
+        for length in ("day", "medium", "long"):
+            assert locales.local_date(day, built_in, length) == locales.local_date(day, from_babel, length)
+    assert locales.local_number(1234567, built_in) == locales.local_number(1234567, from_babel)
+
+
+def test_other_languages_get_their_own_dates_and_direction(app, client):
+    publish(app, "شاي", lang="ar")
+    publish(app, "Tee", lang="de", publish_at=datetime(2020, 3, 1, tzinfo=UTC))
+    assert read(client, "/ar/").get("dir") == "rtl"
+    assert texts(read(client, "/de/archive/"), ".dated time") == ["1. März"]
