@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, request
 
-from inkseek import limits
 from inkseek.errors import BadInput, InkseekError, Unauthorized
-from inkseek.web.api.algolia.parameters import read_batch, read_search
+from inkseek.web.api.algolia.parameters import Search, read_batch, read_search
 from inkseek.web.api.algolia.searching import answer
+from inkseek.web.api.reading import PLAIN_HITS
 from inkseek.web.context import current
 
 blueprint = Blueprint("algolia", __name__, url_prefix="/1/indexes")
@@ -17,20 +17,18 @@ blueprint = Blueprint("algolia", __name__, url_prefix="/1/indexes")
 
 @blueprint.post("/*/queries")
 def several() -> Response:
-    searches = read_batch(_body())
-    secret = _secret()
-    return _json({"results": [answer(current(), search, secret) for search in searches]})
+    return _json({"results": _answers(*read_batch(_body()))})
 
 
 @blueprint.post("/<index>/query")
 def one(index: str) -> Response:
-    return _json(answer(current(), read_search(_body() | {"indexName": index}), _secret()))
+    return _json(_answers(read_search(_body() | {"indexName": index}))[0])
 
 
 @blueprint.post("/<index>/facets/<facet>/query")
 def facet_values(index: str, facet: str) -> Response:
     search = read_search(_body() | {"indexName": index, "type": "facet", "facet": facet})
-    return _json(answer(current(), search, _secret()))
+    return _json(_answers(search)[0])
 
 
 @blueprint.errorhandler(InkseekError)
@@ -38,6 +36,13 @@ def refuse(error: InkseekError) -> Response:
     """Algolia's clients show `message`."""
     details = {"type": error.type, "reason": str(error)}
     return _json({"message": str(error), "error": details, "status": error.status}, error.status)
+
+
+def _answers(*searches: Search) -> list[dict[str, Any]]:
+    app, secret = current(), _secret()
+    if sum(search.start + search.size for search in searches) > PLAIN_HITS:
+        app.limiter.check("costly queries", request.remote_addr or "", app.settings.costly_queries_per_minute)
+    return [answer(app, search, secret) for search in searches]
 
 
 def _secret() -> str | None:
@@ -51,7 +56,6 @@ def _secret() -> str | None:
 
 def _body() -> dict[str, Any]:
     """Browsers send it as text/plain, which needs no preflight."""
-    request.max_content_length = limits.ANONYMOUS_BODY_BYTES
     try:
         return msgspec.json.decode(request.get_data() or b"{}", type=dict[str, Any])
     except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:

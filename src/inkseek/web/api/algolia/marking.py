@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from msgspec import UNSET, Struct, UnsetType
+
 from inkseek.errors import BadInput
 from inkseek.schema.coercion import to_text
 from inkseek.schema.paths import project
@@ -16,7 +18,14 @@ from inkseek.web.api.algolia.parameters import Search
 SNIPPET_WORDS = 10
 CHARS_PER_WORD = 7
 
-Leaf = dict[str, Any]
+
+class Leaf(Struct, rename="camel", gc=False):
+    value: str
+    match_level: str = "none"
+    matched_words: Sequence[str] = ()
+    fully_highlighted: bool | UnsetType = UNSET
+
+
 Leaves = defaultdict[str, list[Leaf]]  # by path
 
 
@@ -65,15 +74,15 @@ class Marking:
         finders = results.highlighter.finders if results.highlighter else {}
         typed_words = len(self._search.query.split())
         for path, leaves in leaves_by_path.items():
-            matches = finders[path]([leaf["value"] for leaf in leaves]) if path in finders else {}
+            matches = finders[path]([leaf.value for leaf in leaves]) if path in finders else {}
             for index in range(len(leaves)) if changes_all else matches:
                 leaf, spans = leaves[index], matches.get(index, [])
-                text = leaf["value"]
-                leaf["value"] = render(path, text, spans)
+                text = leaf.value
+                leaf.value = render(path, text, spans)
                 if words := list(dict.fromkeys(" ".join([text[a:b] for a, b in spans]).lower().split())):
-                    leaf["matchLevel"] = "full" if len(words) >= typed_words else "partial"
-                    leaf["matchedWords"] = words
-                    leaf["fullyHighlighted"] = spans[0] == (0, len(text))
+                    leaf.match_level = "full" if len(words) >= typed_words else "partial"
+                    leaf.matched_words = words
+                    leaf.fully_highlighted = spans[0] == (0, len(text))
 
 
 def _snippet_size(setting: str) -> tuple[str, int]:
@@ -85,17 +94,13 @@ def _snippet_size(setting: str) -> tuple[str, int]:
 
 def _mirror(value: Any, path: str, leaves: Leaves) -> Any:
     """The value with an unmarked leaf for each scalar, and each leaf noted in `leaves`."""
-    if isinstance(value, dict):
+    kind = type(value)
+    if kind is dict:
         prefix = f"{path}." if path else ""
         return {
             key: _mirror(inner, prefix + key, leaves) for key, inner in value.items() if inner is not None
         }
-    if isinstance(value, list):
+    if kind is list:
         return [_mirror(inner, path, leaves) for inner in value if inner is not None]
-    leaf = {
-        "value": value if isinstance(value, str) else to_text(value),
-        "matchLevel": "none",
-        "matchedWords": (),
-    }
-    leaves[path].append(leaf)
+    leaves[path].append(leaf := Leaf(value if kind is str else to_text(value)))
     return leaf

@@ -10,6 +10,8 @@ from msgspec import Meta, Struct
 from inkseek import limits
 from inkseek.errors import BadInput
 
+FACET_VALUES = 1000  # as many as Algolia gives
+
 Count = Annotated[int, Meta(ge=0, le=limits.RESULT_WINDOW)]
 Tag = Annotated[str, Meta(max_length=100)]
 Names = Annotated[list[str], Meta(max_length=limits.FIELD_COUNT)]
@@ -44,7 +46,7 @@ class Search(Struct, rename="camel"):
     tag_filters: Groups = []
 
     facets: Names = []
-    max_values_per_facet: Count = 100
+    max_values_per_facet: Annotated[int, Meta(ge=0, le=FACET_VALUES)] = 100
     facet: str = ""
     facet_query: Annotated[str, Meta(max_length=limits.QUERY_CHARS)] = ""
     max_facet_hits: Count = 10
@@ -56,6 +58,14 @@ class Search(Struct, rename="camel"):
     highlight_post_tag: Tag = "</em>"
     snippet_ellipsis_text: Tag = "…"
 
+    @property
+    def size(self) -> int:
+        return self.hits_per_page if self.length is None else self.length
+
+    @property
+    def start(self) -> int:
+        return self.page * self.size if self.offset is None else self.offset
+
 
 def read_batch(body: dict[str, Any]) -> list[Search]:
     requests = body.get("requests")
@@ -63,7 +73,10 @@ def read_batch(body: dict[str, Any]) -> list[Search]:
         raise BadInput("`requests` must be a list of searches")
     if len(requests) > limits.BATCHED_SEARCHES:
         raise BadInput(f"One request can hold at most {limits.BATCHED_SEARCHES} searches")
-    return [read_search(each) for each in requests]
+    searches = [read_search(each) for each in requests]
+    if sum(search.size for search in searches) > limits.RESULT_WINDOW:
+        raise BadInput(f"One request can ask for at most {limits.RESULT_WINDOW} hits")
+    return searches
 
 
 def read_search(given: dict[str, Any]) -> Search:

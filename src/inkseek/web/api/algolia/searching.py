@@ -16,9 +16,7 @@ from inkseek.web.api.access import reader
 from inkseek.web.api.algolia.facet_search import FacetQuery
 from inkseek.web.api.algolia.filters import filters_of
 from inkseek.web.api.algolia.marking import Marking
-from inkseek.web.api.algolia.parameters import Search
-
-FACET_CANDIDATES = 1000
+from inkseek.web.api.algolia.parameters import FACET_VALUES, Search
 
 
 def answer(inkseek: Inkseek, search: Search, secret: str | None) -> dict[str, Any]:
@@ -30,13 +28,12 @@ def answer(inkseek: Inkseek, search: Search, secret: str | None) -> dict[str, An
 
 
 def _hits(collection: Reader, search: Search, order: str) -> dict[str, Any]:
-    definition = collection.definition
-    size = search.hits_per_page if search.length is None else search.length
+    definition, size = collection.definition, search.size
     facets = [field for field in definition.fields if covers(search.facets, field)] if search.facets else []
     numeric = [field for field in facets if definition.fields[field] in ("long", "double")]
     typed = Typed(
         search.query,
-        offset=search.page * size if search.offset is None else search.offset,
+        offset=search.start,
         size=size,
         filters=filters_of(definition, search),
         sort=[read_order(key) for key in order.split(",") if key],
@@ -70,7 +67,7 @@ def _facet_hits(collection: Reader, search: Search) -> dict[str, Any]:
         size=0,
         filters=[*filters_of(definition, search), wanted.documents(definition, search.facet)],
         # The documents that hold a wanted value may hold commoner ones too.
-        facets={search.facet: FACET_CANDIDATES},
+        facets={search.facet: FACET_VALUES},
         highlight=None,
         partial=False,
     )
@@ -79,7 +76,7 @@ def _facet_hits(collection: Reader, search: Search) -> dict[str, Any]:
         {"value": value, "highlighted": marking.marked(value, spans), "count": counts[value]}
         for value, spans in islice(wanted.among(list(counts)).items(), search.max_facet_hits)
     ]
-    return {"facetHits": hits, "exhaustiveFacetsCount": len(counts) < FACET_CANDIDATES}
+    return {"facetHits": hits, "exhaustiveFacetsCount": len(counts) < FACET_VALUES}
 
 
 def _counts(results: Results, field: str) -> dict[str, int]:

@@ -1,0 +1,59 @@
+"""What only a browser can tell: layout, accessibility and the security policy."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import publish
+
+PAGES = [
+    "/",
+    "/elements/",
+    "/zh/tea/",
+    "/en/archive/",
+    "/search?q=note",
+    "/_inkseek/collections/films",
+    "/missing",
+]
+PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1440, "height": 900}
+
+
+@pytest.mark.parametrize(("viewport", "scheme"), [(PHONE, "dark"), (DESKTOP, "light")])
+def test_pages_fit_the_screen_are_accessible_and_stay_at_home(page, live, library, viewport, scheme):
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.set_viewport_size(viewport)
+    page.emulate_media(color_scheme=scheme)
+    page.add_init_script(path=library("axe-core/axe.min.js"))
+    for path in PAGES:
+        page.goto(live.url + path)
+        page.get_by_role("combobox").fill("ma" if "films" not in path else "har")
+        expect(page.get_by_role("option").first).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], path
+        violations = page.evaluate("axe.run({preload: false})")["violations"]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], path
+    assert [url for url in requested if not url.startswith(live.url)] == []
+
+
+def test_recommendations_sit_beside_and_below_the_article(page, live):
+    page.set_viewport_size(DESKTOP)
+    page.goto(f"{live.url}/elements/")
+    story, side, more, footer = (
+        page.locator(each).bounding_box() for each in (".story", "#recommended", "#more", "footer")
+    )
+    assert side["x"] >= story["x"] + story["width"]
+    assert side["y"] <= story["y"] < story["y"] + story["height"] <= more["y"] < footer["y"]
+
+
+@pytest.mark.embedded
+def test_the_policy_lets_the_snippet_run_and_no_other_script(app, serve, page, elsewhere, tmp_path):
+    (tmp_path / "counter.js").write_text("document.body.dataset.outside = 'ran'")
+    elsewhere("")
+    inline = '<script>\r\ndocument.body.dataset.inline = "ran"\r\n</script>'
+    app.site.update(snippet=f'<script src="{page.url}counter.js"></script>{inline}')
+    article = publish(app, "Tea")
+    page.goto(serve().url + article.url)
+    page.evaluate(
+        "document.body.append(Object.assign(document.createElement('script'),"
+        " {text: 'document.body.dataset.stranger = 1'}))"
+    )
+    assert page.evaluate("({...document.body.dataset})") == {"outside": "ran", "inline": "ran"}
