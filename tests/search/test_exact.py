@@ -1,6 +1,7 @@
 """The exact query language. test_oracle.py compares it with OpenSearch's own."""
 
 import re
+from collections import Counter
 
 import pytest
 
@@ -198,6 +199,68 @@ def test_anything_else_is_refused_by_name(films):
     for body, named in REFUSED:
         with pytest.raises(BadInput, match=re.escape(named)):
             films.query(body)
+
+
+ODD_VALUES = [
+    None, True, 0, -1, 1.5, 2**63, -(2**70), 10**400, 1e308, [], [None], [[]], ["a", 1], {}, {"a": {}},
+    "", " ", "x", "7", "1e999", "nan", "now-1d", "*", "\\", "\0",
+    "_id", "_score", "year", "on", "seen", "rating", "name.keyword",
+]  # fmt: skip
+SOUND_BODIES = [
+    {"query": {"range": {"year": {"gte": 1, "lt": 3000, "boost": 2}}}, "from": 0, "size": 5},
+    {
+        "query": {
+            "bool": {
+                "should": [{"term": {"rating": 5}}, {"terms": {"on": ["2019"]}}],
+                "minimum_should_match": 1,
+            }
+        }
+    },
+    {
+        "query": {
+            "multi_match": {"query": "red", "fields": ["name^2", "year"], "lenient": True, "fuzziness": 1}
+        }
+    },
+    {
+        "query": {"regexp": {"name": {"value": "r.*"}}},
+        "highlight": {"fields": {"name": {"fragment_size": 5}}},
+    },
+    {"query": {"function_score": {"query": {"exists": {"field": "on"}}, "random_score": {"seed": 1}}}},
+    {
+        "sort": [{"rating": "desc"}, "_score", "_id"],
+        "search_after": [9, 1.0, "a"],
+        "_source": {"includes": ["n*"]},
+    },
+    {"aggs": {"a": {"terms": {"field": "tags", "size": 2}}, "b": {"stats": {"field": "on"}}}},
+]
+
+
+def spoilt(part):
+    """Every way to put one odd value in the place of one part, or of one key."""
+    yield from ODD_VALUES
+    if isinstance(part, dict):
+        for key, value in part.items():
+            yield from (part | {key: odd} for odd in spoilt(value))
+            if len(part) == 1:
+                yield from ({odd: value} for odd in ODD_VALUES if isinstance(odd, str))
+    elif isinstance(part, list):
+        for index, value in enumerate(part):
+            yield from ([*part[:index], odd, *part[index + 1 :]] for odd in spoilt(value))
+
+
+@pytest.mark.embedded
+def test_an_odd_value_anywhere_is_answered_or_refused(films):
+    outcomes = Counter()
+    for body in (each for sound in SOUND_BODIES for each in spoilt(sound) if isinstance(each, dict)):
+        try:
+            films.query(body)
+        except BadInput:
+            outcomes["refused"] += 1
+        except Exception as error:
+            pytest.fail(f"{error!r} for {body}")
+        else:
+            outcomes["answered"] += 1
+    assert min(outcomes["refused"], outcomes["answered"]) > 300
 
 
 def test_a_pattern_that_would_backtrack_for_years_is_answered(collect):

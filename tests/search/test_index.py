@@ -9,8 +9,8 @@ from inkseek.search import open_engine
 from inkseek.search.engine import Plan
 from inkseek.search.filters import equals
 from inkseek.search.query import EVERYTHING, Phrase
-from inkseek.search.similar import random_documents, related
-from tests.search.support import found, ids
+from inkseek.search.similar import related
+from tests.search.support import ids
 
 
 def test_fields_may_keep_coming_and_numbers_may_widen(collect):
@@ -84,7 +84,3 @@ def test_related_documents_share_text_or_tags(app, collect):
     index, english = app.search_engine.index(definition.uid), [equals(definition, "lang", ["en"])]
     assert related(index, definition, baking, exclude="a", filters=english) == ["b", "c"]
     assert related(index, definition, {"title": "全麦面包"}) == ["d"]
-    drawn = random_documents(index, definition, 7, 10, filters=english, source=["lang"])
-    assert sorted(hit.id for hit in drawn) == list("abce")
-    assert drawn[0].source == {"lang": "en"}
-    assert found(things.search("", filters=["lang:zh"])) == "d"

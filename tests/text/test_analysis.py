@@ -123,6 +123,8 @@ def test_a_snippet_shows_the_most_different_matches_in_whole_words():
         text.split()
     )
     assert snippets(text, spans, 60, 2)[0].startswith("<mark>Apples</mark> first.")
+    early = "The Moon turns. " + "Filler words. " * 13 + "Its face stays. " + "More. " * 30
+    assert snippets(early, Marker(["moon", "face"]).spans([early])[0], 205)[0].startswith("The <mark>Moon")
     assert snippets(text, [], 20) == ["Apples first. Some…"]
 
 

@@ -28,7 +28,7 @@ class Field(Struct, frozen=True):
     def value(self, given: Scalar) -> Value:
         try:
             value: Value = COERCE[self.type](given)
-        except ValueError:
+        except (ValueError, OverflowError):
             raise self.refusal(given) from None
         return int(value) if self.type == "boolean" else value
 

@@ -93,6 +93,6 @@ def _bound(field: Field, value: Scalar | None, *, round_up: bool) -> Value | Non
         if field.type == "long":
             number = to_double(value)
             return to_long(value) if number.is_integer() and -(2**63) <= number <= 2**63 else number
-    except ValueError:
+    except (ValueError, OverflowError):
         raise field.refusal(value) from None
     return field.bound(value)

@@ -1,4 +1,4 @@
-"""The queries behind recommendations: documents like a given one, and random ones."""
+"""Finds documents like a given one, for recommendations."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,12 +6,11 @@ from math import log
 
 from inkseek.schema.coercion import to_text
 from inkseek.schema.definition import Definition, Source
-from inkseek.schema.paths import project, values
+from inkseek.schema.paths import values
 from inkseek.search.columns import ALL_TOKENS, ID, title_field
 from inkseek.search.engine import Plan, SearchIndex
 from inkseek.search.filters import equals
-from inkseek.search.query import EVERYTHING, Bool, Boost, Constant, Query, Term, narrowed
-from inkseek.search.results import Hit
+from inkseek.search.query import Bool, Boost, Constant, Query, Term
 from inkseek.text.fold import fold
 from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, split_words, stem
 
@@ -49,24 +48,6 @@ def related(
         return []
     query = Bool(should=shared, filter=filters, must_not=[Term(ID, exclude)], minimum=1)
     return [match.id for match in index.search(Plan(query, size=size, fields=())).matches]
-
-
-def random_documents(
-    index: SearchIndex,
-    definition: Definition,
-    seed: int,
-    size: int,
-    *,
-    filters: Sequence[Query] = (),
-    source: Sequence[str] | None = None,
-) -> list[Hit]:
-    """The same seed draws the same documents, until the index changes."""
-    found = index.search(Plan(narrowed(EVERYTHING, filters), size=size, seed=seed, fields=source))
-    returned = definition.settings.returned
-    return [
-        Hit(match.id, match.score, project(project(match.source, returned), source))
-        for match in found.matches
-    ]
 
 
 def _tokens(text: str) -> list[str]:

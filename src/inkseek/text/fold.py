@@ -59,14 +59,14 @@ def unfold(original: str, spans: list[Span]) -> list[Span]:
 class Folded:
     """A text's fold, with the way back to offsets in the original."""
 
-    __slots__ = ("original", "text")
+    __slots__ = ("_pieces", "text")
 
     def __init__(self, original: str) -> None:
-        self.original = original
         self.text = fold(original)
+        self._pieces = _uneven_pieces(original)
 
     def span(self, start: int, end: int) -> Span:
-        return unfold(self.original, [(start, end)])[0]
+        return _source_of(self._pieces, start)[0], _source_of(self._pieces, end - 1)[1]
 
 
 def _uneven_pieces(original: str) -> list[Piece]:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from html import escape as escape_html
-from itertools import accumulate, islice
+from itertools import accumulate
 
 from inkseek.text.fold import Span, fold, unfold
 from inkseek.text.tokens import ELISIONS, WORD, is_unspaced, located_tokens, spelling, stem, word_at
@@ -65,11 +65,8 @@ class Marker:
                 at = find(run, at + 1)
         for opening, phrase in self._phrases:
             for start, _ in opening._find(text):
-                following = list(islice(located_tokens(text, start), len(phrase)))
-                if [token for token, _ in following] == phrase and find(
-                    _BETWEEN, start, following[-1][1]
-                ) < 0:
-                    found.append((start, following[-1][1]))
+                if (end := _end_of(phrase, text, start)) and find(_BETWEEN, start, end) < 0:
+                    found.append((start, end))
         if self._accepts:
             return found + [word.span() for word in WORD.finditer(text) if self._wants(word[0])]
         # `str.find` leads to the few words worth a look, many times faster than cutting up the whole text.
@@ -90,6 +87,15 @@ class Marker:
             return True
         word = spelling(word)
         return word.startswith(self._prefixes) or (self._accepts is not None and self._accepts(word))
+
+
+def _end_of(phrase: list[str], text: str, start: int) -> int | None:
+    for number, (token, end) in enumerate(located_tokens(text, start), 1):
+        if token != phrase[number - 1]:
+            break
+        if number == len(phrase):
+            return end
+    return None
 
 
 def _anchor(token: str) -> str:

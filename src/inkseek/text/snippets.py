@@ -43,7 +43,7 @@ def _windows(text: str, spans: Sequence[Span], size: int, count: int) -> list[Sp
         ceiling = min((start for start, _ in windows if start >= last), default=len(text))
         last = min(last, ceiling)
         start = min(first - max(size - (last - first), 0) // 3, ceiling - size)
-        start = floor if start <= floor else _boundary(text, start, floor)
+        start = floor if start <= floor + min(_LONGEST_WORD, size // 4) else _boundary(text, start, floor)
         end = ceiling if start + size >= ceiling else _boundary(text, max(start + size, last), last)
         windows.append((start, end))
         remaining = [span for span in remaining if span[1] <= start or span[0] >= end]
