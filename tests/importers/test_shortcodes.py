@@ -53,6 +53,8 @@ def shown(move_in, reader):
         ),
         ("An {{<gloss>}}old{{</gloss>}} word {{< star />}}", "//p", ["An old word [star]"]),
         ('{{< badge text="New here" size=3 >}}', "//p", ["[badge] New here"]),
+        ("{{% expand Python %}}\nA *snake*.\n{{% /expand %}}", "//details//em", ["snake"]),
+        ('{{% hugo-encryptor "pass word" %}}\nHush\n{{% /hugo-encryptor %}}', "//p", ["[hugo-encryptor]"]),
         ("An unclosed {{< mark", "//p", ["An unclosed {{< mark"]),
     ],
 )

@@ -13,20 +13,8 @@ DRAWN_BY_SCRIPT = {"mermaid", "echarts", "chart", "plantuml", "graphviz", "goat"
 MATH = {"math", "katex", "latex", "mathjax", "tex"}
 QUOTES = {"quote", "blockquote", "pullquote", "epigraph", "centerquote", "cq"}
 FOLDS = {"details", "fold", "folding", "collapse", "expand", "spoiler", "accordion", "toggle", "hidetoggle"}
-WRAPPERS = {
-    "raw",
-    "rawhtml",
-    "html",
-    "unsafe",
-    "center",
-    "centered",
-    "tabs",
-    "tabset",
-    "columns",
-    "gallery",
-    "gi",
-}
-WITHHELD = {"comment", "encrypt", "encryptor"}
+WRAPPERS = {"raw", "rawhtml", "html", "unsafe", "center", "centered", "tabs", "tabset", "columns", "gallery"}
+ENCRYPTED = {"encrypt", "encryptor"}
 CALLOUTS = {
     "CAUTION": {"caution", "danger", "error", "failure", "bug"},
     "WARNING": {"warning", "warn", "attention"},
@@ -34,32 +22,10 @@ CALLOUTS = {
     "TIP": {"tip", "idea", "success"},
     "NOTE": {"note", "notice", "info", "admonition", "alert", "callout", "hint", "aside"},
 }
-STYLES = {
-    "default",
-    "primary",
-    "secondary",
-    "light",
-    "dark",
-    "no-icon",
-    "true",
-    "false",
-    "simple",
-    "modern",
-    "flat",
-}
-STYLES = STYLES.union(*CALLOUTS.values())
-WORDING = (
-    "title",
-    "text",
-    "label",
-    "caption",
-    "content",
-    "summary",
-    "header",
-    "heading",
-    "description",
-    "name",
-)
+CONTAINERS = {"tab"}.union(QUOTES, FOLDS, *CALLOUTS.values())
+LOOKS = {"default", "primary", "secondary", "light", "dark", "no-icon", "true", "false", "simple", "flat"}
+STYLES = LOOKS.union(*CALLOUTS.values())
+WORDING = ("title", "text", "label", "caption", "content", "summary", "header", "description", "name")
 ADDRESS = re.compile(r"(?:https?:)?//\S+|\.{0,2}/\S+")
 ENDINGS = {
     "image": re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp)(?:$|[?#!])", re.I),
@@ -74,8 +40,11 @@ def recognise(tag: Tag) -> str | None:
     words = set(re.split(r"[-_/.]", tag.name.lower()))
     if tag.children is None:
         return "" if tag.name in ("toc", "more") else _file(tag, words) or _link(tag, words)
-    if words - {"hugo", "fixit"} <= WITHHELD:
-        return ""  # the old site did not show this to its readers
+    if tag.name == "comment":
+        return ""
+    if words & ENCRYPTED:
+        tag.children, tag.args, tag.named = None, [], {}  # neither the body nor its password may show
+        return None
     return _code(tag, words) or _container(tag, words) or _file(tag, words) or _link(tag, words)
 
 
@@ -117,7 +86,7 @@ def _code(tag: Tag, words: set[str]) -> str | None:
     if wraps_code and words & CODE:
         return Block(titled(tag.get("title", "file"), tag.body))
     named_for_code = words & CODE or (words & LANGUAGE_ONLY and tag.multiline and not language)
-    if named_for_code or (not wraps_code and "tab" not in words and language.lower() in _languages()):
+    if named_for_code or (not wraps_code and not words & CONTAINERS and language.lower() in _languages()):
         return code(tag, language, tag.get("title", "caption", "file", "filename"))
     return None
 

@@ -53,6 +53,8 @@ class Builtins:
                 return self._included_code(tag)
             case "blockquote" | "quote" if tag.children is not None:
                 return Block(markdown.quotation(tag.body + (f"\n\n— {tag.source}" if tag.source else "")))
+            case "gi" | "grouppicture" | "gp":
+                return Block(tag.body)
             case "pullquote":
                 return Block(markdown.quotation(tag.body))
             case "label":
