@@ -1,6 +1,7 @@
 """Algolia's protocol over HTTP. test_algolia_libraries.py runs its own libraries against it."""
 
 import json
+import random
 from urllib.parse import urlencode
 
 import pytest
@@ -138,3 +139,50 @@ def test_a_wrong_request_is_refused_with_its_cause(ask, client):
         too_many,
     ):
         assert client.post(URL, data=body).status_code == 400
+
+
+@pytest.mark.embedded
+def test_any_jumble_of_filter_syntax_is_answered_or_refused(ask, client):
+    pieces = [
+        "year",
+        "genres",
+        "id",
+        "_id",
+        "x",
+        "AND",
+        "OR",
+        "NOT",
+        "TO",
+        "(",
+        ")",
+        ":",
+        ":",
+        "<",
+        ">=",
+        "=",
+        "!=",
+        "!",
+        "-",
+        "\\",
+        "'",
+        '"',
+        "''",
+        "1",
+        "-1",
+        "1e999",
+        "nan",
+        "剧",
+        "\x00",
+        "*",
+    ]
+    choose = random.Random(1)
+    statuses = set()
+    for _ in range(400):
+        text = choose.choice(["", " "]).join(choose.choices(pieces, k=choose.randint(1, 6)))
+        name = choose.choice(
+            ["filters", "numericFilters", "facetFilters", "tagFilters", "facet", "facetQuery"]
+        )
+        search = {"indexName": "films", "facet": "genres", name: text}
+        search["type"] = "facet" if name in ("facet", "facetQuery") else "default"
+        statuses.add(client.post(URL, json={"requests": [search]}).status_code)
+    assert statuses == {200, 400}

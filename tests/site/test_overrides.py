@@ -8,6 +8,7 @@ import pytest
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
+from inkseek.errors import BadInput
 from inkseek.web import locales, site
 from tests.site.pages import attributes, read, texts
 from tests.support import publish
@@ -27,7 +28,7 @@ def override(settings):
     def write(name, text, **options):
         file = settings.data / "theme" / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, **options)
+        file.write_text(text, **{"encoding": "utf-8"} | options)
 
     return write
 
@@ -91,3 +92,21 @@ def test_other_languages_get_their_own_dates_and_direction(app, client):
     publish(app, "Tee", lang="de", publish_at=datetime(2020, 3, 1, tzinfo=UTC))
     assert read(client, "/ar/").get("dir") == "rtl"
     assert texts(read(client, "/de/archive/"), ".dated time") == ["1. März"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("templates/card.html", "<p>\n{% if %}", "card.html, line 2"),
+        (
+            "locales/fr/site.po",
+            'msgid "Page %(number)s"\nmsgstr "Page %(nombre)s"',
+            "site.po.*line 1.*nombre",
+        ),
+        ("locales/fr/site.po", "Tags = Étiquettes", "site.po"),
+    ],
+)
+def test_a_broken_override_is_named_at_the_start(override, request, name, text, cause):
+    override(name, text)
+    with pytest.raises(BadInput, match=cause):
+        request.getfixturevalue("client")

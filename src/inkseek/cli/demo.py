@@ -31,7 +31,7 @@ def demo(data: str | None, host: str, port: int, workers: int) -> None:
     with ExitStack() as cleanup:
         folder = load_settings(data or cleanup.enter_context(TemporaryDirectory(prefix="inkseek-demo-"))).data
         (folder / MARKER).touch()
-        # In a process of its own, because this one must stay small and free of threads to start workers.
+        # In a process of its own, so that the server does not keep the importer in memory.
         if subprocess.run([sys.executable, "-P", "-m", "inkseek.demo", folder]).returncode:
             raise click.ClickException("The samples could not be loaded.")
         # Default settings only: those in the environment may name a real site's servers.

@@ -62,8 +62,12 @@ def _compile(file: Path) -> GNUTranslations:
 
     compiled = BytesIO()
     try:
-        lines = file.read_text("utf-8-sig").splitlines()
-        write_mo(compiled, read_po(lines, locale=locale_of(file.parent.name), abort_invalid=True))
+        lines = file.read_text("utf-8-sig").split("\n")
+        catalogue = read_po(lines, locale=locale_of(file.parent.name), abort_invalid=True)
+        for message, errors in catalogue.check():
+            raise ValueError(f"line {message.lineno}: {errors[0]}")
+        catalogue.charset = "utf-8"
+        write_mo(compiled, catalogue)
     except (PoFileError, ValueError) as error:
         raise BadInput(f"Cannot read the catalogue {file}: {error}") from None
     return GNUTranslations(BytesIO(compiled.getvalue()))

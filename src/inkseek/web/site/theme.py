@@ -6,13 +6,21 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, pass_context
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PrefixLoader,
+    TemplateSyntaxError,
+    pass_context,
+)
 from jinja2.runtime import Context
 from markupsafe import Markup
 
 from inkseek.app import Inkseek
 from inkseek.articles import urls
 from inkseek.articles.model import Article, Card
+from inkseek.errors import BadInput
 from inkseek.markup import render
 from inkseek.web.i18n import Catalogues
 from inkseek.web.locales import text_direction
@@ -46,7 +54,10 @@ class Theme:
         self._templates.globals.update(urls=urls, with_query=with_query, each_as=self._each_as)
         self._templates.filters.update({function.__name__: function for function in filters.ALL})
         self._templates.filters.update(direction=text_direction, markdown=_markdown)
-        Catalogues("site", BUILT_IN / "locales", own / "locales").install(self._templates)
+        catalogues = Catalogues("site", BUILT_IN / "locales", own / "locales")
+        catalogues.install(self._templates)
+        if own.is_dir():
+            self._check(overrides.list_templates(), catalogues)
         self._rendered_card = lru_cache(KEPT_CARDS)(self._render_card)
         # Tells pages of this theme from another's, in a cache that outlives the process.
         self.fingerprint = _fingerprint(BUILT_IN, own)
@@ -77,6 +88,18 @@ class Theme:
 
     def sidebar(self, cards: Sequence[Card], lang: str, root: str = "") -> str:
         return self.render("sidebar.html", lang, root, cards=cards)
+
+    def _check(self, templates: list[str], catalogues: Catalogues) -> None:
+        """A mistake in the author's own files stops the start, instead of breaking pages later."""
+        for lang in catalogues.languages():
+            catalogues.get(lang)
+        for name in templates:
+            try:
+                if name.endswith((".html", ".xml", ".txt")) and not name.startswith("."):
+                    self._templates.get_template(name)
+            except (TemplateSyntaxError, UnicodeError) as error:
+                line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
+                raise BadInput(f"Cannot read theme/templates/{name}{line}: {error}") from None
 
     @pass_context
     def _each_as(self, context: Context, template: str, cards: Sequence[Card]) -> Markup:
