@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from benchmarks.harness import Bench, Load
-from benchmarks.harness.processes import SERVER_CORE, free_port, memory_mb, on_core, running
+from benchmarks.harness.processes import SERVER_CORE, cost_of, free_port, memory_mb, on_core, running
 from benchmarks.peers import nginx
 
 PHP = Path(__file__).with_name("wordpress_php")
@@ -41,6 +41,7 @@ location / {{
 @dataclass
 class WordPress:
     url: str
+    folder: Path
     pids: list[int]
     import_seconds: float  # to insert the articles
     pages: Load
@@ -53,12 +54,16 @@ class WordPress:
     def search(self, queries: Iterable[str]) -> Load:
         return Load(self.url, [f"/?s={quote(query)}" for query in queries], expect=b"search")
 
+    def backup_seconds(self) -> float:
+        dump = 'mariadb-dump --no-defaults -S sql.sock --single-transaction wordpress | gzip -1 > "$0"'
+        return cost_of(["bash", "-o", "pipefail", "-c", dump, "backup.sql.gz"], cwd=self.folder).seconds
+
     def pss_mb(self) -> float:
         return sum(memory_mb(pid, "pss") for pid in self.pids)
 
 
 def site(bench: Bench) -> WordPress:
-    """The same articles as `bench.site()`, served until the end of the run."""
+    """The usual site's articles, up to a thousand, served until the end of the run."""
     return bench.shared("wordpress", lambda: _start(bench))
 
 
@@ -85,13 +90,14 @@ def _start(bench: Bench) -> WordPress:
     pids = [start("sql.sock", "/usr/sbin/mariadbd", *database, *private)]
     subprocess.run(["mariadb", "--no-defaults", private[0], "-e", "CREATE DATABASE wordpress"], check=True)
 
-    installed = _install(folder, bench.site(bench.scale(1000) if bench.quick else 1000).articles)
+    installed = _install(folder, bench.site(bench.scale(1000)).articles)
     (folder / "pool.conf").write_text(POOL.format(folder=folder, user=user))
     fpm = max(Path("/usr/sbin").glob("php-fpm*"))
     pids.append(start("php.sock", fpm, "--nodaemonize", "-R", "-y", folder / "pool.conf"))
     pids.append(bench.enter_context(nginx.serve(folder, port, SITE.format(folder=folder))).pid)
     return WordPress(
         url,
+        folder,
         pids,
         installed["seconds"],
         pages=Load(url, installed["pages"], expect=b'id="recommended"'),

@@ -49,6 +49,7 @@ class Site:
                 for n in range(STEADY_ARTICLES)
             ]
             key = app.keys.create("write")
+            app.collection("boats").create(public=True).add({"name": "Sloop"})
         self._stack, self._numbers = stack, count()
         self.nodes = [self.start_node(number) for number in range(2)]
         self.traffic = Traffic([node.url for node in self.nodes], key, paths)

@@ -29,7 +29,7 @@ def notes(*ids):
 
 
 def ids_in(index):
-    return sorted(match.id for match in index.search(Plan(EVERYTHING, size=100)).matches)
+    return sorted(match.id for match in index.search(Plan(EVERYTHING, size=100, fields=())).matches)
 
 
 def index_names(settings):

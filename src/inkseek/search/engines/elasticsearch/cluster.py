@@ -137,6 +137,8 @@ def failure(status: int, error: object) -> InkseekError:
         return Conflict(reason)
     if status == 401:  # its reason may repeat the login
         return Unavailable(f"{NAME} refused the login in search_url or search_api_key.")
+    if "determiniz" in reason.lower():
+        return BadInput("The regular expression or wildcard pattern is too complex.")
     if status == 400 or "too_many_" in reason:
         return BadInput(f"The search server refused this: {reason}")
     return (Busy if status in (429, 503) else Unavailable)(f"{NAME} answered {status}: {reason}")

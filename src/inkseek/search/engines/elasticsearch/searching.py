@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from inkseek.schema.definition import Document
-from inkseek.search.columns import POPULARITY, SHUFFLE, Kind, kind_of
+from inkseek.search.columns import ID, POPULARITY, SHUFFLE, Kind, kind_of
 from inkseek.search.engine import Buckets, Counts, Found, Match, Order, Plan, Summary, Totals
 from inkseek.search.engines.elasticsearch.compiler import Clause, compile_query
 from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, FIELDS, field
@@ -29,8 +29,11 @@ def search_body(plan: Plan, bm25: float) -> dict[str, Any]:
         "from": plan.offset,
         "size": plan.size,
         "track_total_hits": True,
-        "stored_fields": [DOCUMENT],
     }
+    if plan.fields == ():  # only ids, so no document is read
+        body |= {"stored_fields": "_none_", "docvalue_fields": [ID]}
+    else:
+        body["stored_fields"] = [DOCUMENT]
     if plan.order:
         body["sort"] = [_sort(order) for order in plan.order]
     if plan.after is not None:
@@ -44,7 +47,8 @@ def search_body(plan: Plan, bm25: float) -> dict[str, Any]:
 def found_in(reply: dict[str, Any], plan: Plan) -> Found:
     matches = []
     for hit in reply["hits"].get("hits", ()):
-        id, source = _decode(hit["fields"][DOCUMENT][0])
+        fields = hit["fields"]
+        id, source = _decode(fields[DOCUMENT][0]) if DOCUMENT in fields else (fields[ID][0], {})
         matches.append(Match(id, hit.get("_score"), source))
     aggregations = {name: _result(reply["aggregations"][str(n)]) for n, name in enumerate(plan.aggregations)}
     return Found(reply["hits"]["total"]["value"], matches, aggregations)
