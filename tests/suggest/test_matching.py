@@ -49,6 +49,7 @@ def test_spellings_fold_and_the_original_is_marked(collection):
         "strass": "[Straß]e",
         "dont p": "[Don’t P]anic",
         "spider man": "[Spider-Man] 2",
+        "spiderma": "[Spider-Ma]n 2",
         "ПРИВ": "[Прив]ет",
         "タワ": "東京[タワ]ー",
         "날씨": "서울 [날씨]",
@@ -122,6 +123,7 @@ def test_a_character_has_each_of_its_readings_but_no_homophones(collection):
 
 def test_typos(collection):
     things = collection("The Godfather", "Star Wars", "Casablanca", "Cats", "Привет мир")
+    assert texts(things, "приве мир") == ["Привет мир"]
     assert marked(things, "godfahter") == ["The [Godfather]"]
     assert texts(things, "godfaht") == ["The Godfather"]  # unfinished
     assert (

@@ -130,3 +130,28 @@ def test_any_text_is_found_by_itself_and_shown_unchanged(index, text, typed):
     for each in found + index.suggest(WORDS, typed) + index.suggest(WORDS, text[:2]):
         assert "<mark></mark>" not in each.highlight
         assert unescape(each.highlight.replace("<mark>", "").replace("</mark>", "")) == each.text == text
+
+
+@pytest.mark.embedded
+def test_a_rare_word_is_found_after_a_common_character(index):
+    common = [(f"d{n}", {"text": f"中国{n}", "weight": 9}) for n in range(1500)]
+    index.rebuild(WORDS, [*common, ("rare", {"text": "中庸", "weight": 1})], 1)
+    assert [each.text for each in index.suggest(WORDS, "中yo")] == ["中庸"]
+
+
+@pytest.mark.embedded
+def test_among_very_many_documents_only_what_matches_nothing_is_corrected(index, monkeypatch):
+    monkeypatch.setattr("inkseek.suggest.index.CROWDED", 3)
+    weights = {
+        "argument": 40_000,
+        "arguement": 10,
+        "believe": 9000,
+        "belie": 5,
+        "casablanca": 1,
+        "cart": 1,
+        "card": 9,
+    }
+    index.rebuild(WORDS, [(text, {"text": text, "weight": weight}) for text, weight in weights.items()], 1)
+    assert [each.text for each in index.suggest(WORDS, "cart")] == ["cart"]
+    expected = {"arguemnet": "argument", "beleiv": "believe", "cxsxblanca": "casablanca"}
+    assert {typed: index.suggest(WORDS, typed)[0].text for typed in expected} == expected

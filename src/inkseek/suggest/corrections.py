@@ -50,9 +50,8 @@ class Correction:
         units = self._typed.units[:-1]
         for done, unit in enumerate(units, 1):
             word, options = unit.rstrip(), {unit: 0.0}
-            for other, edits, complete, _ in similar(store, word, quick=False):
-                if complete:
-                    options[other + " "] = self._cost(word, other, edits)
+            for other, edits, _, _ in similar(store, word, last=False):
+                options[other + " "] = self._cost(word, other, edits)
             longer = sorted(
                 (cost + more, key + other) for cost, key in found for other, more in options.items()
             )
@@ -67,7 +66,9 @@ class Correction:
         word = self._typed.units[-1].rstrip()
         hopes = sorted(
             (typos.score(0 if complete else UNFINISHED, heaviest), edits, other)
-            for other, edits, complete, heaviest in similar(self._gathering.store, word, quick=quick)
+            for other, edits, complete, heaviest in similar(
+                self._gathering.store, word, last=True, quick=quick
+            )
         )
         endings, best = [(-inf, 0.0, word)], inf
         for hope, edits, other in hopes:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import islice, repeat, takewhile
+from operator import itemgetter
 
 from inkseek.schema.paths import project
 from inkseek.suggest.entries import ANY, PINYIN, SPELT, Entry, Suggestion, decode, is_before_pinyin
@@ -26,14 +27,16 @@ class Gathering:
         self._seen: set[str | int] = set()
         self._rows: dict[str, Row | None] = {}
 
-    def take(self, lookups: Sequence[Lookup]) -> None:
-        """Adds the best of what the lookups find together."""
+    def take(self, lookups: Sequence[Lookup], patience: int | None = None) -> None:
+        """Adds the best of what the lookups find together, out of their first `patience` entries."""
         streams = self.read(lookups)
+        found: Iterable[tuple[bytes, Lookup]]
         if len(lookups) == 1:
-            self.add(self.matches(zip(streams[0], repeat(lookups[0]))))
+            found = zip(streams[0], repeat(lookups[0]))
         else:
             tagged = [zip(stream, repeat(lookup)) for stream, lookup in zip(streams, lookups, strict=True)]
-            self.add(self.matches(merge(*tagged, key=lambda pair: pair[0])))
+            found = merge(*tagged, key=itemgetter(0))
+        self.add(self.matches(islice(found, patience)))
 
     def read(self, lookups: Sequence[Lookup]) -> list[Iterable[bytes]]:
         prefixes = [lookup.prefix for lookup in lookups]

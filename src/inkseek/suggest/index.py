@@ -18,6 +18,8 @@ from inkseek.suggest.stores.base import Store, beginning_with
 # Among so many documents, nearly any input is one typo from many words. Their corrections would be noise,
 # so only input that matches nothing is corrected, and only in the likeliest ways.
 CROWDED = 100_000
+# Pinyin with breaks, or after characters, is checked against each text. This bounds the time that takes.
+GUESSES = 1000
 
 
 class Index:
@@ -55,7 +57,7 @@ class Index:
             gathering.take(typed.direct)
         for lookup in typed.indirect:
             if gathering.room:
-                gathering.take([lookup])
+                gathering.take([lookup], GUESSES)
         if gathering.room and typed.is_correctable:
             crowded = self._is_crowded()
             if not (crowded and (gathering.suggestions or (filters and self._matches_anything(typed)))):

@@ -72,4 +72,7 @@ def written_keys(cut: Cut, *, main: bool, senses: bool) -> Keys:
                 keys.setdefault(key, (sense.start(2), PREFIX if sense[1] else EQUIVALENT, PREFIX))
     for index in range(1, len(units)):
         keys.setdefault(joined(units[index : index + KEY_BYTES]), (starts[index], MIDDLE, MIDDLE))
+        if cut.folded[cut.offsets[index] - 1] == "-" and len(units[index - 1]) > 1:  # spiderman
+            fused = units[index - 1][:-1] + joined(units[index : index + KEY_BYTES])
+            keys.setdefault(fused, (starts[index - 1], MIDDLE, MIDDLE))
     return keys

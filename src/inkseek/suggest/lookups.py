@@ -78,8 +78,13 @@ class Input:
     def _add_characters_and_pinyin(self, spelt: str) -> None:
         count = max((index for index, unit in enumerate(self.units, 1) if len(unit) == 1), default=0)
         if 0 < count < len(self.units):
+            characters = joined(self.units[:count])
+            # Under a common character, what follows it may be too rare to meet; its pinyin is more telling.
+            syllables = (each[0] for each in pinyin.readings(characters) if each)
+            key = "".join([*syllables, *map(str.rstrip, self.units[count:])])
             self.indirect = [
-                Lookup(beginning(joined(self.units[:count])).prefix, spelt, "written", spelt_span)
+                Lookup(characters.encode()[:KEY_BYTES], spelt, "written", spelt_span),
+                Lookup(key.encode()[:KEY_BYTES], spelt, "spelt", spelt_span),
             ]
 
 

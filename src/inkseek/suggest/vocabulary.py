@@ -33,8 +33,10 @@ _WIDTHS = {SHORT: 4, NEAR: 6, FAR: 7}
 _CEILINGS = {chr(33 + level): exp((level + 1) / 2) for level in range(94)}
 
 
-def similar(store: Reader, typed: str, *, quick: bool) -> Iterator[tuple[str, int, bool, float]]:
-    """Other words, and beginnings of words, within the allowance of typos.
+def similar(
+    store: Reader, typed: str, *, last: bool, quick: bool = False
+) -> Iterator[tuple[str, int, bool, float]]:
+    """Other words within the allowance of typos; for the `last` word of the input, their beginnings too.
 
     Each comes with its edits, whether it may be a complete word, and the most that it can weigh.
     `quick` leaves out the unlikely: two typos in the first six letters, and the beginning of a word that
@@ -46,14 +48,15 @@ def similar(store: Reader, typed: str, *, quick: bool) -> Iterator[tuple[str, in
     items = b"".join(filter(None, store.get(_buckets(typed, far=edits > 1 and not quick)))).decode().split()
     # A word keeps most of the typed letters in their order, however it goes on.
     close = extract(typed, items, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
-    others = {item for item, _, _ in close if not item.startswith(typed, 0, -1)}
+    # A word that begins as the last one was typed needs no correction.
+    others = {item for item, _, _ in close if not (last and item.startswith(typed, 0, -1))}
     marks = {item[:-1]: item[-1] for item in sorted(others, key=itemgetter(-1))}  # the heaviest stays
     floor = ""
     for word, distance in _within(typed, marks, edits):
         yield word, distance, True, _CEILINGS[marks[word]]
         if quick and distance == 1:
             floor = max(floor, marks[word])
-    ends = range(length - edits, length + edits + 1)
+    ends = range(length - edits, length + edits + 1) if last else ()
     heavy = sorted((mark, word) for word, mark in marks.items() if mark > floor)
     beginnings = {word[:end]: mark for mark, word in heavy for end in ends if end < len(word)}
     for part, distance in _within(typed, beginnings, edits):
