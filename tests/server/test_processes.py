@@ -112,7 +112,16 @@ def impatient_server(settings, **seconds):
     """The real command, with some of its times cut short so that a test need not wait them out."""
     changes = "".join(f"{name} = {value}\n" for name, value in seconds.items())
     program = f"from inkseek import cli, limits\nfrom inkseek.web.front import worker\n{changes}cli.main()"
-    command = [sys.executable, "-c", program, "serve", "--port", "0", "--data", settings.data]
+    command = [
+        sys.executable,
+        "-c",
+        program,
+        "serve",
+        "--host=localhost",
+        "--port=0",
+        "--data",
+        settings.data,
+    ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             server = Server(process.stderr.readline().split()[-1], process, None)

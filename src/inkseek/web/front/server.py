@@ -26,7 +26,7 @@ def run_server(settings: Settings, host: str, port: int, workers: int, say: Call
     """Serve until SIGINT or SIGTERM."""
     if workers > 1 and sys.platform != "linux":
         raise BadInput("Only Linux can share a port between workers. Leave out --workers.")
-    port = _free_port(host, port)
+    host, port = _free_address(host, port)
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     prepare_process()
     _allow_many_connections()
@@ -51,12 +51,13 @@ def run_server(settings: Settings, host: str, port: int, workers: int, say: Call
         work(inkseek, latencies, host, port, on_start, on_stop=others.stop)
 
 
-def _free_port(host: str, port: int) -> int:
+def _free_address(host: str, port: int) -> tuple[str, int]:
     """Workers share their port, so they would share it with another Inkseek too, and not say a word."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with socket.create_server((host, port), family=family) as probe:
-            return int(probe.getsockname()[1])
+            address, port, *_ = probe.getsockname()  # granian takes no names, such as localhost
+            return address, port
     except OSError as error:
         cause = (error.strerror or str(error)).split(" (while")[0]
         raise BadInput(

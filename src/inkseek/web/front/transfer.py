@@ -11,6 +11,7 @@ from inkseek import limits
 from inkseek.errors import BadInput, InkseekError, StorageFull, TooLarge
 
 CHUNK_BYTES = 64 * 1024
+WRITE_BYTES = 16 * 1024  # granian queues several writes for each slow reader
 DRAIN_SECONDS = 5
 
 Connection = Any  # granian exports no type for what it hands to an asyncio application
@@ -75,9 +76,9 @@ async def stream(
     writer = connection.writer(status, headers)
     try:
         async for part in parts:
-            for start in range(0, len(part), CHUNK_BYTES):
+            for start in range(0, len(part), WRITE_BYTES):
                 async with asyncio.timeout(limits.BODY_SECONDS):
-                    await writer.write_bytes(part[start : start + CHUNK_BYTES])
+                    await writer.write_bytes(part[start : start + WRITE_BYTES])
     except (TimeoutError, RSGIProtocolClosed):
         writer.abort()
     except BaseException:
