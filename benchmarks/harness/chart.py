@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchmarks.harness.rows import figure
 
-WIDTH, LEFT, RIGHT, TOP, STEP = 820, 360, 750, 52, 40
+WIDTH, LEFT, RIGHT, TOP, STEP = 900, 430, 825, 52, 40
 STYLE = """
 text { font: 14px system-ui, sans-serif; fill: #1f2328 }
 .note { font-size: 12px; fill: #59636e } line { stroke: #59636e }
@@ -46,7 +46,7 @@ def draw(bars: list[Bar]) -> str:
         start, end = sorted([x(0), x(log)])
         shapes += [
             f'<text x="16" y="{y + 17}">{escape(bar.path)}</text>',
-            f'<text class="note" x="16" y="{y + 32}">beside {escape(bar.peer)}</text>',
+            f'<text class="note" x="16" y="{y + 32}">Peer: {escape(bar.peer)}</text>',
             f'<rect class="{"ahead" if log >= 0 else "behind"}" x="{start}" y="{y + 10}" '
             f'width="{end - start:.1f}" height="20" rx="2"/>',
             f'<text x="{end + 8}" y="{y + 25}" font-weight="600">{figure(bar.ratio)}×</text>',

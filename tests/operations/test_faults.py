@@ -236,6 +236,8 @@ def test_a_restart_of_postgresql_loses_no_acknowledged_write(site):
         document = {"title": "Refused", "body": "", "lang": "en", "status": "draft"}
         refusal = site.traffic.put("r" * 20, document)
         assert (refusal.status_code, "PostgreSQL" in refusal.text) == (503, True)
+        for endpoint in ("_search", "_suggest"):
+            assert "Sloop" in requests.get(f"{site.nodes[0].url}/api/boats/{endpoint}?q=sloop").text
         assert (
             PASSWORD not in refusal.text + requests.get(f"{site.nodes[0].url}/healthz", headers=OPERATOR).text
         )
