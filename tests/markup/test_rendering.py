@@ -52,9 +52,14 @@ def test_prose_that_looks_like_markup_stays_as_typed(prose):
     assert not tree(prose).xpath("//p/*")
 
 
-def test_markdown_goes_on_after_a_line_with_a_lone_tag():
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_markdown_goes_on_after_a_line_with_a_lone_tag(newline):
     markdown = 'One\n\n<br>\n**Two**\n\n<img src="/a.png">\n## Three\n\n```\n\n<br>\n*four*\n```'
-    assert texts(markdown, "//strong | //h2 | //pre") == ["Two", "Three", "\n<br>\n*four*\n"]
+    assert texts(markdown.replace("\n", newline), "//strong | //h2 | //pre") == [
+        "Two",
+        "Three",
+        "\n<br>\n*four*\n",
+    ]
 
 
 def test_formulas_become_mathml():

@@ -61,6 +61,11 @@ def test_endless_nesting_is_refused(markdown):
         render(markdown)
 
 
+def test_an_endless_definition_list_is_refused():
+    with pytest.raises(TooLarge, match="definitions"):
+        render("term\n: meaning\n\n" * 6000)
+
+
 PIECES = [
     *[
         "<",

@@ -36,7 +36,7 @@ FORMULA_ENDS = {"$$": "$$", r"\[": r"\]"}
 
 
 def parse(markdown: str) -> str:
-    source = markdown.removeprefix("\ufeff").replace("\r\n", "\n")
+    source = markdown.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if len(DEFINITION.findall(source)) > limits.DEFINITION_COUNT:  # comrak's time for them is quadratic
         raise TooLarge(f"A text may hold {limits.DEFINITION_COUNT} definitions (lines that start with ':').")
     if "$$" in source or "\\[\n" in source:
