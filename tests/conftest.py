@@ -7,8 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+import redis
 from click.testing import CliRunner
 
+from benchmarks.harness.services import Service
 from inkseek.settings import load_settings
 from tests import services
 from tests.support import environment_of, missing, running_server
@@ -96,6 +98,22 @@ def serve(settings):
     """`serve(workers=2)` starts a real server on this site, and gives its `.url`, `.process` and `.log`."""
     with ExitStack() as servers:
         yield lambda settings=settings, **options: servers.enter_context(running_server(settings, **options))
+
+
+@pytest.fixture(scope="module")
+def redis_server():
+    """A Redis of the module's own, which its tests may empty or freeze."""
+    if not shutil.which("redis-server"):
+        missing("redis-server is not installed")
+    with Service("redis") as server:
+        yield server
+
+
+@pytest.fixture
+def redis_client(redis_server):
+    with redis.Redis.from_url(redis_server.url) as client:
+        client.flushall()
+        yield client
 
 
 @pytest.fixture(scope="session")

@@ -1,42 +1,24 @@
 """Pages with a Redis of the test's own, which it may watch, empty, freeze and turn back."""
 
 import os
-import shutil
 import signal
 import threading
 from contextlib import contextmanager
 
 import pytest
-import redis
 from sqlalchemy import event
 
-from benchmarks.harness.services import Service
 from inkseek.app import Inkseek
 from inkseek.recommend import pool
 from inkseek.recommend.related import Related
 from inkseek.web.factory import create_app
 from tests.pages.reading import publish_notes, shown
-from tests.support import eventually, missing, publish
-
-
-@pytest.fixture(scope="module")
-def server():
-    if not shutil.which("redis-server"):
-        missing("redis-server is not installed")
-    with Service("redis") as server:
-        yield server
+from tests.support import eventually, publish
 
 
 @pytest.fixture
-def database(server):
-    with redis.Redis.from_url(server.url) as database:
-        database.flushall()
-        yield database
-
-
-@pytest.fixture
-def settings(make_settings, server, database):
-    return make_settings("embedded", redis_url=server.url)
+def settings(make_settings, redis_server, redis_client):
+    return make_settings("embedded", redis_url=redis_server.url)
 
 
 @contextmanager
@@ -46,19 +28,19 @@ def another_process(settings):
         yield app, create_app(app, index=False).test_client()
 
 
-def batches(database):
-    return list(database.scan_iter("inkseek:cache:batch:*"))
+def batches(redis_client):
+    return list(redis_client.scan_iter("inkseek:cache:batch:*"))
 
 
 def test_a_page_in_redis_costs_two_round_trips_no_search_and_no_sql(
-    app, client, settings, database, monkeypatch
+    app, client, settings, redis_client, monkeypatch
 ):
     reader, *_ = publish_notes(app, 100, body="Tides and currents.")
     app.indexer.catch_up()
     client.get(reader.url)
-    [key] = database.scan_iter(f"inkseek:cache:page:{reader.id}:*")
+    [key] = redis_client.scan_iter(f"inkseek:cache:page:{reader.id}:*")
     eventually(
-        lambda: client.get(reader.url) and b"Tides and currents." in database.get(key)
+        lambda: client.get(reader.url) and b"Tides and currents." in redis_client.get(key)
     )  # related cards
 
     statements, searches = [], []
@@ -70,39 +52,39 @@ def test_a_page_in_redis_costs_two_round_trips_no_search_and_no_sql(
             other.store.engine, "before_cursor_execute", lambda *_: statements.append(threading.get_ident())
         )
         other.cache.get("so that it is connected")
-        database.config_resetstat()
+        redis_client.config_resetstat()
         pages = [shown(other_client.get(reader.url)) for _ in range(20)]
-        commands = {name: each["calls"] for name, each in database.info("commandstats").items()}
+        commands = {name: each["calls"] for name, each in redis_client.info("commandstats").items()}
         assert threading.get_ident() not in statements  # others follow the change log and save the views
     assert all(len(set(page.links)) == 16 for page in pages)
     assert commands == {"cmdstat_config|resetstat": 1, "cmdstat_mget": 2}
     assert not searches
 
 
-def test_batches_last_an_hour_and_are_replaced_before_that(app, client, database, monkeypatch):
+def test_batches_last_an_hour_and_are_replaced_before_that(app, client, redis_client, monkeypatch):
     monkeypatch.setattr(pool, "SHARE_EVERY_SECONDS", 0)
     monkeypatch.setattr(pool, "IDLE_RENEWAL_SECONDS", 0)
     client.get(publish_notes(app, 150)[0].url)
-    eventually(lambda: len(batches(database)) == 3)
-    assert all(3000 < database.ttl(key) <= 3600 for key in batches(database))
-    for key in batches(database):
-        database.expire(key, 100)
-    eventually(lambda: all(database.ttl(key) > 3000 for key in batches(database)))  # with no request
-    database.flushall()
-    eventually(lambda: len(batches(database)) == 3)
+    eventually(lambda: len(batches(redis_client)) == 3)
+    assert all(3000 < redis_client.ttl(key) <= 3600 for key in batches(redis_client))
+    for key in batches(redis_client):
+        redis_client.expire(key, 100)
+    eventually(lambda: all(redis_client.ttl(key) > 3000 for key in batches(redis_client)))  # with no request
+    redis_client.flushall()
+    eventually(lambda: len(batches(redis_client)) == 3)
 
 
-def test_an_old_snapshot_brings_back_nothing_stale(app, client, settings, database):
+def test_an_old_snapshot_brings_back_nothing_stale(app, client, settings, redis_client):
     reader, withdrawn, deleted, *_ = publish_notes(app, 6)
     edited = publish(app, "Old title")
     for article in (reader, withdrawn, deleted, edited):
         client.get(article.url)
-    snapshot = {key: database.dump(key) for key in database.scan_iter("inkseek:cache:*")}
+    snapshot = {key: redis_client.dump(key) for key in redis_client.scan_iter("inkseek:cache:*")}
     app.articles.set_status(withdrawn.id, "draft")
     app.articles.delete(deleted.id)
     publish(app, "New title", id=edited.id)
     for key, value in snapshot.items():
-        database.restore(key, 0, value, replace=True)
+        redis_client.restore(key, 0, value, replace=True)
 
     with another_process(settings) as (_, other_client):
         assert shown(other_client.get(edited.url)).title == "New title"
@@ -113,10 +95,10 @@ def test_an_old_snapshot_brings_back_nothing_stale(app, client, settings, databa
     assert "Old title" not in page.html
 
 
-def test_pages_are_whole_and_fresh_while_redis_is_frozen(app, client, server):
+def test_pages_are_whole_and_fresh_while_redis_is_frozen(app, client, redis_server):
     notes = publish_notes(app, 30)
     client.get(notes[0].url)
-    os.kill(server.pid, signal.SIGSTOP)
+    os.kill(redis_server.pid, signal.SIGSTOP)
     try:
         publish(app, "Changed meanwhile", id=notes[0].id, wait=False)
         assert shown(client.get(notes[0].url)).title == "Changed meanwhile"
@@ -124,14 +106,14 @@ def test_pages_are_whole_and_fresh_while_redis_is_frozen(app, client, server):
         health = eventually(lambda: "redis" in (reply := client.get("/healthz")).json["failing"] and reply)
         assert (health.status_code, health.json["status"]) == (200, "degraded")
     finally:
-        os.kill(server.pid, signal.SIGCONT)
+        os.kill(redis_server.pid, signal.SIGCONT)
     eventually(lambda: client.get("/healthz").json["status"] == "ok")
 
 
-def test_what_cannot_be_read_counts_as_missing(app, client, settings, database):
+def test_what_cannot_be_read_counts_as_missing(app, client, settings, redis_client):
     first, second = publish_notes(app, 2)
     client.get(first.url)
-    for key in database.scan_iter("inkseek:cache:*"):
-        database.set(key, b"\xc1 from another release")
+    for key in redis_client.scan_iter("inkseek:cache:*"):
+        redis_client.set(key, b"\xc1 from another release")
     with another_process(settings) as (_, other_client):
         assert shown(other_client.get(first.url)).links == [second.url]

@@ -1,41 +1,23 @@
 """An index's life in each store: switching, loss and damage, and what a keystroke costs Redis."""
 
 import os
-import shutil
 import signal
 from contextlib import closing, suppress
 
 import pytest
-import redis
 from msgspec.structs import replace
 
-from benchmarks.harness.services import Service
 from inkseek.app import Inkseek
 from inkseek.errors import IndexNotReady, Unavailable
 from inkseek.store.redis import Redis
 from inkseek.suggest import open_engine
 from tests.suggest.support import WORDS, texts
-from tests.support import eventually, missing
-
-
-@pytest.fixture(scope="module")
-def server():
-    if not shutil.which("redis-server"):
-        missing("redis-server is not installed")
-    with Service("redis") as server:
-        yield server
+from tests.support import eventually
 
 
 @pytest.fixture
-def database(server):
-    with redis.Redis.from_url(server.url) as database:
-        database.flushall()
-        yield database
-
-
-@pytest.fixture
-def on_redis(make_settings, server, database):
-    return make_settings("embedded", redis_url=server.url)
+def on_redis(make_settings, redis_server, redis_client):
+    return make_settings("embedded", redis_url=redis_server.url)
 
 
 def documents(*words):
@@ -97,28 +79,28 @@ def test_a_damaged_file_is_rebuilt(settings, damage):
 
 
 @pytest.mark.parametrize("part", ["members", "records"])
-def test_an_evicted_key_is_noticed_and_rebuilt(on_redis, database, part):
+def test_an_evicted_key_is_noticed_and_rebuilt(on_redis, redis_client, part):
     with Inkseek(on_redis) as app:
         fruit = app.collection("fruit").create()
         fruit.add([{"name": "apple"}])
         index = app.suggest_engine.index(fruit.definition.uid)
-        [key] = database.scan_iter(f"inkseek:suggest:{fruit.definition.uid}:{part}")
-        database.delete(key)
+        [key] = redis_client.scan_iter(f"inkseek:suggest:{fruit.definition.uid}:{part}")
+        redis_client.delete(key)
         with pytest.raises(IndexNotReady):
             index.suggest(fruit.definition, "ap")
         fruit.wait()
         assert texts(fruit, "ap") == ["apple"]
 
 
-def test_a_plain_prefix_costs_two_round_trips_at_most_and_no_write(on_redis, database, monkeypatch):
+def test_a_plain_prefix_costs_two_round_trips_at_most_and_no_write(on_redis, redis_client, monkeypatch):
     with closing(open_engine(on_redis)) as engine:
         engine.index("words").rebuild(WORDS, documents(*(f"word{n}" for n in range(500)), "zebra", "重庆"), 1)
         found(engine, "zebr")
         monkeypatch.setattr("inkseek.suggest.index.monotonic", lambda: 0)  # it recounts once a second
         for typed, trips in {"w": 1, "word1": 1, "ze": 1, "重": 1, "cq": 1, "zebr": 2}.items():
-            database.config_resetstat()
+            redis_client.config_resetstat()
             assert found(engine, typed)
-            calls = {name: stats["calls"] for name, stats in database.info("commandstats").items()}
+            calls = {name: stats["calls"] for name, stats in redis_client.info("commandstats").items()}
             assert calls["cmdstat_hmget"] == trips  # each round trip ends with one
             assert {name[8:] for name in calls} <= {
                 "hmget",
@@ -129,21 +111,23 @@ def test_a_plain_prefix_costs_two_round_trips_at_most_and_no_write(on_redis, dat
             }
 
 
-def test_only_one_call_waits_for_a_frozen_redis_and_none_shows_the_password(make_settings, server, database):
-    database.acl_setuser("reader", enabled=True, passwords=["+hunter2"], commands=["+@all"], keys=["*"])
-    client = Redis(make_settings("embedded", redis_url=server.url.replace("//", "//reader:hunter2@")))
+def test_only_one_call_waits_for_a_frozen_redis_and_none_shows_the_password(
+    make_settings, redis_server, redis_client
+):
+    redis_client.acl_setuser("reader", enabled=True, passwords=["+hunter2"], commands=["+@all"], keys=["*"])
+    client = Redis(make_settings("embedded", redis_url=redis_server.url.replace("//", "//reader:hunter2@")))
     assert client.call("PING") == b"PONG"
-    database.client_kill_filter(user="reader")
+    redis_client.client_kill_filter(user="reader")
     assert client.call("PING") == b"PONG"  # a closed connection is no outage
 
-    os.kill(server.pid, signal.SIGSTOP)
+    os.kill(redis_server.pid, signal.SIGSTOP)
     try:
-        with pytest.raises(Unavailable, match=f"Redis at 127.0.0.1:{server.port}") as failure:
+        with pytest.raises(Unavailable, match=f"Redis at 127.0.0.1:{redis_server.port}") as failure:
             client.call("PING")
         with pytest.raises(Unavailable):
             client.call("SET", "sent", 1)
     finally:
-        os.kill(server.pid, signal.SIGCONT)
+        os.kill(redis_server.pid, signal.SIGCONT)
     assert "hunter2" not in str(failure.value)
 
     def is_back():
@@ -151,4 +135,4 @@ def test_only_one_call_waits_for_a_frozen_redis_and_none_shows_the_password(make
             return client.call("PING")
 
     eventually(is_back)
-    assert not database.exists("sent")
+    assert not redis_client.exists("sent")

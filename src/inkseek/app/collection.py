@@ -11,7 +11,7 @@ from inkseek.collections.documents import as_id, as_source
 from inkseek.collections.loading import Load, Mode, Record
 from inkseek.collections.options import read_options
 from inkseek.collections.writing import Action, Outcome
-from inkseek.errors import InkseekError
+from inkseek.errors import InkseekError, Unavailable
 from inkseek.schema.definition import ARTICLES, Source
 from inkseek.schema.mappings import write_mappings
 from inkseek.store.database import batched
@@ -86,7 +86,10 @@ class Collection(Reader):
 
     def wait(self, timeout: float | None = None) -> None:
         """Return once all that was written so far is searchable."""
-        self._app.indexer.wait(self.definition, timeout)
+        try:
+            self._app.indexer.wait(self.definition, timeout)
+        except Unavailable as error:
+            raise Unavailable(f"Saved, but not yet searchable. {error}") from error
 
     def _finish(self, outcomes: list[Outcome], wait: bool) -> list[Outcome]:
         if wait and any(not isinstance(outcome.result, InkseekError) for outcome in outcomes):

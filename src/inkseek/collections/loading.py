@@ -63,9 +63,7 @@ class Load:
                 try:
                     index(self._new.definition())
                 except Unavailable as error:
-                    raise Unavailable(
-                        f"Nothing was loaded: {str(error).removeprefix('Saved, but ')}"
-                    ) from None
+                    raise Unavailable(f"Nothing was loaded. {error}") from None
                 self._switch()
         finally:
             with suppress(InkseekError):  # the next load clears up if the store is failing now

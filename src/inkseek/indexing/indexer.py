@@ -120,12 +120,10 @@ class Indexer:
                     if fault.uid in (*behind, "") and fault.seen_at > since:
                         reports.add(fault.seen_at)
                         if len(reports) >= TOLERATED_FAULTS:
-                            raise Unavailable(f"Saved, but the {fault.engine} index is stuck: {fault.reason}")
+                            raise Unavailable(f"The {fault.engine} index is stuck: {fault.reason}")
                 waited = time.monotonic() - started
                 if timeout is not None and waited > timeout:
-                    raise Unavailable(
-                        f"Saved, but not searchable after {timeout:g} seconds: the indexer is behind"
-                    )
+                    raise Unavailable(f"The indexer is still behind after {timeout:g} seconds.")
                 time.sleep(min(0.003 + waited / 20, 0.1))
             if not self._is_leading:
                 # A server is running, and each of its workers needs one poll to learn of the write.

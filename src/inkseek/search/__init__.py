@@ -3,6 +3,8 @@
 from inkseek.search.engine import Engine
 from inkseek.settings import Settings
 
+__all__ = ["Engine", "open_engine"]
+
 
 def open_engine(settings: Settings) -> Engine:
     if settings.search_url:

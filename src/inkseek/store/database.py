@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import Connection, CursorResult, Executable, Row, Table, delete, func, select, update
+from sqlalchemy import Connection, CursorResult, Executable, Row, Table, bindparam, func, select, update
 from sqlalchemy.exc import DBAPIError
 
 from inkseek.settings import Settings
@@ -21,6 +21,9 @@ T = TypeVar("T")
 Values = Mapping[str, Any]
 
 HEAD = select(log_head.c.position)
+CHANGES_IN_TOPICS = select(changes.c.topic, changes.c.key).where(
+    changes.c.topic.in_(bindparam("topics", expanding=True)), changes.c.position > bindparam("after")
+)
 
 
 def batched(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
@@ -65,10 +68,6 @@ class Transaction:
     def log(self, topic: str, *keys: str) -> None:
         """Record that these things changed; with no keys, the topic as a whole."""
         self._changed.update(dict.fromkeys((topic, key) for key in keys or ("",)))
-
-    def forget(self, topic: str) -> None:
-        """Drop the log of a topic that nobody will read again."""
-        self.execute(delete(changes).where(changes.c.topic == topic))
 
     def _append_to_log(self) -> None:
         if count := len(self._changed):
@@ -152,6 +151,16 @@ class Store:
         )
         with self.read() as connection:
             return dict(connection.execute(query).all())
+
+    def news(self, topics: list[str], after: int) -> tuple[int, dict[str, list[str]]]:
+        """The head of the log, and by topic every key that changed from `after` up to it, or just past it."""
+        keys: dict[str, list[str]] = {}
+        with self.read() as connection:
+            head = connection.execute(HEAD).scalar_one()
+            if head != after and topics:
+                for topic, key in connection.execute(CHANGES_IN_TOPICS, {"topics": topics, "after": after}):
+                    keys.setdefault(topic, []).append(key)
+        return head, keys
 
     def backlog(self, topic: str, after: int) -> int:
         query = select(func.count()).where(changes.c.topic == topic, changes.c.position > after)

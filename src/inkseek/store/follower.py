@@ -40,12 +40,11 @@ class Follower:
 
     def poll(self) -> None:
         with self.lock:
-            head = self._store.position()
+            head, news = self._store.news(list(self._subscribers), self.position)
+            for topic, subscribers in list(self._subscribers.items()):
+                for subscriber in subscribers if topic in news else ():
+                    subscriber(news[topic])
             if head != self.position:
-                for topic, subscribers in list(self._subscribers.items()):
-                    if keys := list(self._store.changes(topic, self.position, head)):
-                        for subscriber in subscribers:
-                            subscriber(keys)
                 self.position = head
                 self.wake()
             self.polled_at = time.monotonic()
