@@ -119,10 +119,10 @@ def test_the_second_tab_gets_a_conflict(app, site, page):
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
 def test_a_full_disk_is_explained_and_the_text_is_saved_once_there_is_room(app, site, page):
     text = open_editor(page, site)
-    processes = psutil.Process(site.process.pid).children(recursive=True)
+    server = psutil.Process(site.process.pid)
 
     def allow_files_of(size):
-        for process in processes:
+        for process in (server, *server.children(recursive=True)):
             process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
     allow_files_of(1)
