@@ -32,7 +32,7 @@ def from_fields(fields: Mapping[str, str], old: ArticleInput, zone: ZoneInfo) ->
         if (typed := _lines(fields.get(name, shown))) != _lines(shown):
             given[name] = typed
     return ArticleInput(
-        **{name: given[name] for name in TEXT_FIELDS},  # type: ignore[arg-type]
+        **{name: given[name] for name in TEXT_FIELDS},
         status=old.status,
         kind="page" if given["kind"] == "page" else "post",
         tags=[tag for found in TAG.findall(given["tags"]) if (tag := "".join(found).strip())],

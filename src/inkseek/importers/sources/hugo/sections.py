@@ -20,7 +20,8 @@ class Sections:
         self.front_matter = cache(self._front_matter)
 
     def cascade(self, page: Page) -> Table:
-        language, handed = page.language, {}
+        language = page.language
+        handed: Table = {}
         tables = (language.settings, *(self.front_matter(language, path) for path in ancestors(page.path)))
         for rules in (table["cascade"] for table in tables if table.get("cascade")):
             for rule in map(lowered, rules if isinstance(rules, list) else [rules]):

@@ -49,7 +49,7 @@ class Config(Fields):
     def defaults(self, file: File) -> Table:
         """The most specific scope wins: a longer path, then a named type."""
         kinds = ("", file.collection, file.collection.removesuffix("s"), "posts" if file.is_post else "")
-        found = []
+        found: list[tuple[int, bool, int, Table]] = []
         for rule in map(Fields, self.get("defaults") or []):
             path, kind = rule.text("scope.path"), rule.text("scope.type")
             if kind in kinds and (path in ("", ".", "/") or _covers(path, file)):
