@@ -38,9 +38,13 @@ own_folder() {
   [ "$(id -u)" != 0 ] || chown -R nobody:nogroup "$run"
 }
 
+listening() {
+  (exec 3<>"/dev/tcp/127.0.0.1/$port") 2>/dev/null
+}
+
 start() {
   if ! running; then
-    (exec 3<>"/dev/tcp/127.0.0.1/$port") 2>/dev/null && fail "port $port is taken"
+    listening && fail "port $port is taken"
     mkdir -p "$run"
     own_folder
     cd "$run"
@@ -61,7 +65,7 @@ stop() {
   if running; then
     kill -"$1" "$(cat "$run/pid")"
     kill -CONT "$(cat "$run/pid")" 2>/dev/null || true # a fault test may have frozen it
-    while running; do sleep 0.1; done
+    while running || listening; do sleep 0.1; done # a dying process may close its log before its port
   fi
   rm -f "$run/pid"
 }
