@@ -1,8 +1,23 @@
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import pytest
 from click.testing import CliRunner
 
 from inkseek.cli import main
+from inkseek.errors import BadInput
 from inkseek.settings import load_settings
+from tests.support import free_port
+
+# Root may write anywhere.
+AS_A_USER = """
+import os, inkseek.cli, inkseek.settings
+if os.getuid() == 0:
+    os.setuid(65534)
+inkseek.cli.main()
+"""
 
 
 def test_a_variable_overrides_the_file(tmp_path, monkeypatch):
@@ -21,8 +36,10 @@ def test_a_variable_overrides_the_file(tmp_path, monkeypatch):
     ("line", "says"),
     [
         ('base_ur = "https://site.example"', "Did you mean base_url?"),
-        ('cache_mb = "lots"', "cache_mb"),
-        ('redis_url = "user:hunter2@localhost"', "redis_url must start with redis://"),
+        ('cache_mb = "lots"', "Correct cache_mb in /"),
+        ("port = 9000", "as --port"),
+        ("[server]", "The settings are base_url"),
+        ('redis_url = "user:hunter2@localhost"', "It must start with redis://"),
         ('trusted_proxies = ["nginx"]', "'nginx', which is no address"),
         ("namespace = blog", "line 1"),
     ],
@@ -41,3 +58,48 @@ def test_a_folder_that_cannot_be_made_is_one_line(tmp_path):
     result = CliRunner().invoke(main, ["reindex", "--data", str(tmp_path / "file" / "data")])
     assert result.exit_code == 1
     assert "Choose another with --data" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("variable", "says"),
+    [
+        ("INKSEEK_CACHE_MB", "Correct cache_mb in INKSEEK_CACHE_MB"),
+        ("INKSEEK_DATABASEURL", "Did you mean INKSEEK_DATABASE_URL"),
+        ("INKSEEK_TRUSTED_PROXY", "Did you mean INKSEEK_TRUSTED_PROXIES"),
+    ],
+)
+def test_a_wrong_variable_is_named(tmp_path, monkeypatch, variable, says):
+    monkeypatch.setenv(variable, "lots")
+    with pytest.raises(BadInput, match=says):
+        load_settings(tmp_path)
+
+
+def test_variables_that_no_shell_has_expanded_or_that_others_set(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("INKSEEK_DATA", "~/site")
+    for name in ("INKSEEK_PORT", "INKSEEK_SERVICE_HOST", "INKSEEK_REDIS_PORT"):
+        monkeypatch.setenv(name, "tcp://10.0.0.1:8000")
+    assert load_settings().data == tmp_path / "site"
+
+
+@pytest.mark.parametrize("name", [".", "inkseek.db", "indexer.lock", "indexes/search"])
+def test_a_read_only_part_of_the_folder_is_one_line(name):
+    with TemporaryDirectory() as folder:  # pytest's own are closed to other users
+        data = Path(folder)
+        (data / "indexes/search").mkdir(parents=True)
+        (data / name).touch()
+        for path in (data, *data.rglob("*")):
+            path.chmod(0o555 if path == data / name else 0o777)
+        command = [sys.executable, "-c", AS_A_USER, "reindex", "--data", data]
+        [line] = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    assert line.startswith(f"Error: Cannot write to {data / name}. ")
+
+
+def test_an_unreachable_service_is_one_line(tmp_path, monkeypatch):
+    monkeypatch.setenv("INKSEEK_REDIS_URL", f"redis://127.0.0.1:{free_port()}")
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/tea.md").write_text("# Tea")
+    command = [sys.executable, "-m", "inkseek", "import", tmp_path / "notes", "--data", tmp_path / "data"]
+    [line] = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    assert line.startswith("Error: ")
+    assert "Redis" in line

@@ -48,47 +48,69 @@ class Settings(Struct, frozen=True, kw_only=True):
         for name, schemes in URL_SCHEMES.items():
             prefixes = tuple(f"{scheme}://" for scheme in schemes)
             if (url := getattr(self, name)) and not url.startswith(prefixes):
-                raise ValueError(f"{name} must start with {' or '.join(prefixes)}")
+                raise ValueError(f"It must start with {' or '.join(prefixes)}")
         for proxy in self.trusted_proxies:
             try:
                 ip_network(proxy, strict=False)
             except ValueError:
-                raise ValueError(f"trusted_proxies holds {proxy!r}, which is no address or network") from None
+                raise ValueError(f"It holds {proxy!r}, which is no address or network") from None
 
     def __repr__(self) -> str:
         return f"Settings(data={str(self.data)!r})"  # the URLs may hold passwords
 
 
 NAMES = tuple(name for name in Settings.__struct_fields__ if name != "data")
+VARIABLES = {f"INKSEEK_{name.upper()}": name for name in NAMES}
+OPTIONS = ("data", "host", "port", "workers")  # which one might look for among the settings
+WRITTEN = ("inkseek.db*", "*.lock", "indexes", "indexes/**/*")  # in the data folder
 
 
 def load_settings(data: str | os.PathLike[str] | None = None, **overrides: Any) -> Settings:
     """Read the settings of a data folder, which is created on first use."""
-    folder = _writable_folder(Path(data or os.environ.get("INKSEEK_DATA") or "inkseek-data").absolute())
+    folder = Path(data or os.environ.get("INKSEEK_DATA") or "inkseek-data").expanduser().absolute()
+    _check_writable(folder)
+    _check_variables()
     file = folder / "inkseek.toml"
-    from_environment = {
-        name: os.environ[variable] for name in NAMES if (variable := f"INKSEEK_{name.upper()}") in os.environ
-    }
-    values = _read(file) | from_environment | overrides
-    for name in values.keys() - set(NAMES):
-        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), NAMES, 1))
-        raise BadInput(f"There is no setting called {name} (see {file}).{hint}")
-    if isinstance(proxies := values.get("trusted_proxies"), str):
-        values["trusted_proxies"] = proxies.replace(",", " ").split()
+    given = {name: (value, str(file)) for name, value in _read(file).items()}
+    given |= {name: (os.environ[each], each) for each, name in VARIABLES.items() if each in os.environ}
+    given |= {name: (value, "the options") for name, value in overrides.items()}
+    return Settings(data=folder, **{name: _checked(name, *each) for name, each in given.items()})
+
+
+def _checked(name: str, value: Any, source: str) -> Any:
+    if name in OPTIONS:
+        raise BadInput(f"Remove {name} from {source}, and give it to the command as --{name}.")
+    if name not in NAMES:
+        close = get_close_matches(name.lower(), NAMES, 1)
+        hint = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(NAMES)}."
+        raise BadInput(f"There is no setting called {name} (see {source}). {hint}")
+    if name == "trusted_proxies" and isinstance(value, str):
+        value = value.replace(",", " ").split()
     try:
-        return msgspec.convert(values | {"data": folder}, Settings, strict=False)
+        return getattr(msgspec.convert({"data": Path(), name: value}, Settings, strict=False), name)
     except msgspec.ValidationError as error:
-        raise BadInput(f"Wrong setting in {file} or an INKSEEK_ variable: {error}") from None
+        cause = str(error).partition(" - at `$")[0]
+        raise BadInput(f"Correct {name} in {source}. {cause}") from None
 
 
-def _writable_folder(folder: Path) -> Path:
+def _check_variables() -> None:
+    """Only near misses are refused, since Kubernetes sets INKSEEK_PORT and the like by itself."""
+    for variable in os.environ.keys() - VARIABLES.keys():
+        prefix, _, name = variable.lower().partition("_")
+        if prefix == "inkseek" and (close := get_close_matches(name, NAMES, 1, cutoff=0.85)):
+            raise BadInput(f"There is no setting called {variable}. Did you mean INKSEEK_{close[0].upper()}?")
+
+
+def _check_writable(folder: Path) -> None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise BadInput(f"Cannot create {folder} ({error.strerror}). Choose another with --data.") from None
-    if not os.access(folder, os.W_OK):
+    if not os.access(folder, os.W_OK | os.X_OK):
         raise BadInput(f"Cannot write to {folder}. Make it writable, or choose another with --data.")
-    return folder
+    for path in (path for pattern in WRITTEN for path in folder.glob(pattern)):
+        if not os.access(path, os.W_OK) and path.exists():  # as a command run with sudo leaves them
+            raise BadInput(f"Cannot write to {path}. Give this user all of {folder}, with chown -R.")
 
 
 def _read(file: Path) -> dict[str, Any]:

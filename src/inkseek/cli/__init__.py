@@ -1,6 +1,5 @@
 """The `inkseek` command. Its modules import their work late, so that `--help` answers at once."""
 
-import logging
 from typing import Any
 
 import click
@@ -45,4 +44,3 @@ class Commands(click.Group):
 @click.version_option(package_name="inkseek")
 def main() -> None:
     """Publish a multilingual site, and search anything as you type."""
-    logging.basicConfig(format="%(message)s")

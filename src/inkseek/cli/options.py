@@ -1,5 +1,6 @@
 """Decorators that give a command its `--data` option, and what that folder holds as its first argument."""
 
+import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -28,6 +29,8 @@ def with_app(command: Command) -> Command:
     def run(settings: Any, **options: Any) -> None:
         from inkseek.app import Inkseek
 
+        # What the indexer warns of, the command goes on to say in its one line.
+        logging.basicConfig(format="%(message)s", level=logging.ERROR)
         with Inkseek(settings) as app:
             command(app, **options)
 
