@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PIL import Image
 from sqlalchemy import select
 
-from inkseek.store.backup.archive import tables_at
+from inkseek.store.backup.tables import tables_at
 from inkseek.store.migrations import LATEST
 from tests.support import publish
 

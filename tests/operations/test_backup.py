@@ -193,3 +193,12 @@ def test_other_tables_in_the_database_are_left_alone(app, cli, file):
     with app.store.read() as connection, ZipFile(file) as archive:
         assert connection.scalar(text("SELECT amount FROM invoices")) == 5
         assert not [name for name in archive.namelist() if "invoices" in name]
+
+
+@pytest.mark.embedded
+def test_a_backup_from_the_wrong_folder_does_not_replace_the_real_one(app, cli, file, tmp_path):
+    publish(app, "Precious", wait=False)
+    cli("backup", file)
+    before = file.read_bytes()
+    assert "Check --data" in cli("backup", file, "--data", tmp_path / "mistyped", status=1).stderr
+    assert file.read_bytes() == before

@@ -9,30 +9,18 @@ from zipfile import BadZipFile, ZipFile
 
 import msgspec
 import sqlalchemy as sql
-from sqlalchemy import JSON, Connection, Table, delete, func, select, update
+from sqlalchemy import JSON, Table, delete, func, select, update
 
 from inkseek.errors import Conflict
 from inkseek.schema.definition import ARTICLES
 from inkseek.settings import Settings
-from inkseek.store.backup.archive import (
-    THEME,
-    Manifest,
-    columns_of,
-    folder_of,
-    opened,
-    stored_type,
-    tables_at,
-)
+from inkseek.store.backup.archive import THEME, Manifest, folder_of, opened
+from inkseek.store.backup.tables import columns_of, holds_data, stored_type, tables_at
 from inkseek.store.backup.writing import write_backup
 from inkseek.store.database import HEAD, Store, Transaction
 from inkseek.store.migrations import LATEST, migrate, refuse_newer
-from inkseek.store.tables.accounts import site_secrets
 from inkseek.store.tables.collections import generations
 from inkseek.store.tables.log import changes, log_head
-from inkseek.store.tables.searches import searches
-
-# Merely serving a new, empty site fills these.
-INCIDENTAL = {changes.name, site_secrets.name, searches.name}
 
 
 def restore_backup(store: Store, file: Path, *, overwrite: bool = False) -> Manifest:
@@ -49,7 +37,7 @@ def restore_backup(store: Store, file: Path, *, overwrite: bool = False) -> Mani
                 names = ", ".join(f'"{table.name}"' for table in tables if table is not changes)
                 names += f", {log_head.name}"  # last, as every writer locks it
                 transaction.execute(sql.text(f"LOCK TABLE {names} IN EXCLUSIVE MODE"))
-            if not overwrite and _holds_data(transaction.connection):
+            if not overwrite and holds_data(transaction.connection, tables):
                 raise Conflict("There is data here already. To replace it all, add --force.")
             _replace(transaction, archive, manifest, tables)
         _put_theme(scratch / THEME, store.settings.data / THEME)
@@ -67,16 +55,6 @@ def _put_theme(restored: Path, theme: Path) -> None:
 
 def _contents(folder: Path) -> dict[Path, bytes]:
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def _holds_data(connection: Connection) -> bool:
-    for table in tables_at(LATEST):
-        rows = select(1).select_from(table).limit(1)
-        if table is generations:
-            rows = rows.where(generations.c.uid != ARTICLES)
-        if table.name not in INCIDENTAL and connection.scalar(rows):
-            return True
-    return False
 
 
 def _replace(transaction: Transaction, archive: ZipFile, manifest: Manifest, tables: list[Table]) -> None:

@@ -16,16 +16,8 @@ from sqlalchemy import JSON, Connection, Table, Text, cast, select, type_coerce
 
 from inkseek.errors import BadInput, Conflict, StorageFull
 from inkseek.limits import MB
-from inkseek.store.backup.archive import (
-    MANIFEST,
-    THEME,
-    Manifest,
-    columns_of,
-    folder_of,
-    opened,
-    stored_type,
-    tables_at,
-)
+from inkseek.store.backup.archive import MANIFEST, THEME, Manifest, folder_of, opened
+from inkseek.store.backup.tables import columns_of, holds_data, stored_type, tables_at
 from inkseek.store.database import Store
 from inkseek.store.migrations import stored_revision
 
@@ -35,14 +27,18 @@ PART_ROWS = 2000
 
 def write_backup(store: Store, file: Path) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it: it holds drafts and logins."""
-    _refuse_other_file(file)
+    earlier = _earlier_backup(file)
     with (
         _replacing(file) as output,
         ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
         store.snapshot() as connection,
     ):
         manifest = Manifest(str(stored_revision(connection)), datetime.now(UTC), {})
-        for table in tables_at(manifest.revision):
+        tables = tables_at(manifest.revision)
+        if earlier and earlier.holds_content and not holds_data(connection, tables):
+            # A command run from the wrong place finds a new, empty data folder.
+            raise Conflict(f"The site in {store.settings.data} is empty, so {file} is kept. Check --data.")
+        for table in tables:
             manifest.rows[table.name] = _write_table(connection, table, archive)
         for path in sorted((store.settings.data / THEME).rglob("*")):
             if path.is_file():
@@ -69,15 +65,16 @@ def _write_table(connection: Connection, table: Table, archive: ZipFile) -> int:
     return total
 
 
-def _refuse_other_file(file: Path) -> None:
+def _earlier_backup(file: Path) -> Manifest | None:
     if file.is_dir():
         raise BadInput(f"{file} is a folder. Name the file to write, such as {file / 'site.backup'}")
-    if file.exists() and not (file.is_file() and file.stat().st_size == 0):
-        try:
-            with opened(file):
-                pass
-        except BadInput:
-            raise Conflict(f"{file} exists and is no Inkseek backup, so it is left alone.") from None
+    if not file.exists() or (file.is_file() and file.stat().st_size == 0):
+        return None
+    try:
+        with opened(file) as (_, manifest):
+            return manifest
+    except BadInput:
+        raise Conflict(f"{file} exists and is no Inkseek backup, so it is left alone.") from None
 
 
 @contextmanager
