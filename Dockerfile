@@ -7,7 +7,7 @@ RUN python -m venv /opt/inkseek && /opt/inkseek/bin/pip install --no-cache-dir -
 FROM python:3.13-slim
 RUN useradd --system --uid 1000 inkseek && install -d -o inkseek -m 700 /data
 COPY --from=build /opt/inkseek /opt/inkseek
-ENV PATH=/opt/inkseek/bin:$PATH INKSEEK_DATA=/data
+ENV PATH=/opt/inkseek/bin:$PATH INKSEEK_DATA=/data XDG_CACHE_HOME=/data/cache
 USER inkseek
 VOLUME /data
 EXPOSE 8000
