@@ -47,6 +47,9 @@ def read(tmp_path_factory):
         ("a.csv", CSV.replace("\n", "\r")),
         ("a.csv", "Teas of 2024,,\n,,\n\n" + CSV + ",,\n\n"),
         ("a.csv", "Teas\n" + CSV.replace("\n", ",,\n")),
+        ("a.csv", CSV.replace("\n", ",,,,\n")),
+        ("a.csv", "Tea,,Sale,\n" + CSV.replace("\n", ",\n").replace("price,", "price,note")),
+        ("a.csv", CSV.replace("7.9", "$7.90").replace("1200", '"$1,200"')),
         ("a.csv", 'id, name, price\n1, "龙井, green", 7.9\n2, Earl Grey , "1,200"\n'),
         ("a.csv", "id;name;price\n1;龙井, green;7,9\n2;Earl Grey;1.200\n"),
         ("a.csv", "sep=|\nid|name|price\n1|龙井, green|7.9\nid|name|price\n2|Earl Grey|1200"),
@@ -77,7 +80,30 @@ def test_the_whole_of_a_column_decides_its_type(read):
         {"title": "NA", "zip": "90210", "n": -3, "ok": False, "on": "2024-02-01", "code": "2e3"},
     ]
     assert read("a.csv", "id,v\n1.1,1.1\n1.10,1.10\n", {"v": "text"})[1] == {"id": "1.10", "v": "1.10"}
+    assert read("a.csv", "id,name,,,\n1,x,,,\n") == [{"id": 1, "name": "x"}]
     assert read("a.csv", ",name\n0,x\n") == [{"column_1": 0, "name": "x"}]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        *((day, "2024-01-31") for day in ("2024/1/31", "2024年1月31日", "31.01.2024", "31-Jan-2024")),
+        *((day, "2024-01-31") for day in ("31st of January 2024", "Wed, Jan. 31, 2024", "JANUARY 31 2024")),
+        ("1/31/2024 6:05 PM", "2024-01-31T18:05:00"),
+        ("Wed, 31 Jan 2024 18:05:00 +0800", "2024-01-31T18:05:00+08:00"),
+        ("Jan 31, 2024 at 12:05 am EST", "2024-01-31T00:05:00-05:00"),
+    ],
+)
+def test_dates_as_people_type_them(read, cell, value):
+    assert read("a.tsv", f"n\ton\n1\t{cell}\n2\t2023-05-06\n") == [
+        {"n": 1, "on": value},
+        {"n": 2, "on": "2023-05-06"},
+    ]
+
+
+@pytest.mark.parametrize("cells", [("$5", "€5"), ("31 Feb 2024",), ("1.2.10",), ("12 Elm 2024",), ("1$2",)])
+def test_what_only_looks_like_numbers_or_dates_stays_as_typed(read, cells):
+    assert read("a.csv", "\n".join(("v", *cells))) == [{"v": cell} for cell in cells]
 
 
 def test_quotation_marks_in_plain_tsv_are_text(read):

@@ -196,6 +196,11 @@ def test_text_in_html_stays_the_same_text(text):
         "2021-03-05 12:05 am",
         "Thu, 04 Mar 2021 16:05:00 +0000",
         "1614873900",
+        "Thu Mar  4 16:05:00 UTC 2021",
+        "2021-03-04 08:05:00 PST",
+        "March 5th, 2021 12:05 AM",
+        "4 March 2021, 4:05 pm UTC",
+        "Fri Mar 05 2021 00:05:00 GMT+0800 (China Standard Time)",
     ],
 )
 def test_dates_as_people_write_them(text):

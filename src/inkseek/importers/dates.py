@@ -2,19 +2,12 @@
 
 import re
 from contextlib import suppress
-from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta, timezone, tzinfo
-from email.utils import parsedate_to_datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from inkseek.errors import BadInput
+from inkseek.schema.dates import read_written
 
-YEAR_FIRST = re.compile(
-    r"""(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?
-    (?:[T\s]{0,3}(\d\d?):(\d\d?)(?::(\d\d?)(?:[.,](\d+))?)?(?:\s?([ap])m)?)?
-    \s{0,3}(?:(Z|UTC|GMT)?(?:([-+])(\d\d?):?(\d\d)?(?:\s[a-z]{3,5})?)?)""",
-    re.X | re.I,
-)
-WITH_MONTH_NAMES = ("%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y")
 DATED_NAME = re.compile(r"(\d{4}-\d\d?-\d\d?)(?:[-_ ](.*))?", re.S)
 
 
@@ -53,21 +46,15 @@ def split_dated_name(stem: str, zone: tzinfo = UTC) -> tuple[datetime | None, st
 
 
 def _read(text: str) -> datetime:
-    if match := YEAR_FIRST.fullmatch(text):
-        year, month, day, hour, minute, second = (int(part or 0) for part in match.groups()[:6])
-        fraction, half, utc, sign, hours, minutes = match.groups("")[6:]
-        if half:
-            hour = hour % 12 + 12 * (half.lower() == "p")
-        offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
-        zone = timezone(-offset if sign == "-" else offset) if utc or sign else None
-        return datetime(year, month, day, hour, minute, second, int(fraction[:6].ljust(6, "0")), zone)
     if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):  # seconds or milliseconds since 1970
         return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)
-    for form in WITH_MONTH_NAMES:
-        with suppress(ValueError):
-            return datetime.strptime(text, form)  # noqa: DTZ007
+    with suppress(ValueError):
+        return read_written(text)
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    if not re.search(r"\d{4}", text):
-        raise ValueError("a two-digit year could be the day")
-    return parsedate_to_datetime(text)
+    readings = set()
+    for day_first in (True, False):
+        with suppress(ValueError):
+            readings.add(read_written(text, day_first))
+    [only] = readings  # 31/01/2024 has one, and 01/02/2024 two
+    return only

@@ -2,7 +2,7 @@
 
 import re
 from calendar import monthrange
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 from inkseek.schema.paths import Scalar
 
@@ -19,6 +19,30 @@ DATE = re.compile(
 NOW = re.compile(r"now((?:[+-]\d{1,9}[yMwdhms]){0,9})(?:/([yMwdhms]))?", re.ASCII)
 SECONDS = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}
 MONTHS = {"y": 12, "M": 1}
+
+MONTH_NAMES = "january february march april may june july august september october november december"
+MONTH_NUMBERS = {name[:n]: at for at, name in enumerate(MONTH_NAMES.split(), 1) for n in (3, 4, len(name))}
+ZONE_HOURS = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "jst": 9, "kst": 9, "hkt": 8}
+ZONE_HOURS |= {
+    "edt": -4,
+    "est": -5,
+    "cdt": -5,
+    "cst": -6,
+    "mdt": -6,
+    "mst": -7,
+    "pdt": -7,
+    "pst": -8,
+}  # as in e-mail
+YEAR_AFTER_TIME = re.compile(r"( \d\d:\d\d.*) (\d{4})$")  # as the date command prints it
+WRITTEN = re.compile(
+    r"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,?\s)?
+    (\d{4}|\d\d?|[a-z]{3,9}) (?:st|nd|rd|th)? (?:\sof\s|[-/.年]\s?|\s(?=[a-z])|(?<=[a-z])\s)
+    (\d\d?|[a-z]{3,9}) (?:st|nd|rd|th)? (?:\.?,?\s|[-/.,月])
+    (\d{4}|\d\d?) 日?
+    (?:(?:t|,?\s(?:at\s)?|(?<=日)) (\d\d?):(\d\d?) (?::(\d\d?)(?:[.,](\d+))?)? (?:\s?([ap])\.?m\.?)?)?
+    \s?([a-z]{1,4})? (?:([-+])(\d\d?):?(\d\d)? (?:\s\(?[a-z\s]{3,40}\)?)?)?""",
+    re.X | re.ASCII,
+)
 
 
 def is_date(text: str) -> bool:
@@ -64,6 +88,38 @@ def bound_millis(value: Scalar, *, round_up: bool = False) -> int:
     except OverflowError:
         raise ValueError(f"{value!r} is too far from now") from None
     return _millis(moment)
+
+
+def read_written(text: str, day_first: bool | None = None) -> datetime:
+    """A date as people write it, with a zone only if it names one. Raises ValueError.
+
+    Without `day_first`, 01/02/2024 is refused. So is any two-digit year.
+    """
+    tidy = YEAR_AFTER_TIME.sub(r" \2\1", " ".join(text[:100].lower().split()))
+    if not (match := WRITTEN.fullmatch(tidy)):
+        raise ValueError(text)
+    first, second, third, hour, minute, seconds, fraction, half, zone, sign, hours, minutes = match.groups("")
+    if first.isdigit() and len(first) == 4:
+        year, month, day = first, second, third
+    elif first.isalpha() or (second.isdigit() and day_first is False):
+        month, day, year = first, second, third
+    else:
+        day, month, year = first, second, third
+    unordered = day_first is None and len(first) < 4 and (first + second).isdigit()
+    if unordered or len(year) != 4 or (zone and zone not in ZONE_HOURS):
+        raise ValueError(text)
+    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+    offset = timedelta(hours=ZONE_HOURS.get(zone, 0)) + (-offset if sign == "-" else offset)
+    return datetime(
+        int(year),
+        MONTH_NUMBERS.get(month) or int(month),
+        int(day),
+        int(hour) % 12 + 12 * (half == "p") if half else int(hour or 0),
+        int(minute or 0),
+        int(seconds or 0),
+        int(fraction[:6].ljust(6, "0")),
+        timezone(offset) if zone or sign else None,
+    )
 
 
 def from_millis(millis: float) -> str:

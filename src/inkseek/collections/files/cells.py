@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from typing import Literal
 
 from msgspec import Struct
 
 from inkseek.errors import BadInput
-from inkseek.schema.dates import is_date
+from inkseek.schema.dates import is_date, read_written
 from inkseek.schema.paths import Scalar
 
 # Each gives a cell's value, or raises ValueError or KeyError.
@@ -24,7 +23,8 @@ NUMBER = r"(-?(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[%s'’\u00a0]\d{3}){1,5}))(?:[%
 POINT = re.compile(NUMBER % (",", "."), re.ASCII)
 COMMA = re.compile(NUMBER % (".", ","), re.ASCII)
 TYPOGRAPHY = str.maketrans("０１２３４５６７８９．，－\u2212\u202f", "0123456789.,--\u00a0")
-LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: (\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII)
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+CURRENCY = re.compile(r"(?:^|(?<=^-))[$€£¥￥₩₹]\s?|\s?[$€£¥￥₩₹]$")
 
 
 class Spelling(Struct, frozen=True):
@@ -35,6 +35,7 @@ class Spelling(Struct, frozen=True):
 
 
 def _number(pattern: re.Pattern[str], cell: str) -> Scalar:
+    cell = cell if cell.isdecimal() else CURRENCY.sub("", cell, count=1)
     if not (match := pattern.fullmatch(cell if cell.isascii() else cell.translate(TYPOGRAPHY))):
         raise ValueError(cell)
     whole, fraction, exponent = match.groups()
@@ -43,18 +44,10 @@ def _number(pattern: re.Pattern[str], cell: str) -> Scalar:
 
 
 def _date(day_first: bool, cell: str) -> Scalar:
-    if not (match := LOCAL_DATE.fullmatch(cell)):
-        raise ValueError(cell)
-    first, second, year, hour, minute, seconds = (int(part or 0) for part in match.groups())
-    day, month = (first, second) if day_first else (second, first)
-    moment = datetime(year, month, day, hour, minute, seconds)  # noqa: DTZ001
-    return (moment if match[4] else moment.date()).isoformat()
-
-
-def _iso_date(cell: str) -> Scalar:
-    if not is_date(cell):
-        raise ValueError(cell)
-    return cell
+    if ISO_DAY.match(cell) and is_date(cell):
+        return cell
+    moment = read_written(cell, day_first)
+    return moment.isoformat() if ":" in cell else moment.date().isoformat()
 
 
 def _plain_integer(cell: str) -> Scalar:
@@ -68,7 +61,6 @@ READINGS: dict[str, Reading] = {
     ",": partial(_number, COMMA),
     "dmy": partial(_date, True),
     "mdy": partial(_date, False),
-    "iso": _iso_date,
     "boolean": lambda cell: BOOLEANS[cell.lower()],
 }
 RIVALS = {".": ",", ",": ".", "dmy": "mdy", "mdy": "dmy"}
@@ -84,6 +76,7 @@ class Column:
         if is_id and not as_text:  # 1.10 and 1.1 are different ids
             self.readings = {"integer": _plain_integer}
         self._filled = False
+        self._currencies: set[str] = set()
         self._doubt: tuple[int, str] | None = None
         self._read: Reading | None = None
 
@@ -91,6 +84,10 @@ class Column:
         if cell.lower() in BLANKS:
             return
         self._filled = True
+        if sign := not cell.isdecimal() and CURRENCY.search(cell):
+            self._currencies.add(sign[0].strip())
+            if len(self._currencies) > 1:  # as bare numbers, they would seem comparable
+                self.readings.clear()
         meanings = set()
         for key, read in list(self.readings.items()):
             try:

@@ -64,7 +64,9 @@ class Table:
         usual = "\t" if file.suffix == ".tsv" else ","
         self.delimiter = self._hint[1] if self._hint else _find_delimiter(lines) or usual
         self.has_quoting = True
-        self._width = _usual_width(lines, self.delimiter)[0]
+        # Spreadsheets also save columns that are empty.
+        fullest = max((sum(map(bool, row)) for row in _cells(lines, self.delimiter)), default=1)
+        self._width = min(_usual_width(lines, self.delimiter)[0], max(fullest, 1))
 
     def split(self, progress: Progress | None = None) -> tuple[Row, Iterator[Row]]:
         """The header, and the rows below it."""
@@ -72,12 +74,7 @@ class Table:
         if self._hint:
             next(rows, None)
         for line, names in rows:
-            # A title or note above the table fills one cell, or few beside the table's width.
-            if (
-                self._width == 1
-                or sum(map(bool, names)) > (1 if self._width < 5 else 2)
-                or self._is_header(names)
-            ):
+            if self._is_header(names):
                 return (line, names), (row for row in rows if row[1] != names or len(names) == 1)
         return (1, []), rows
 
@@ -112,8 +109,12 @@ class Table:
         return columns
 
     def _is_header(self, names: list[str]) -> bool:
-        """Data frames leave their first column unnamed."""
-        return not names[0] and all(names[1:]) and len(names) == self._width
+        """Above the header may stand a title, a note, or names for groups of columns: few cells each."""
+        filled = sum(map(bool, names))
+        if self._width == 1 or (not names[0] and filled == self._width - 1):  # data frames name no index
+            return True
+        has_gaps = not all(names[:filled])
+        return filled > (self._width / 2 if has_gaps else 1 if self._width < 5 else 2)
 
     def _rows(self, progress: Progress | None) -> Iterator[Row]:
         reader = csv.reader(
@@ -135,11 +136,13 @@ class Table:
             ) from None
 
 
+def _cells(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+
+
 def _usual_width(lines: list[str], delimiter: str) -> tuple[int, float]:
     """The commonest number of cells in a row, and the share of rows that have it."""
-    widths = Counter(
-        map(len, csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True))
-    )
+    widths = Counter(map(len, _cells(lines, delimiter)))
     if not widths:
         return 1, 0
     width = max(widths, key=lambda width: (widths[width], width))
