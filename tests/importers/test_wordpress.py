@@ -158,3 +158,47 @@ def test_entities_cannot_read_files(move_in, reader, tmp_path):
     doctype = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{secret.as_uri()}">]>\n<rss'
     move_in({"export.xml": wxr(item(1, "A@")).replace("<rss", doctype).replace("A@", "A&x;")})
     assert reader.states() == {"A": "published"}
+
+
+def test_what_only_members_or_editors_saw_stays_hidden(app, move_in, reader):
+    note = "<wp:comment><wp:comment_content>Hush</wp:comment_content><wp:comment_type>note</wp:comment_type>"
+    note += "<wp:comment_approved>1</wp:comment_approved></wp:comment>"
+    report = move_in({"export.xml": wxr(
+        item(1, "Part", "Open. [members]Hush[/members] [reply]Hush[/reply]", extra=note),
+        item(2, "Wall", "<p>Open</p><!-- wp:jetpack/paywall /--><p>Hush</p>"),
+        item(3, "Letter", meta=[("_jetpack_newsletter_access", "paid_subscribers")]),
+        item(4, "Free", meta=[("_jetpack_newsletter_access", "everybody")]),
+    )})  # fmt: skip
+    assert reader.states() == {"Part": "published", "Wall": "draft", "Letter": "draft", "Free": "published"}
+    assert "Hush" not in reader.get("/?p=1").text
+    assert "[members]" in report.not_converted[0].detail
+
+
+@pytest.mark.parametrize(
+    ("body", "xpath", "expected"),
+    [
+        ('<pre>m[k x=1] = "[b]a[/b]" # [gallery]</pre>', "//pre", ['m[k x=1] = "[b]a[/b]" # [gallery]']),
+        ('Use <code>[form id="1"]</code>.', "//code", ['[form id="1"]']),
+        ("[c]#include <io.h>\n\nint a;[/c]", "//pre[@data-lang='c']", ["#include <io.h>\n\nint a;"]),
+        ("[latex]a^2[/latex] and $latex b&s=2$", "//math", ["a2", "b"]),
+        ('[button link="https://x.example/"]Go[/button]', "//a[@href='https://x.example/']", ["Go"]),
+        (
+            '<img src="wait.gif" data-src="https://x.example/a.png">',
+            "//img/@src",
+            ["https://x.example/a.png"],
+        ),
+        ("<!-- wp:footnotes /-->", "//li[@id='n1']", ["A source"]),
+    ],
+)
+def test_code_formulas_and_footnotes_keep_their_text(move_in, reader, body, xpath, expected):
+    notes = [("footnotes", '[{"id": "n1", "content": "A source"}]')]
+    move_in({"export.xml": wxr(item(1, "A", body, meta=notes))})
+    assert reader.texts("A", xpath) == expected
+
+
+def test_uploads_that_no_post_links_to_keep_their_addresses(move_in, reader):
+    items = item(1, "Draft", status="draft"), attachment(2, "loose.png"), attachment(3, "hush.png", parent=1)
+    files = {"uploads/2021/loose.png": picture(), "uploads/2021/hush.png": picture("blue")}
+    move_in({"export.xml": wxr(*items), **files})
+    assert reader.get("/wp-content/uploads/2021/loose.png").data == picture()
+    assert reader.misses("/wp-content/uploads/2021/hush.png")

@@ -22,7 +22,7 @@ BLOCK = re.compile(f"{BLOCK_NAMES}|iframe")
 HEADING = re.compile("h[1-6]")
 WRAPPERS = {"div", "section", "article", "main"}
 IN_MARKDOWN = re.compile("h[1-6]|p|ul|ol|li|blockquote|pre|code|a|em|strong|b|i|del|img|br|hr|span")
-MEANINGFUL = {"id", "name", "style", "align", "dir", "lang", "reversed", "type", "width"}
+MEANINGFUL = {"id", "name", "style", "align", "dir", "lang", "reversed", "type", "width", "data-math-style"}
 LAYOUT_CLASS = re.compile(r"\b(?:align(?:left|right|center)|gallery)\b")
 CODE_LANGUAGE = re.compile(r"\b(?:language-|lang-|lang:|brush: ?)([\w+#-]+)")
 MORE = re.compile(r"<!--\s*more\b")
@@ -43,6 +43,9 @@ def to_markdown(html: str) -> str:
         return ""
     if body.xpath("*/" * MOST_DEPTH + "*"):
         raise TooLarge(f"its HTML nests more than {MOST_DEPTH} deep")
+    for picture in body.iter("img"):  # a script would have put these in place of the stand-in
+        if real := picture.get("data-src") or picture.get("data-original") or picture.get("data-lazy-src"):
+            picture.set("src", real)
     pieces: list[str] = []
     for plain, run in groupby(_blocks(body), key=lambda block: block[1]):
         texts = [text for text, _ in run]
@@ -92,7 +95,7 @@ def _block(element: HtmlElement) -> Iterator[tuple[str, bool]]:
         yield _code(element), False
     elif not all(IN_MARKDOWN.fullmatch(str(inner.tag)) and not _is_styled(inner) for inner in element.iter()):
         element.attrib.update({"id": anchor} if anchor else {})
-        yield re.sub(r"\n(?=[ \t]*+\n)", "&#10;", _source(element)), False  # a blank line would end the HTML
+        yield markdown.html_block(_source(element)), False
     elif re.fullmatch(r"[\w-]+", anchor):
         yield f"{_convert(_source(element))} {{#{anchor}}}", False
     else:

@@ -96,6 +96,10 @@ def code_block(code: str, language: str = "") -> str:
     return f"{fence}{language}\n{code}\n{fence}"
 
 
+def html_block(html: str) -> str:
+    return re.sub(r"\n(?=[ \t]*+\n)", "&#10;", html)  # a blank line would end it
+
+
 def quotation(text: str) -> str:
     return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
 

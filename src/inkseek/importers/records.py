@@ -85,6 +85,7 @@ class Site:
     listings: dict[str, Listing] = field(default_factory=dict)
     mounts: list[tuple[str, str]] = field(default_factory=list)  # address prefix, folder with its files
     files: dict[str, str] = field(default_factory=dict)  # address -> a file that was public there
+    uploads: list[str] = field(default_factory=list)  # addresses of files that a folder may have
     unlinked: list[str] = field(default_factory=list)  # files to store though they had no address
 
     @property

@@ -151,3 +151,6 @@ class Pipeline:
         for path, name in self._site.files.items():
             if not name.lower().endswith(THEME_FILES) and (url := assets.named(name)):
                 addresses.redirect(urls.encode(path), url)
+        for path in self._site.uploads:
+            if url := assets.served_at(path):
+                addresses.redirect(urls.encode(path), url)

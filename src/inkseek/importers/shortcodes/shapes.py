@@ -86,7 +86,7 @@ def _code(tag: Tag, words: set[str]) -> str | None:
     if wraps_code and words & CODE:
         return Block(titled(tag.get("title", "file"), tag.body))
     named_for_code = words & CODE or (words & LANGUAGE_ONLY and tag.multiline and not language)
-    if named_for_code or (not wraps_code and not words & CONTAINERS and language.lower() in _languages()):
+    if named_for_code or (not wraps_code and not words & CONTAINERS and language.lower() in languages()):
         return code(tag, language, tag.get("title", "caption", "file", "filename"))
     return None
 
@@ -180,7 +180,7 @@ def _is_file(value: str) -> bool:
 
 
 @cache
-def _languages() -> frozenset[str]:
+def languages() -> frozenset[str]:
     from pygments.lexers import get_all_lexers
 
     names = {name for _, aliases, _, _ in get_all_lexers(plugins=False) for name in aliases}

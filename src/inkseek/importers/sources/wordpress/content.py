@@ -1,34 +1,33 @@
 """A WordPress body, with its blocks, shortcodes and embeds, as Markdown."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from html import escape, unescape
 
 from inkseek.importers import html, markdown
-from inkseek.importers.report import Report
+from inkseek.importers.report import MALFORMED, Report
+from inkseek.importers.shortcodes import shapes
 from inkseek.importers.shortcodes.embeds import player_for
 from inkseek.importers.shortcodes.expansion import Expander
 from inkseek.importers.shortcodes.tags import Closer, Tag, Token
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
+from inkseek.importers.sources.wordpress.wxr import Node
 
 SHORTCODE = re.compile(r"\[(\[?)(/?)([a-zA-Z][\w-]*+)((?:[\s=][^\[\]]*+|/)?)\](\]?)")
 CLOSER = re.compile(r"\[/([\w-]++)\]")
-CODE = {
-    "code",
-    "sourcecode",
-    "source",
-    "cc",
-    "php",
-    "js",
-    "css",
-    "html",
-    "bash",
-    "python",
-    "java",
-    "sql",
-    "cpp",
-}
+CODE_ELEMENT = re.compile(r"<(/?)(?:pre|code)\b[^<>]*+>", re.I)
+CODE = {"code", "sourcecode", "source", "cc", "crayon"}
+FORMULAS = {"latex", "math", "katex", "mathjax"}
+INLINE_FORMULA = re.compile(r"\$latex[ =]([^$\n]++)\$")
+# Words in the names that membership plugins give to what only some readers see.
+RESTRICTED = re.compile(
+    r"(?<![a-z])(?:members?(?:hip|only)?|private|protected|restrict(?:ed)?|secret|password|hide|hidden|reply|"
+    r"log(?:ged)?[-_]?in|vip|premium|pay(?:wall)?|access|erphpdown|mepr|s2if)(?![a-z])",
+    re.I,
+)
 MEDIA = {"gallery", "playlist", "audio", "video", "youtube", "vimeo"}
 LONE_URL = re.compile(r"^[ \t]*+(?:<p>)?(https?://[^\s<>\"]++)(?:</p>)?[ \t]*+$", re.M)
 DYNAMIC_BLOCK = re.compile(r"<!-- wp:([\w/-]++) (?:\{[^<>]*\} )?/-->")
@@ -52,12 +51,14 @@ class Content:
         self._expander = expander
         self._report = report
 
-    def to_markdown(self, text: str, post_id: str, name: str) -> str:
+    def to_markdown(self, item: Node, name: str) -> str:
+        text, post_id = _with_footnotes(item), item["post_id"]
         has_blocks = "<!-- wp:" in text
         text = REUSED_BLOCK.sub(lambda block: self.reusable.get(block[1], block[0]), text, count=100)
         if dynamic := sorted(set(DYNAMIC_BLOCK.findall(text))):
             self._report.unconverted(name, f"blocks that WordPress fills in on display: {', '.join(dynamic)}")
         text = self._expander.expand(_tokens(text), lambda tag: self._shortcode(tag, post_id, name))
+        text = INLINE_FORMULA.sub(lambda tex: _formula(tex[1]), text)
         text = LONE_URL.sub(lambda url: player_for(unescape(url[1])) or url[0], text)
         return html.to_markdown(text if has_blocks else restore_paragraphs(text))
 
@@ -75,14 +76,16 @@ class Content:
                 if tag.name in ("audio", "video"):
                     return markdown.player(tag.name, url, tag.get("poster"))
                 return html.element("a", escape(url), href=url)
-            case kind if kind in CODE and tag.children is not None:
-                language = tag.get("language", "lang") or ("" if "code" in kind else kind)
+            case kind if kind in FORMULAS:
+                return _formula(tag.body) if tag.body else ""
+            case kind if tag.body and RESTRICTED.search(kind):
+                self._report.unconverted(name, f"the text in [{kind}] was not for everyone, and is left out")
+                return f"[{kind}]"
+            case kind if tag.body and _holds_code(kind):
+                language = tag.get("language", "lang") or ("" if kind in CODE else kind)
                 return html.element("pre", escape(unescape(tag.body)), lang=language)
         self._expander.count_unknown(tag)
-        wording = escape(tag.get("title", "text", "label", "caption"))
-        if tag.children is None:
-            return f"[{tag.name}] {wording}".strip()
-        return "\n\n".join(("", wording, tag.body, "")) if wording or tag.multiline else tag.body
+        return _unknown(tag)
 
     def _gallery(self, tag: Tag, post_id: str, name: str) -> str:
         ids = re.findall(r"\d+", tag.get("ids", "include")) or self.attached.get(tag.get("id") or post_id, [])
@@ -95,8 +98,37 @@ class Content:
         )
 
 
+def _with_footnotes(item: Node) -> str:
+    """The block editor keeps footnotes beside the body."""
+    with suppress(*MALFORMED):
+        notes = json.loads(item.meta("footnotes")[0])
+        listed = "".join(html.element("li", note["content"], id=note["id"]) for note in notes)
+        return item["content"].replace("<!-- wp:footnotes /-->", html.element("ol", listed), 1)
+    return item["content"]
+
+
+def _formula(tex: str) -> str:
+    tex = re.sub(r"&(?:s|bg|fg)=[-\w]+", "", unescape(tex))  # its size and colours
+    return f'<span data-math-style="inline">{escape(tex)}</span>'
+
+
+def _holds_code(name: str) -> bool:
+    return name in CODE or name in FORMULAS or name in shapes.languages()
+
+
+def _unknown(tag: Tag) -> str:
+    """Keeps the words, pictures and link that a reader may have seen."""
+    values = tag.named.values()
+    pictures = "".join(html.element("img", src=url) for url in values if shapes.ENDINGS["image"].search(url))
+    wording = pictures + escape(tag.get(*shapes.WORDING))
+    text = tag.body if tag.children is not None else f"[{tag.name}] {wording}".strip()
+    if not tag.multiline and shapes.ADDRESS.fullmatch(url := tag.get("href", "url", "link")):
+        text = html.element("a", text, href=url)
+    return f"\n\n{wording}\n\n{text}\n\n" if tag.children is not None and (wording or tag.multiline) else text
+
+
 def _shown(file: Attachment) -> str:
-    if re.search(r"\.(?:png|jpe?g|gif|webp|avif|svg)$", file.url, re.I):
+    if shapes.ENDINGS["image"].search(file.url):
         return html.figure(html.element("img", src=file.url, alt=file.alt or file.title), file.caption)
     return html.figure(html.element("a", escape(file.title or file.url), href=file.url), file.caption)
 
@@ -104,10 +136,15 @@ def _shown(file: Attachment) -> str:
 def _tokens(text: str) -> Iterator[Token]:
     """Brackets are ordinary text, unless they are closed, have named arguments or are WordPress's own."""
     closed = set(CLOSER.findall(text))
-    start, code = 0, ""
+    start, scanned, code, in_element = 0, 0, "", False
     for match in SHORTCODE.finditer(text):
         doubled, closing, name, arguments, doubled_end = match.groups()
         is_tag = name in closed or name in MEDIA or re.match(r"""\s[\w-]+=["'\w]""", arguments)
+        for edge in () if code else CODE_ELEMENT.finditer(text, scanned, match.start()):
+            in_element = not edge[1]
+        scanned = match.end()
+        if in_element and not (doubled and doubled_end):  # as in a[i][k x=1]
+            is_tag = name in CODE and name in closed
         if (code and (closing, name) != ("/", code)) or not is_tag:
             continue
         yield text[start : match.start()]
@@ -118,5 +155,5 @@ def _tokens(text: str) -> Iterator[Token]:
             yield (
                 Closer(name) if closing else Tag(name, arguments.rstrip("/"), single=arguments.endswith("/"))
             )
-            code = name if name in CODE and name in closed and not closing else ""
+            code = name if name in closed and not closing and _holds_code(name) else ""
     yield text[start:]

@@ -21,6 +21,8 @@ from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
 from inkseek.importers.sources.wordpress.wxr import Node, read_channel
 
 TAXONOMIES = {"category": "category", "post_tag": "tag", "tag": "tag"}  # to the folder in their addresses
+SHOWN_COMMENTS = {"", "comment", "pingback", "trackback", "webmention"}  # other types are editors' notes
+PAYWALL = re.compile(r"<!-- wp:(?:jetpack/paywall|premium-content/)")
 
 
 class WordPress(FolderSource):
@@ -45,6 +47,7 @@ class WordPress(FolderSource):
 
     def posts(self) -> Iterator[Post]:
         self._add_lists(self._terms.site_lists())
+        self._add_uploads("0")  # those of no post
         others: dict[str, int] = {}
         for item in (node for node in self._nodes() if node.name == "item"):
             kind = item["post_type"] or "post"
@@ -88,14 +91,13 @@ class WordPress(FolderSource):
                 site.file_hosts.add(host_of(url))
 
     def _read(self, item: Node, name: str) -> Post:
-        id = item["post_id"]
         cover = self._content.attachments.get("".join(item.meta("_thumbnail_id")[:1]))
         post = Post(
-            key=id or item["link"] or name,
+            key=item["post_id"] or item["link"] or name,
             label=name,
             kind="page" if item["post_type"] == "page" else "post",
             title=html.to_text(item["title"]),
-            body=self._content.to_markdown(item["content"], id, name),
+            body=self._content.to_markdown(item, name),
             summary=html.to_text(item["excerpt"]),
             author=self._authors.get(item["creator"]) or item["creator"],
             date=_date(item, "post_date") or parse_date(re.sub(r".*-0001.*", "", item["pubDate"])),
@@ -104,16 +106,19 @@ class WordPress(FolderSource):
             comments=_comments(item),
             views=count(item.meta("views") or item.meta("post_views_count")),
         )
-        # A post whose time has come since the export was never seen to be public.
-        due_later = item["status"] == "future" and post.state == "scheduled"
-        if item["post_password"] or not (item["status"] == "publish" or due_later):
+        if reason := _withheld(item, post):
             post.status = "draft"
-            if item["status"] != "draft":
-                reason = "password-protected" if item["post_password"] else item["status"]
+            if reason != "draft":
                 self.report.note(name, f"it is a draft here, being {reason}")
         self._add_addresses(post, item)
         self._add_terms(post, item)
+        if post.public:
+            self._add_uploads(item["post_id"])
         return post
+
+    def _add_uploads(self, post_id: str) -> None:
+        files = (self._content.attachments[id] for id in self._content.attached.get(post_id, []))
+        self.site.uploads += [unquote(urlsplit(file.url).path) for file in files]
 
     def _add_addresses(self, post: Post, item: Node) -> None:
         link, id = urlsplit(item["link"]), item["post_id"]
@@ -160,6 +165,18 @@ class WordPress(FolderSource):
         self.site.listings.update((self.address(path), listing) for path, listing in lists)
 
 
+def _withheld(item: Node, post: Post) -> str:
+    """Why not everyone could read it, if so."""
+    if item["post_password"]:
+        return "password-protected"
+    access = set(item.meta("_jetpack_newsletter_access")) - {"everybody"}
+    if access or item.meta("_members_access_role") or PAYWALL.search(item["content"]):
+        return "for members only"
+    # A post whose time has come since the export was never seen to be public.
+    due_later = item["status"] == "future" and post.state == "scheduled"
+    return "" if item["status"] == "publish" or due_later else item["status"] or "of no status"
+
+
 def _date(node: Node, name: str) -> datetime | None:
     """In UTC where the export says so, with the offset that makes it the local time in addresses."""
     universal, local = parse_date(node[f"{name}_gmt"]), parse_date(node[name])
@@ -171,13 +188,14 @@ def _date(node: Node, name: str) -> datetime | None:
 def _comments(item: Node) -> list[Comment]:
     """The approved ones, without the commenters' e-mail and IP addresses."""
     approved = [node for node in item.all("comment") if node["comment_approved"] == "1"]
+    approved = [node for node in approved if node["comment_type"] in SHOWN_COMMENTS]
     approved.sort(key=lambda node: node["comment_date"])
     numbers = {node["comment_id"]: number for number, node in enumerate(approved, 1)}
     return [
         Comment(
             number=number,
             reply_to=numbers.get(node["comment_parent"]),
-            author=html.to_text(node["comment_author"]),
+            author=re.sub(r"(?<=\w)@[\w-]+\.\S+", "", html.to_text(node["comment_author"])),
             written_at=_date(node, "comment_date"),
             html=html.to_markdown(restore_paragraphs(node["comment_content"])),
         )
