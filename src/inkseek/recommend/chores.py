@@ -9,6 +9,7 @@ from inkseek.errors import InkseekError
 
 MOST_WAITING = 1000
 TICK_SECONDS = 0.2
+MOST_RESTS = 30
 
 logger = logging.getLogger(__name__)
 
@@ -16,7 +17,7 @@ Chore = Callable[[], object]
 
 
 class Chores:
-    """One thread that does the newest chore first, and rests as long as it works."""
+    """One thread that does the newest chore first, and gives way to requests."""
 
     def __init__(self, name: str, regularly: Chore = lambda: None) -> None:
         self._regularly = regularly
@@ -28,6 +29,7 @@ class Chores:
 
     def add(self, key: object, chore: Chore) -> None:
         with self._changed:
+            self._waiting.pop(key, None)
             self._waiting[key] = chore
             if len(self._waiting) > MOST_WAITING:
                 del self._waiting[next(iter(self._waiting))]
@@ -48,7 +50,14 @@ class Chores:
                 pass  # an outage, which /healthz reports; pages make do with what they have
             except Exception:
                 logger.exception("Cannot prepare recommendations")
-            self._closed.wait(min(time.monotonic() - start, TICK_SECONDS))
+            self._rest(min(time.monotonic() - start, TICK_SECONDS))
+
+    def _rest(self, seconds: float) -> None:
+        """As long as the chore took, and again and again while requests keep the process busy."""
+        for _ in range(MOST_RESTS):
+            before = time.process_time()
+            if self._closed.wait(seconds) or time.process_time() - before < seconds / 2:
+                return
 
     def _next(self) -> Chore | None:
         with self._changed:

@@ -20,6 +20,8 @@ class Route(IntEnum):
     FAILED = 5
 
 
+Recorder = Callable[[Route, float], None]
+
 WIDTH = len(BOUNDS) + 2  # a count for each bound, one for what is slower still, and the sum of the seconds
 TABLE = WIDTH * len(Route)
 TABLES = 64
@@ -31,7 +33,7 @@ class Latencies:
     def __init__(self) -> None:
         self._numbers = RawArray("d", TABLE * TABLES)
 
-    def recorder(self) -> Callable[[Route, float], None]:
+    def recorder(self) -> Recorder:
         start = os.getpid() % TABLES * TABLE
         numbers = memoryview(self._numbers).cast("B").cast("d")
         rows = [numbers[start + route * WIDTH :][:WIDTH] for route in Route]

@@ -1,4 +1,4 @@
-"""Searching and suggesting. The server calls `answer_quickly` before Flask; it runs these same handlers."""
+"""Searching and suggesting."""
 
 from collections.abc import Sequence
 from time import perf_counter
@@ -143,27 +143,18 @@ def count(call: Call, parameters: CountParameters) -> Counted:
     )
 
 
-def answer_quickly(
-    inkseek: Inkseek, method: str, path: str, query_string: str, authorization: str | None, root: str = ""
+def suggest_quickly(
+    inkseek: Inkseek, path: str, query_string: str, authorization: str | None
 ) -> Reply | None:
-    """Answer a suggestion or a typed search that has no body, or give None if that could take long."""
-    name, _, endpoint = path.removeprefix("/api/").partition("/")
-    if method != "GET" or endpoint not in ("_suggest", "_search") or "pretty" in query_string:
-        return None
+    """Answer a request to `_suggest`, unless that takes a look at the store or a wait for the index."""
+    name = path[len("/api/") : -len("/_suggest")]
     secret = bearer(authorization)
     key = inkseek.keys.known(secret) if secret else None
-    if (secret is not None and not key) or not inkseek.collections.known(name):
+    if (secret is not None and not key) or not inkseek.collections.known(name) or "pretty" in query_string:
         return None
-    call = Call(inkseek, name, key, root, patient=False)
     try:
-        if endpoint == "_suggest":
-            return (
-                200,
-                headers_for(key),
-                encode(suggest(call, read_parameters(SuggestParameters, query_string))),
-            )
-        parameters = read_parameters(SearchParameters, query_string)
-        return None if _is_deep(parameters) else (200, headers_for(key), encode(search(call, parameters)))
+        parameters = read_parameters(SuggestParameters, query_string)
+        return 200, headers_for(key), encode(suggest(Call(inkseek, name, key, patient=False), parameters))
     except IndexNotReady:
         return None
     except InkseekError as error:

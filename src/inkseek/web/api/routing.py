@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 
 import msgspec
 from werkzeug.exceptions import MethodNotAllowed
@@ -79,8 +80,7 @@ def answer(
     """Answer any request below /api. It may take long, so an event loop calls it on a thread."""
     path, headers = path.removeprefix("/api"), CROSS_ORIGIN
     try:
-        operation, arguments = _route(method, path)
-        name = arguments.pop("collection", "")
+        operation, name, arguments = (_known_route if len(path) < 100 else _route)(method, path)
         headers = PLAIN if operation.writes else CROSS_ORIGIN
         key = None if (secret := bearer(authorization)) is None else inkseek.keys.get(secret)
         if operation.writes:
@@ -94,7 +94,7 @@ def answer(
     except InkseekError as error:
         return failure(error, headers)
     body = encode(result)
-    if any(pair in ("pretty", "pretty=true") for pair in query_string.split("&")):
+    if "pretty" in query_string and {"pretty", "pretty=true"} & set(query_string.split("&")):
         body = msgspec.json.format(body) + b"\n"
     return getattr(result, "status", 200), headers, body
 
@@ -107,7 +107,8 @@ def preflight(path: str, method: str) -> Reply:
     return 204, [], b""
 
 
-def _route(method: str, path: str) -> tuple[Operation, dict[str, str]]:
+def _route(method: str, path: str) -> tuple[Operation, str, dict[str, str]]:
+    """With the collection's name, and the other parts of the path."""
     try:
         number, arguments = ROUTES.match(path, method)
     except (NoRoute, MethodNotAllowed) as error:
@@ -117,4 +118,8 @@ def _route(method: str, path: str) -> tuple[Operation, dict[str, str]]:
             if part.startswith("_"):
                 raise BadInput(f"[{part[:80]}] is not supported here. See /api/openapi.json") from None
         raise NotFound(f"The API has no address /api{path[:200]}. See /api/openapi.json") from None
-    return OPERATIONS[number], dict(arguments)
+    others = dict(arguments)
+    return OPERATIONS[number], others.pop("collection", ""), others
+
+
+_known_route = lru_cache(maxsize=256)(_route)

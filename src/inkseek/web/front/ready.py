@@ -6,6 +6,7 @@ from inkseek.app import Inkseek
 from inkseek.articles.catalog import Entry
 from inkseek.web.front.proxies import Proxies
 from inkseek.web.front.transfer import CHUNK_BYTES, Connection
+from inkseek.web.latencies import Route
 from inkseek.web.pages.caches import Caches
 from inkseek.web.pages.deflate import inflate
 from inkseek.web.pages.readers import TELLING_CHARS, is_crawler, takes_gzip
@@ -22,6 +23,17 @@ class ReadyBytes:
         self._resolve = inkseek.catalog.resolve
         self._count_view = inkseek.views.count
 
+    def send(self, scope: Scope, connection: Connection, path: str) -> Route | None:
+        """None if nothing is ready."""
+        if (method := scope.method) != "GET" and method != "HEAD":
+            return None
+        if not (entry := self.article_at(path)):
+            return self._send_reply(scope, connection, path)
+        if not (body := self.pages.ready(entry)):
+            return None
+        self.send_page(scope, connection, entry, body)
+        return Route.CACHED_PAGE
+
     def article_at(self, path: str) -> Entry | None:
         """Only at its canonical address. Flask redirects from the others."""
         entry = self._resolve(path)
@@ -34,15 +46,14 @@ class ReadyBytes:
         if scope.method == "GET" and not is_crawler(headers.get("user-agent", "")[:TELLING_CHARS]):
             self._count_view(entry.id)
 
-    def send_reply(self, scope: Scope, connection: Connection, path: str) -> bool:
-        """Whether there was one to send."""
+    def _send_reply(self, scope: Scope, connection: Connection, path: str) -> Route | None:
         headers = scope.headers
         _, scheme, host = self._proxies.caller(scope, headers)
         reply = self._caches.replies.get((scheme, host, path, scope.query_string))
         if not reply or "range" in headers:
-            return False
+            return None
         gzipped = takes_gzip(headers.get("accept-encoding", "")[:TELLING_CHARS])
         if (len(reply.body) if gzipped else reply.plain_size) > LONGEST_SENT_AT_ONCE:
-            return False
+            return None
         connection.write_bytes(*reply.answer(gzipped, headers.get("if-none-match")))
-        return True
+        return Route.CACHED_REPLY

@@ -1,17 +1,21 @@
-"""Threads for the work that may block, so that the event loop never does."""
+"""Threads for the work that may block, so that neither granian's thread nor the event loop does."""
 
 import asyncio
 import threading
 from collections.abc import Callable
 from functools import partial
+from math import inf
 from queue import SimpleQueue
+from time import monotonic
 from typing import Any, TypeVar
 
 from inkseek.errors import Unavailable
 
 T = TypeVar("T")
+Job = Callable[[], object]  # it must not raise
 
 MOST_WAITING = 1000
+SLOW_SECONDS = 0.01
 
 
 class Threads:
@@ -20,32 +24,74 @@ class Threads:
     def __init__(self, name: str, most: int) -> None:
         self._name = name
         self._most = most
-        self._started = 0
-        self._unfinished = 0
-        self._jobs: SimpleQueue[tuple[asyncio.Future[Any], Callable[..., Any], tuple[Any, ...]]] = (
-            SimpleQueue()
-        )
+        self._started = self._unfinished = 0
+        self._counting = threading.Lock()
+        self._jobs: SimpleQueue[Job] = SimpleQueue()
+
+    def start(self, job: Job) -> None:
+        _enqueue(self._jobs, job)
+        with self._counting:
+            self._unfinished += 1
+            if self._started < min(self._unfinished, self._most):
+                self._started += 1
+                threading.Thread(target=self._work, name=self._name, daemon=True).start()
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        if self._unfinished >= MOST_WAITING:
-            raise Unavailable("The server has too many requests waiting. Try again in a moment.")
-        self._unfinished += 1
-        if self._started < min(self._unfinished, self._most):
-            self._started += 1
-            threading.Thread(target=self._work, name=self._name, daemon=True).start()
         outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._jobs.put((outcome, function, arguments))
-        try:
-            return await outcome
-        finally:
-            self._unfinished -= 1
+        self.start(partial(_settle, outcome, function, arguments))
+        return await outcome
 
     def _work(self) -> None:
         while True:
-            _do(*self._jobs.get())
+            self._jobs.get()()
+            with self._counting:
+                self._unfinished -= 1
 
 
-def _do(outcome: asyncio.Future[T], function: Callable[..., T], arguments: tuple[Any, ...]) -> None:
+class Lane:
+    """One thread at a time, for jobs that only compute: several would fight over Python's lock.
+
+    A slow job is left to finish on its thread, while a new one takes over the queue.
+    """
+
+    def __init__(self, name: str, most: int) -> None:
+        self._name = name
+        self._places = threading.Semaphore(most)
+        self._jobs: SimpleQueue[Job] = SimpleQueue()
+        self._runner: threading.Thread | None = None
+        self._busy_since = -inf
+        self._changing = threading.Lock()
+
+    def start(self, job: Job) -> None:
+        _enqueue(self._jobs, job)
+        self.overtake_slow_job()
+
+    def overtake_slow_job(self) -> None:
+        if monotonic() - self._busy_since > SLOW_SECONDS and not self._jobs.empty():
+            with self._changing:
+                if self._places.acquire(blocking=False):
+                    self._busy_since = inf
+                    self._runner = threading.Thread(target=self._work, name=self._name, daemon=True)
+                    self._runner.start()
+
+    def _work(self) -> None:
+        this = threading.current_thread()
+        while self._runner is this:
+            self._busy_since = inf
+            job = self._jobs.get()
+            if self._runner is this:
+                self._busy_since = monotonic()
+            job()
+        self._places.release()
+
+
+def _enqueue(jobs: SimpleQueue[Job], job: Job) -> None:
+    if jobs.qsize() >= MOST_WAITING:
+        raise Unavailable("The server has too many requests waiting. Try again in a moment.")
+    jobs.put(job)
+
+
+def _settle(outcome: asyncio.Future[T], function: Callable[..., T], arguments: tuple[Any, ...]) -> None:
     try:
         settle = partial(outcome.set_result, function(*arguments))
     except Exception as error:

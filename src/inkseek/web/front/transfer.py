@@ -22,6 +22,14 @@ class TooSlow(InkseekError):
     status = 408
     type = "request_timeout"
 
+    def __init__(self) -> None:
+        super().__init__("The request's body came too slowly. Nothing was saved; send it again.")
+
+
+class CutShort(BadInput):
+    def __init__(self) -> None:
+        super().__init__("The request's body was cut short or malformed. Nothing was saved.")
+
 
 def has_body(headers: Headers) -> bool:
     return headers.get("content-length", "0") != "0" or "transfer-encoding" in headers
@@ -44,9 +52,9 @@ async def receive(
             size += file.write(chunk)
         file.seek(0)
     except TimeoutError:
-        raise TooSlow("The request's body came too slowly. Nothing was saved; send it again.") from None
+        raise TooSlow from None
     except RSGIReadError:
-        raise BadInput("The request's body was cut short or malformed. Nothing was saved.") from None
+        raise CutShort from None
     except OSError as error:
         raise StorageFull(f"There is no room for the request's body ({error.strerror}).") from None
     return size

@@ -17,6 +17,7 @@ from typing import Any, Self
 from granian.constants import HTTPModes
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
+from granian.rsgi import HTTPProtocol, Scope, impl
 from granian.server.embed.asyncio import Server
 
 from inkseek import limits
@@ -51,8 +52,10 @@ def prepare_process() -> None:
 
 def work(inkseek: Inkseek, latencies: Latencies, host: str, port: int, on_start: Hook, on_stop: Hook) -> None:
     """Serve until SIGINT or SIGTERM, and then let the requests in flight finish."""
+    front = Front(inkseek, latencies)
+    _offer_first(front.take)
     server: Any = Server(
-        Front(inkseek, latencies),
+        front,
         address=host,
         port=port,
         http=HTTPModes.http1,
@@ -86,6 +89,17 @@ def work(inkseek: Inkseek, latencies: Latencies, host: str, port: int, on_start:
                         signal.signal(number, signal.SIG_IGN)
 
     run(serve())
+
+
+def _offer_first(take: Callable[[HTTPProtocol, Scope], bool]) -> None:
+    """Waking the event loop costs as much as sending a page, and granian has no setting to spare it."""
+
+    class App(impl.AsyncIORSGIApp):
+        def on_request(self, proto: HTTPProtocol, scope: Scope) -> None:
+            if not take(proto, scope):
+                super().on_request(proto, scope)
+
+    impl.AsyncIORSGIApp = App  # type: ignore[misc]
 
 
 class OtherWorker(SpawnProcess):
