@@ -119,3 +119,14 @@ def test_downloading_is_opt_in_limited_and_stays_on_the_old_site(move_in, reader
         assert cause in remark.detail
     assert not {"/far.png", "/other.png"} & set(old_site.asked)
     assert move_in(export).unchanged == 1  # what was fetched is not lost without the option
+
+
+def test_a_vault_of_notes_keeps_its_comments_private(move_in, reader):
+    report = move_in({
+        ".obsidian/app.json": "{}",
+        "a.md": "# Tea `time`\n\nOpen %%hush%%",
+        "b.md": post(title="Mine", visibility="private"),
+        "c.html": "<p>Text</p>",
+    })  # fmt: skip
+    assert reader.states() == {"Tea time": "published", "Mine": "draft"}
+    assert (reader.article("Tea time").text, report.skipped[0].source) == ("Open", "c.html")

@@ -133,3 +133,37 @@ Kept ![](a/cup.png)
     ] * 2
     assert reader.texts("A", "/div/p[last()]") == ["{% img %} {% raw text %}"]
     assert report.unknown_shortcodes == {"strange": 1}
+
+
+def test_addresses_from_the_cache_and_from_either_time_zone(move_in, reader):
+    move_in({
+        "_config.yml": "permalink: :year/:id/",
+        "db.json": '{"models": {"Post": [{"source": "_posts/a.md", "_id": "ck1"}]}}',
+        "source/_posts/a.md": post(title="A", date="2020-01-01T00:30:00+08:00"),
+    })  # fmt: skip
+    assert reader.lands("/2019/ck1/") == "/2020/ck1/"
+
+
+@pytest.mark.parametrize(
+    ("body", "xpath", "expected"),
+    [
+        (
+            "{% btn 'https://x.example/',Go on,far fa-hand,blue %}",
+            "//a[@href='https://x.example/']",
+            ["Go on"],
+        ),
+        ("{% link Well, then https://x.example/ %}", "//a[@href='https://x.example/']", ["Well, then"]),
+        ("{% label two words blue %} {% hideInline an answer,Show %}", "//p", ["two words an answer"]),
+        ("{% note blue 'fas fa-bell' %}\nText\n{% endnote %}", "//p", ["Note", "Text"]),
+        (
+            "{% timeline 2022 %}\n<!-- timeline May -->\nTea\n<!-- endtimeline -->\n{% endtimeline %}",
+            "//p",
+            ["2022", "May", "Tea"],
+        ),
+        ("Open{# to self #} `{# code #}`", "//p", ["Open {# code #}"]),
+        (r"![](..\img\cup.png)", "//img[starts-with(@src, '/media/')]/@alt", [""]),
+    ],
+)
+def test_what_themes_and_editors_add(move_in, reader, body, xpath, expected):
+    move_in({"source/_posts/a.md": post(body, title="A", date=DATE), "source/img/cup.png": picture()})
+    assert reader.texts("A", xpath) == expected

@@ -160,3 +160,55 @@ def test_references_between_posts(move_in, reader):
     })  # fmt: skip
     assert reader.texts("A", "//a/@href")[:3] == ["/p/b/#Top", "/notes/c/", "/p/b/"]
     assert [remark.detail for remark in report.broken_links] == ["gone"]
+
+
+def test_a_theme_with_its_own_pages_covers_and_paging(app, move_in, reader):
+    featured = [{"name": "featured-image", "src": "cup.png"}]
+    report = move_in({
+        "hugo.yaml": "baseurl: old.example\ntheme: stack\npagination: {path: p, pagerSize: 1}\n"
+        "permalinks: {page: '/:slug/'}\noutputFormats: {Atom: {baseName: atom}}",
+        "content/_index.md": post("Welcome.", title="Home"),
+        "content/page/about/index.md": post(title="About", date=DATE),
+        "content/page/archives/index.md": post("", title="Archives", layout="archives"),
+        "content/post/a/index.md": post("![](/logo.png)", title="A", resources=featured, summary="A **cup**"),
+        "content/post/a/cup.png": picture(),
+        "content/post/b/index.md": post(title="B", tags=["tea", "word " * 50]),
+        "content/post/b/feature.png": picture(),
+        "content/post/c.md": post("![](/media/gone.png) ![](gone.png)", title="C", cover="gone.png"),
+        "themes/stack/static/logo.png": picture("blue"),
+    })  # fmt: skip
+    assert (reader.title("/about/"), reader.article("About").kind) == ("About", "page")
+    assert app.site.current.base_url == "https://old.example"
+    old = ("/archives/", "/post/p/2/", "/tags/tea/p/1/", "/atom.xml")
+    assert [reader.lands(url) for url in old] == ["/en/archive/", "/", "/en/tags/tea/", "/feed.xml"]
+    assert [reader.get(reader.article(title).cover).data for title in "AB"] == [picture()] * 2
+    assert reader.get(reader.texts("A", "//img/@src")[0]).data == picture("blue")
+    assert (reader.article("A").intro, reader.article("B").tags, reader.article("C").picture) == (
+        "A cup",
+        ["tea"],
+        "",
+    )
+    assert "its own text is not imported" in report.skipped[0].detail
+
+
+@pytest.mark.parametrize(
+    ("config", "body", "xpath", "expected"),
+    [
+        ("", "## Tea {.wide #cha}", "//h2[@id='cha']", ["Tea"]),
+        ("markup.goldmark.parser.attribute.block = true", "Tea\n{.lead}", "//p", ["Tea"]),
+        ("enableEmoji = true", ":tea: `:tea:` 1:2:3 :no_such:", "//p", ["🍵 :tea: 1:2:3 :no_such:"]),
+        (
+            "markup.goldmark.extensions.passthrough.enable = true",
+            r"\(a*b\) \[c*d\]",
+            "//math",
+            ["a*b", "c*d"],
+        ),
+        ("params.math = true", r"\\(a\_1\\)", "//msub", ["a1"]),
+        ("", r"\[1\] \(a\)", "//p", ["[1] (a)"]),
+        ("", "[TOC]\n\n> [!danger]- Hot\n> Mind it.", "//p", ["Hot", "Mind it."]),
+        ("", "![](https://x.example/a.png =90x)", "//img/@src", ["https://x.example/a.png"]),
+    ],
+)
+def test_what_its_renderer_adds_to_markdown(move_in, reader, config, body, xpath, expected):
+    move_in({"hugo.toml": config, "content/p/a.md": post(body, title="A")})
+    assert [text.replace("∗", "*") for text in reader.texts("A", xpath)] == expected

@@ -112,3 +112,36 @@ def test_an_include_that_includes_itself_is_reported(move_in):
         {"_posts/2020-01-01-a.md": post("{% include a.md %}"), "_includes/a.md": "{% include a.md %}"}
     )
     assert "includes itself" in report.skipped[0].detail
+
+
+def test_a_theme_with_picture_folders_galleries_and_authors(move_in, reader):
+    gallery = [{"image_path": "/img/a/cup.png", "title": "A cup"}]
+    body = "![](/cup.png) ![](far.png)\n\n{% include gallery %}"
+    move_in({
+        "_config.yml": "url: old.example/blog\nbaseurl: /blog\ncdn: https://cdn.example\nx: !ruby/regexp /a/",
+        "_data/authors.yml": "ada: {name: Ada L.}",
+        "_posts/2020-01-01-a.md": post(body, title="A", author="ada", img_path="/img/a", gallery=gallery),
+        "_posts/2020-01-02-b.md": "---\ntitle: !binary 6Iy2\n---\nText",
+        "img/a/cup.png": picture(),
+    })  # fmt: skip
+    assert (reader.title("/blog/2020/01/02/b.html"), reader.article("A").author) == ("茶", "Ada L.")
+    near, far, listed = reader.texts("A", "//img/@src")
+    assert (reader.get(near).data, far, listed) == (picture(), "https://cdn.example/img/a/far.png", near)
+    assert reader.texts("A", "//figcaption") == ["A cup"]
+
+
+@pytest.mark.parametrize(
+    ("body", "xpath", "expected"),
+    [
+        ("{% if page.no %}a{% elsif page.title == 'A' %}b{% else %}c{% endif %}", "//p", ["b"]),
+        ('{% unless jekyll.environment == "production" %}Hush{% endunless %}Open', "//p", ["Open"]),
+        ("{% if site.posts.size > 1 %}a {% else %}b{% endif %}", "//p", ["a b"]),
+        ("## Tea\n{: .wide #cha}", "//h2/@id", ["cha"]),
+        ("So $$ a $$ is\n\n$$ b $$", "//math/@display", ["inline", "block"]),
+        ("| a | b |\n| c | d |\n|===\n| e | f |", "//td", list("abcdef")),
+        ("| a | b |\n|---+---|\n| c | d |", "//th", ["a", "b"]),
+    ],
+)
+def test_conditions_and_kramdowns_own_syntax(move_in, reader, body, xpath, expected):
+    move_in({"_posts/2020-01-01-a.md": post(body, title="A")})
+    assert reader.texts("A", xpath) == expected

@@ -55,6 +55,8 @@ def shown(move_in, reader):
         ('{{< badge text="New here" size=3 >}}', "//p", ["[badge] New here"]),
         ("{{% expand Python %}}\nA *snake*.\n{{% /expand %}}", "//details//em", ["snake"]),
         ('{{% hugo-encryptor "pass word" %}}\nHush\n{{% /hugo-encryptor %}}', "//p", ["[hugo-encryptor]"]),
+        ("{{< spoiler he was 42 >}}", "//p", ["[spoiler] he was 42"]),
+        ("{{< rawhtml >}}\n<p>\n    a\n\n    <b>b</b>\n</p>\n{{< /rawhtml >}}", "//p/b | //pre", ["b"]),
         ("An unclosed {{< mark", "//p", ["An unclosed {{< mark"]),
     ],
 )

@@ -35,6 +35,7 @@ NAMES = {
     "views": "views viewcount pageviews pv",
 }
 INNER_NAMES = ("name", "image", "src", "url", "path", "filename", "feature", "title")  # `cover: {image: …}`
+WITHHELD = ("draft", "private", "pending", "trash", "unpublished", "protected", "members", "paid")
 NO_OPTIONS = Options()
 PICTURE = re.compile(r"[./]")
 
@@ -89,10 +90,13 @@ class Fields:
             or self.flag("private")
             or (self.text("password") and self.flag("password") is not False)
             or False in (self.flag("published"), self.flag("publish"))
-            or self.text("status").lower() in ("draft", "private", "pending", "trash")
+            or any(self.text(name).lower() in WITHHELD for name in ("status", "visibility"))
         ):
             return "draft"
-        hidden = any(map(self.flag, ("hidden", "hide", "unlisted"))) or self.text("status") == "unlisted"
+        hidden = any(map(self.flag, ("hidden", "hide", "unlisted"))) or self.text("status") in (
+            "unlisted",
+            "hidden",
+        )
         return "unlisted" if hidden else "published"
 
     def post(self, key: str, body: str) -> Post:
@@ -114,7 +118,7 @@ class Fields:
             updated=updated,
             tags=list(dict.fromkeys(tags)),
             subtitle=self.first("subtitle"),
-            summary=self.first("summary"),
+            summary=markdown.as_text(self.first("summary")),
             cover=next(covers, ""),
             author=self.first("author"),
             aliases=[alias for value in self.values("aliases") for alias in texts(value)],

@@ -5,15 +5,11 @@ from collections.abc import Callable, Iterator
 from html import escape
 from urllib.parse import quote
 
+from inkseek.markup import render
+
 FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?![^\n`]*`)|~{3,}+)(.*)$", re.M)
 CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,7}+)(?!`)(?:[^`\n]++|(?!\1(?!`))`++){1,50}+\1")
-PLAIN_LINE_END = re.compile(r"(?<=[^\s\\|>$}])\n(?=[ \t>]*+(?![-*+] |\d+[.)] |[#|<$]|[-=]{3}|\{%)\S)")
-HTML_BEFORE_MARKDOWN = re.compile(
-    r"^ {0,3}<(?!pre|code|script|style|textarea|http)[^\n]*>[ \t]*+\n"
-    r"(?=```|#{1,6} |\*\*|!?\[|[-*>] |\d+\. |\|)",
-    re.M,
-)
-DISPLAY_MATH = re.compile(r"(\$\$[^$]*+\$\$)")
+MARKUP = re.compile(r"\]\(|\*\*\w|`|</\w+>|<br")
 
 
 def split_fences(text: str) -> Iterator[tuple[str, bool]]:
@@ -40,31 +36,17 @@ def split_code(text: str) -> Iterator[tuple[str, bool]]:
         yield piece[start:], fenced
 
 
+def outside_fences(text: str, change: Callable[[str], str]) -> str:
+    return "".join(piece if fenced else change(piece) for piece, fenced in split_fences(text))
+
+
 def outside_code(text: str, change: Callable[[str], str]) -> str:
     return "".join(piece if code else change(piece) for piece, code in split_code(text))
 
 
-def with_hard_breaks(text: str) -> str:
-    """For generators that show every line break of a paragraph."""
-
-    def broken(prose: str) -> str:
-        pieces = DISPLAY_MATH.split(prose)
-        return "".join(
-            piece if n % 2 else PLAIN_LINE_END.sub("  \n", piece) for n, piece in enumerate(pieces)
-        )
-
-    return "".join(piece if fenced else broken(piece) for piece, fenced in split_fences(text))
-
-
-def with_loose_html(text: str) -> str:
-    """For generators that read Markdown straight after a line of HTML, with no blank line between."""
-    pieces = list(split_fences(text))
-    for index, (piece, fenced) in enumerate(pieces):
-        if not fenced:
-            fence_follows = index + 1 < len(pieces)
-            piece = HTML_BEFORE_MARKDOWN.sub(r"\g<0>\n", piece + "```" * fence_follows)
-            pieces[index] = piece.removesuffix("```" * fence_follows), False
-    return "".join(piece for piece, _ in pieces)
+def as_text(text: str) -> str:
+    """For a summary, which is plain text here. A lone * or _ is likelier to be meant as typed."""
+    return " ".join(render(text).text.split()) if MARKUP.search(text) else text
 
 
 def literal(text: str) -> str:

@@ -1,5 +1,6 @@
 """What every source yields."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
@@ -13,6 +14,11 @@ REFERENCE = "inkseek-post:"
 
 def host_of(url: str) -> str:
     return urlsplit(url).netloc.lower().removeprefix("www.")
+
+
+def site_url(typed: str) -> str:
+    """Configurations often lack the scheme, and the host would then be taken for a folder."""
+    return re.sub(r"^(?://)?(?=[\w-]+(?:\.[\w-]+)+(?:[:/]|$)|localhost\b)", "https://", typed.strip())
 
 
 def reference(name: str, fragment: str = "") -> str:
@@ -42,6 +48,7 @@ class Post:
     link: str = ""  # the page elsewhere that this post only points to
     names: list[str] = field(default_factory=list)  # see `reference`
     folders: list[str] = field(default_factory=list)  # where the files it links to relatively are
+    picture_bases: list[str] = field(default_factory=list)  # what a theme put before its pictures
     translation_key: str = ""
     translation_of: str = ""  # the id of its original, where the source has our ids
     id: str = ""
@@ -83,6 +90,8 @@ class Site:
     separate_languages: bool = False
     timezone: str = ""
     listings: dict[str, Listing] = field(default_factory=dict)
+    paging: str = "page"  # as in /tags/tea/page/2/
+    page_size: int = 10
     mounts: list[tuple[str, str]] = field(default_factory=list)  # address prefix, folder with its files
     files: dict[str, str] = field(default_factory=dict)  # address -> a file that was public there
     uploads: list[str] = field(default_factory=list)  # addresses of files that a folder may have

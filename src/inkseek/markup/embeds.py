@@ -10,6 +10,7 @@ from inkseek.markup.sanitising import attributes_of
 
 IMAGE = re.compile(r"<img([^>]*)>")
 CAPTIONED = re.compile(r'<p>((?:<a [^>]*>)?<img[^>]*?) title="([^"]+)"([^>]*>(?:</a>)?)</p>')
+REACHABLE = re.compile(r"(?:https?:)?//|/media/[0-9a-f]{20}/")  # any other picture is a missing one
 SIZES = "(max-width: 48rem) 100vw, 48rem"
 SMALLEST_COVER = 100  # anything narrower is an icon
 
@@ -46,7 +47,7 @@ def enrich(html: str, images: Images | None) -> tuple[str, str | None]:
             attributes["loading"] = "lazy"
         width = attributes.get("width", "")
         icon = width.isdecimal() and len(width) < 4 and int(width) < SMALLEST_COVER
-        if (info or source.startswith(("/media/", "//", "http://", "https://"))) and not icon:
+        if (info or REACHABLE.match(source)) and not icon:
             covers.append(source)
         inside = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
         return f'<img{inside} decoding="async">'

@@ -32,6 +32,7 @@ LONE_TAG = re.compile(r"\n\n(?=<(?:br|img)\b[^<>\n]*>[ \t]*\n[^<\s])", re.IGNORE
 DEFINITION = re.compile(r"\n[ \t>]*+:[ \t]")
 FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?!.*`)|~{3,})(.*)")
 FORMULA_EDGE = re.compile(r"([ \t>]*)(\$\$|\\\[|\\\])[ \t]*")
+QUOTED_FORMULA = re.compile(r'<code( data-math-style="inline">[^<]*)</code>')  # written as $`x`$
 FORMULA_ENDS = {"$$": "$$", r"\[": r"\]"}
 
 
@@ -45,6 +46,7 @@ def parse(markdown: str) -> str:
     source = LONE_TAG.sub("\n\n" + MASKS[""], source)
     source = BARE_URL.sub(_mask_url, source)
     html = comrak.render_markdown(source, EXTENSIONS, None, OUTPUT)
+    html = QUOTED_FORMULA.sub(r"<span\1</span>", html)
     for mark, mask in MASKS.items():
         if mask in source:
             html = html.replace(mask, mark).replace(quote(mask), mark)

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from base64 import b64decode
 from typing import Any
 
 import yaml
@@ -31,6 +32,10 @@ class AsTyped(yaml.CSafeLoader):
 AsTyped.yaml_implicit_resolvers = {}
 AsTyped.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"(?:~|null|)$"), ["~", "n", ""])
 AsTyped.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"<<$"), ["<"])
+# Ruby and JavaScript tag some values, and old converters wrote any text beyond ASCII as !binary.
+AsTyped.add_constructor(None, lambda _, node: node.value if isinstance(node, yaml.ScalarNode) else None)
+for tag in ("!binary", "tag:yaml.org,2002:binary"):
+    AsTyped.add_constructor(tag, lambda _, node: b64decode(str(node.value)).decode())
 
 
 def split(text: str) -> tuple[Table | None, str]:

@@ -31,6 +31,16 @@ class Lists:
             if post.date:
                 self._years[post.date.year][post.lang] += 1
 
+    def length(self, listing: Listing) -> int:
+        """The most posts that the old list can have had."""
+        if listing.kind == "tag":
+            return self._tags.get(urls.tag_key(listing.tag), Counter()).total()
+        return (
+            self._years.get(listing.year, self.languages).total()
+            if listing.kind in ("home", "archive")
+            else 0
+        )
+
     def nearest(self, listing: Listing, lang: str, default: str) -> str:
         own = lang if lang in self.languages and lang != default else None
         match listing.kind:

@@ -1,9 +1,11 @@
 """The steps of an import, in order."""
 
 import pickle
+import re
 from collections.abc import Callable, Iterator
 from typing import IO
 
+from inkseek import limits
 from inkseek.articles import urls
 from inkseek.errors import BadInput
 from inkseek.importers.pipeline import language
@@ -21,20 +23,7 @@ from inkseek.importers.sources.source import Source
 Progress = Callable[[int, int], None]  # posts saved, and posts found so far
 
 COMPARED_POSTS = 50  # with the language of their site, which is often a default that nobody changed
-THEME_FILES = (
-    ".css",
-    ".scss",
-    ".sass",
-    ".less",
-    ".js",
-    ".mjs",
-    ".map",
-    ".woff",
-    ".woff2",
-    ".ttf",
-    ".eot",
-    ".otf",
-)
+THEME_FILE = re.compile(r"\.(?:s?css|sass|less|m?js|map|woff2?|[to]tf|eot)$", re.I)
 
 
 class Pipeline:
@@ -58,6 +47,7 @@ class Pipeline:
                 self._report.skip(post.name, f"it has the same id as {entries[post.key].name}")
                 continue
             post.lang = self._language(post)
+            self._trim_tags(post)
             self._lists.add(post)
             entries[post.key] = Entry.of(post)
             self._proposal.add(post, entries[post.key])
@@ -100,6 +90,15 @@ class Pipeline:
         if not self._options.dry_run:
             self._app.redirects.add_many(to_urls=addresses.redirects)
 
+    def _trim_tags(self, post: Post) -> None:
+        """A sentence under `keywords` is no reason to lose the post."""
+        kept = [tag for tag in post.tags if len(tag) <= limits.TAG_CHARS][: limits.TAG_COUNT]
+        if surplus := len(post.tags) - len(kept):
+            self._report.unconverted(
+                post.name, f"tags that are too long or too many ({surplus}) are left out"
+            )
+        post.tags = kept
+
     def _spooled(self, count: int) -> Iterator[Post]:
         self._spool.seek(0)
         return (pickle.load(self._spool) for _ in range(count))
@@ -138,18 +137,23 @@ class Pipeline:
         listings = {self._site.folder + path: listing for path, listing in own.items()} | self._site.listings
         for path, listing in listings.items():
             lang = self._code(listing.lang) or (default if self._site.separate_languages else "")
-            addresses.redirect(path, self._lists.nearest(listing, lang, default))
+            addresses.redirect(path, url := self._lists.nearest(listing, lang, default))
+            if self._site.paging != "page" and (
+                length := self._lists.length(listing)
+            ):  # the site knows /page/2/
+                for number in range(1, length // self._site.page_size + 2):
+                    addresses.redirect(f"{path}/{self._site.paging}/{number}", url)
 
     def _redirect_files(self, addresses: Addresses, assets: Assets) -> None:
         for name in self._site.unlinked:
             assets.named(name)
-        theme = [name for name in self._site.files.values() if name.lower().endswith(THEME_FILES)]
+        theme = [name for name in self._site.files.values() if THEME_FILE.search(name)]
         if theme:
             self._report.note(
                 theme[0], f"style sheets, scripts and fonts ({len(theme)}) stay with the old theme"
             )
         for path, name in self._site.files.items():
-            if not name.lower().endswith(THEME_FILES) and (url := assets.named(name)):
+            if not THEME_FILE.search(name) and (url := assets.named(name)):
                 addresses.redirect(urls.encode(path), url)
         for path in self._site.uploads:
             if url := assets.served_at(path):

@@ -32,8 +32,10 @@ class Targets:
             with suppress(ValueError):  # which no browser could follow either
                 if not self._is_internal(parts := urlsplit(url)):
                     return None
-                if found := self._find(parts, post):
+                if found := self._under_bases(parts, post) or self._find(parts, post):
                     return found + (f"#{parts.fragment}" if parts.fragment else "")
+                if remote := [base for base in post.picture_bases if "//" in base and _is_shown(parts)]:
+                    return f"{remote[0]}/{url.lstrip('/')}"
             dead[url] = None
             return None
 
@@ -58,8 +60,13 @@ class Targets:
         within = f"{unquote(url.path)}/".startswith(f"{self._folder}/") or is_media(url.path)
         return within and host_of(url.geturl()) in self._hosts
 
+    def _under_bases(self, url: SplitResult, post: Post) -> str | None:
+        bases = (base for base in post.picture_bases if "//" not in base and _is_shown(url))
+        moved = (url._replace(path=f"{base}/{url.path.lstrip('/')}") for base in bases)
+        return next(filter(None, (self._find(each, post) for each in moved)), None)
+
     def _find(self, url: SplitResult, post: Post) -> str | None:
-        written = unquote(url.path)
+        written = unquote(url.path).replace("\\", "/")  # as editors on Windows write them
         relative = not url.netloc and not written.startswith("/")
         if relative and written and (found := self._beside(post, written)):
             return found
@@ -98,3 +105,7 @@ class Targets:
         if post.public:
             self._addresses.redirect(urls.encode(path), url)
         return url
+
+
+def _is_shown(url: SplitResult) -> bool:
+    return not url.netloc and is_media(url.path) and not url.path.lower().endswith(".pdf")

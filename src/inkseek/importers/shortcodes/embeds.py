@@ -33,12 +33,16 @@ def player_for(url: str) -> str | None:
 
 
 def embed(tag: Tag) -> str | None:
-    site = tag.name.lower().removesuffix("_simple")
+    site = tag.get("provider") or tag.name.lower().removesuffix("_simple")
     key = tag.get("id", "bvid", "url", 0) or tag.body
     if not key or site not in (*PLAYERS, *PAGES, "x", "twitter", "tweet"):
         return None
     if "://" in key:
         return Block(player_for(key) or markdown.link("", key))
+    if site == "youtube" and tag.get(1) == "playlist":
+        return Block(markdown.frame(PLAYERS[site].format(f"videoseries?list={quote(key)}")))
+    if site == "bilibili" and (number := re.fullmatch(r"(?:av)?(\d+)", key, re.I)):  # its older ids
+        return Block(markdown.frame(PLAYERS[site].replace("bvid", "aid").format(number[1])))
     if site in PLAYERS:
         return Block(markdown.frame(PLAYERS[site].format(quote(key)), tag.get("title")))
     if site == "gist" and tag.get(1).isalnum():  # the user, then the id

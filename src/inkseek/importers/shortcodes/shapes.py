@@ -9,11 +9,13 @@ from inkseek.importers.shortcodes.tags import Block, Tag
 
 CODE = {"code", "codeblock", "highlight", "sourcecode", "prism", "terminal", "console", "shell", "pre"}
 LANGUAGE_ONLY = {"text", "snippet", "source", "listing", "command", "output", "example"}
-DRAWN_BY_SCRIPT = {"mermaid", "echarts", "chart", "plantuml", "graphviz", "goat", "flow", "markmap"}
+DRAWN_BY_SCRIPT = {"mermaid", "echarts", "chart", "plantuml", "graphviz", "goat", "flow", "markmap", "script"}
 MATH = {"math", "katex", "latex", "mathjax", "tex"}
 QUOTES = {"quote", "blockquote", "pullquote", "epigraph", "centerquote", "cq"}
-FOLDS = {"details", "fold", "folding", "collapse", "expand", "spoiler", "accordion", "toggle", "hidetoggle"}
-WRAPPERS = {"raw", "rawhtml", "html", "unsafe", "center", "centered", "tabs", "tabset", "columns", "gallery"}
+FOLDS = {"details", "fold", "folding", "collapse", "expand", "spoiler", "accordion", "toggle"}
+FOLDS |= {"hidetoggle", "hideblock"}
+RAW_HTML = {"raw", "rawhtml", "html", "unsafe"}
+WRAPPERS = RAW_HTML | {"center", "centered", "tabs", "tabset", "columns", "gallery"}
 ENCRYPTED = {"encrypt", "encryptor"}
 CALLOUTS = {
     "CAUTION": {"caution", "danger", "error", "failure", "bug"},
@@ -24,8 +26,10 @@ CALLOUTS = {
 }
 CONTAINERS = {"tab"}.union(QUOTES, FOLDS, *CALLOUTS.values())
 LOOKS = {"default", "primary", "secondary", "light", "dark", "no-icon", "true", "false", "simple", "flat"}
+LOOKS |= {"red", "orange", "yellow", "green", "blue", "purple", "pink", "gray", "grey", "modern", "disabled"}
 STYLES = LOOKS.union(*CALLOUTS.values())
 WORDING = ("title", "text", "label", "caption", "content", "summary", "header", "description", "name")
+OPTION = re.compile(r"fa[a-z]? fa-.*|#[0-9a-fA-F]{3,8}|\d+(?:px|%|r?em)|.*\w: ?[\w#]+;.*|\W+")
 ADDRESS = re.compile(r"(?:https?:)?//\S+|\.{0,2}/\S+")
 ENDINGS = {
     "image": re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp)(?:$|[?#!])", re.I),
@@ -51,7 +55,7 @@ def recognise(tag: Tag) -> str | None:
 def unknown(tag: Tag) -> str:
     """Keeps everything that a reader may have seen."""
     addresses = [markdown.link("", value) for value in _values(tag) if ADDRESS.fullmatch(value)]
-    wording = [*_wording(tag), *addresses]
+    wording = [*_wording(tag, every_word=tag.children is None), *addresses]
     if tag.children is None:
         return " ".join([f"[{tag.name}]", *wording])
     if tag.multiline:
@@ -81,7 +85,7 @@ def _code(tag: Tag, words: set[str]) -> str | None:
         return Block(formula) if tag.multiline else formula
     if words & DRAWN_BY_SCRIPT:
         return code(tag, tag.name)
-    language = tag.get("lang", "language", "syntax", 0)
+    language = tag.get("lang", "language", "syntax", "code", 0)
     wraps_code = tag.body.startswith(("```", "~~~"))
     if wraps_code and words & CODE:
         return Block(titled(tag.get("title", "file"), tag.body))
@@ -106,6 +110,8 @@ def _container(tag: Tag, words: set[str]) -> str | None:
         return Block(markdown.callout(kind, title, tag.body))
     if "tab" in words:
         return Block(titled(title, tag.body))
+    if words & RAW_HTML and tag.multiline and tag.body.startswith("<") and tag.body.endswith(">"):
+        return Block(markdown.html_block(tag.body))
     if words & WRAPPERS:
         return Block(titled(tag.get("title", "caption"), tag.body)) if tag.multiline else tag.body
     return None
@@ -117,7 +123,7 @@ def _file(tag: Tag, words: set[str]) -> str | None:
     wording = " ".join(_wording(tag))
     for kind in ("video", "audio"):
         if found[kind]:
-            shown = markdown.player(kind, found[kind][0], "".join(found["image"][:1]))
+            shown = markdown.player(kind, found[kind][0], "".join(found["image"][: kind == "video"]))
             return Block("\n\n".join(filter(None, (shown, wording, tag.body))))
     named_for_pictures = words & {"image", "img", "figure", "fig", "picture", "photo"}
     urls = list(dict.fromkeys(found["image"]))
@@ -154,25 +160,32 @@ def titled(title: str, text: str) -> str:
 
 def _heading(tag: Tag) -> str:
     """A title among arguments that have no names, as in `note warning Take care`."""
-    return " ".join(value for value in tag.args if value.lower() not in STYLES).removeprefix("@")
+    return " ".join(value for value in _words(tag) if value.lower() not in STYLES).removeprefix("@")
 
 
 def _values(tag: Tag) -> list[str]:
     return [*tag.args, *tag.named.values()]
 
 
-def _wording(tag: Tag) -> list[str]:
-    """The arguments that are words for the reader, and not options."""
+def _words(tag: Tag) -> list[str]:
+    """The arguments with no names, less those that only say how the result should look."""
+    return [value for value in tag.args if value.lower() not in LOOKS and not OPTION.fullmatch(value[:200])]
+
+
+def _wording(tag: Tag, every_word: bool = False) -> list[str]:
+    """The arguments that are words for the reader. Several with no names are a sentence with no quotes."""
+    words = [value for value in _words(tag) if not _is_file(value)]
+    meant = every_word or sum(map(str.isalpha, words)) > 1 or any(map(_is_prose, words))
     named = [
-        value for key, value in tag.named.items() if key in WORDING or (key != "alt" and _is_prose(value))
+        value
+        for key, value in tag.named.items()
+        if key in WORDING or (key not in ("alt", "class") and _is_prose(value))
     ]
-    return [value for value in (*filter(_is_prose, tag.args), *named) if value and not _is_file(value)]
+    return [value for value in (" ".join(words) * meant, *named) if value and not _is_file(value)]
 
 
 def _is_prose(value: str) -> bool:
-    return (" " in value or not value.isascii() or value.istitle()) and not re.search(
-        r"\w: ?[\w#]+;|^\W+$", value
-    )
+    return (" " in value or not value.isascii() or value.istitle()) and not OPTION.fullmatch(value[:200])
 
 
 def _is_file(value: str) -> bool:

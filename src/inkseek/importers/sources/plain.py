@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from inkseek.errors import BadInput
-from inkseek.importers import markdown
+from inkseek.importers import dialects, markdown
 from inkseek.importers.dates import split_dated_name
 from inkseek.importers.fields import Fields
 from inkseek.importers.files import frontmatter
@@ -14,10 +15,11 @@ from inkseek.importers.files.folder import Folder
 from inkseek.importers.options import Options
 from inkseek.importers.records import Post, reference
 from inkseek.importers.report import Report
-from inkseek.importers.sources.source import MARKDOWN, OTHER_MARKUP, FolderSource
+from inkseek.importers.sources.source import HTML, MARKDOWN, OTHER_MARKUP, FolderSource
 
 HEADING = re.compile(r"\s*+(?:# ++([^\n]+)|([^\n]+)\n=+[ \t]*+$)", re.M)
 LANGUAGE_SUFFIX = re.compile(r"\.((?:zh|en|ja|ko|de|fr|es|it|pt|ru|nl)(?:-[a-zA-Z]{2,4})?)$")
+OBSIDIAN_COMMENT = re.compile(r"%%(?:(?!%%).)*+%%", re.S)
 WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|#\n]++)(?:#[^\[\]|\n]*+)?(?:\|([^\[\]\n]++))?\]\]")
 
 
@@ -31,6 +33,7 @@ class Plain(FolderSource):
     def __init__(self, folder: Folder, options: Options, report: Report, only: Path | None = None) -> None:
         super().__init__(folder, options, report)
         self._names = [only.name] if only else list(folder.walk())
+        self._is_vault = folder.has_folder(".obsidian")
         self._by_name = {_stem(posixpath.basename(name)): name for name in self._names}
         self.site.mounts += [(self.address("/"), root) for root in ("", "static", "public")]
 
@@ -39,6 +42,8 @@ class Plain(FolderSource):
         return self.folder.root.name
 
     def posts(self) -> Iterator[Post]:
+        for name in (name for name in self._names if name.lower().endswith(HTML)):
+            self.report.skip(name, "in a folder with no generator, only Markdown files are posts")
         texts = (name for name in self._names if name.lower().endswith((*MARKDOWN, *OTHER_MARKUP)))
         yield from self.read_each(texts, self._read)
 
@@ -56,11 +61,12 @@ class Plain(FolderSource):
         date, stem = split_dated_name(stem)
         post.date = post.date or date
         if not post.title and (heading := HEADING.match(body)):
-            post.title, body = (heading[1] or heading[2]).strip(), body[heading.end() :].lstrip("\n")
+            post.title, body = (
+                markdown.as_text((heading[1] or heading[2]).strip()),
+                body[heading.end() :].lstrip("\n"),
+            )
         post.title = post.title or stem
-        post.body += markdown.outside_code(
-            body, lambda prose: WIKI_LINK.sub(lambda m: self._wiki(m, name), prose)
-        )
+        post.body += markdown.outside_code(dialects.standard(body, fields), partial(self._prose, name))
         if {"drafts", "_drafts"}.intersection(parent.lower().split("/")):
             post.status = "draft"
         if fields.text("type") == "page" or fields.text("layout") == "page":
@@ -74,6 +80,10 @@ class Plain(FolderSource):
         )
         post.folders = [posixpath.dirname(name)]
         return post
+
+    def _prose(self, name: str, text: str) -> str:
+        text = OBSIDIAN_COMMENT.sub("", text) if self._is_vault else text
+        return WIKI_LINK.sub(lambda link: self._wiki(link, name), text)
 
     def _wiki(self, link: re.Match[str], origin: str) -> str:
         """[[Another note]] and ![[picture.png]], as note-taking apps write them."""

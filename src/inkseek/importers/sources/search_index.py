@@ -64,7 +64,6 @@ class SearchIndex(Source):
         post = fields.post(id, html.to_markdown(body) if _is_html(body) else body)
         if not (post.title or body):
             raise BadInput("it has neither a title nor a body")
-        post.summary = html.to_text(post.summary) if _is_html(post.summary) else post.summary
         post.path = fields.first("path") if "path" in self.options.fields else ""
         post.views = count(fields.values("views"))
         if ID.fullmatch(id):

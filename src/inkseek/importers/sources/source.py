@@ -3,8 +3,10 @@
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
 from typing import ClassVar
 
+from inkseek.importers.dates import time_zone
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.options import Options
 from inkseek.importers.records import Listing, Post, Site, host_of
@@ -72,6 +74,12 @@ class FolderSource(Source):
                 elif post := read(name):
                     yield post
 
+    def local_dates(self, date: datetime) -> list[datetime]:
+        """As addresses may have had it, the likeliest first: a host that builds the site is on UTC."""
+        local = date.astimezone(time_zone(self.site.timezone)) if self.site.timezone else date
+        universal = date.astimezone(UTC)
+        return [local] if local.date() == universal.date() else [local, universal]
+
     def publish_files(self, address: str, folder: str, names: Iterable[str]) -> None:
         """The files of this folder were served under that address."""
         for name in names:
@@ -85,6 +93,7 @@ class FolderSource(Source):
             return True
         return False
 
-    def replace_by_list(self, post: Post, listing: Listing) -> None:
+    def replace_by_list(self, post: Post, listing: Listing, text: str = "") -> None:
         self.site.listings |= dict.fromkeys((post.path, *post.aliases), listing)
-        self.report.skip(post.name, f"a list, not a post; {post.path} leads to the nearest one here")
+        lost = ", and its own text is not imported" if text.strip() else ""
+        self.report.skip(post.name, f"a list, not a post; {post.path} leads to the nearest one here{lost}")

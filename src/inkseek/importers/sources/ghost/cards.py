@@ -5,7 +5,7 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from inkseek.importers import markdown
+from inkseek.importers import dialects, markdown
 from inkseek.importers.html import element, figure
 from inkseek.importers.shortcodes.embeds import player_for
 from inkseek.markup.parsing import parse
@@ -30,7 +30,7 @@ def card_html(kind: str, card: Card, unknown: Unknown) -> str:
         case "html":
             return text("html")
         case "markdown":
-            return parse(text("markdown"))
+            return parse(dialects.with_hard_breaks(text("markdown")))
         case "hr" | "horizontalrule":
             return "<hr>"
         case "code" | "codeblock":

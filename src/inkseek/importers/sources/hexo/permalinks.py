@@ -50,7 +50,7 @@ def term_slug(name: str, config: Fields, renamed: str) -> str:
     return slugize((config.get(renamed) or {}).get(name) or name, config.get("filename_case"))
 
 
-def permalink(config: Fields, table: Table, slug: str, date: datetime, categories: list[str]) -> str:
+def permalink(config: Fields, table: Table, slug: str, categories: list[str], date: datetime) -> str:
     """`date` is in the site's time zone."""
     seconds = str(int(date.timestamp()))
     values = (config.get("permalink_defaults") or {}) | {

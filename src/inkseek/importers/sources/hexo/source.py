@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from fnmatch import fnmatchcase
+from functools import partial
 from urllib.parse import urljoin, urlsplit
 
+import ijson
+
 from inkseek.errors import BadInput, InkseekError
-from inkseek.importers import html, markdown
+from inkseek.importers import dialects, html, markdown
 from inkseek.importers.dates import parse_date, time_zone
-from inkseek.importers.fields import Fields, texts
+from inkseek.importers.fields import Fields, count, texts
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table
 from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, ListKind, Post
+from inkseek.importers.records import Listing, ListKind, Post, site_url
 from inkseek.importers.report import Report
 from inkseek.importers.sources.hexo import permalinks, tags
 from inkseek.importers.sources.source import HTML, TEXTS, FolderSource
@@ -50,12 +53,19 @@ class Hexo(FolderSource):
         self._rules = tags.Builtins(
             folder, posixpath.join(self._root, config.text("code_dir")), self._title_of
         )
-        site, url = self.site, config.text("url")
+        site, url = self.site, site_url(config.text("url"))
         site.url = site.url or (url if urlsplit(url).path.strip("/") else urljoin(url, config.text("root")))
         site.lang, site.timezone = config.text("language").partition(",")[0], config.text("timezone")
+        site.paging = config.text("pagination_dir") or site.paging
+        site.page_size = (
+            count(config.get("index_generator.per_page") or config.get("per_page")) or site.page_size
+        )
         site.titles[""] = config.text("title")
         site.descriptions[""] = config.text("description") or config.text("subtitle")
-        site.mounts.append((self.address("/"), self._root))
+        site.mounts += [
+            (self.address("/"), root) for root in (self._root, f"themes/{config.text('theme')}/source")
+        ]
+        self._ids = self._cached_ids() if ":id" in config.text("permalink") else {}
 
     def posts(self) -> Iterator[Post]:
         names = list(self._sort_files())
@@ -67,6 +77,15 @@ class Hexo(FolderSource):
         self._add_list("tag_dir", "tags")
         self._add_list("category_dir", "tags")
         yield from self.read_each(names, self._read)
+
+    def _cached_ids(self) -> dict[str, str]:
+        """Hexo makes up each post's `:id`, and keeps it only in its cache."""
+        if not (cache := self.folder.file("db.json")):
+            return {}
+        with cache.open("rb") as file, suppress(ijson.JSONError):
+            posts = ijson.items(file, "models.Post.item")
+            return {posixpath.join(self._root, post["source"]): post["_id"] for post in posts}
+        return {}
 
     def _sort_files(self) -> Iterator[str]:
         """Yields the texts, and files the rest."""
@@ -112,13 +131,15 @@ class Hexo(FolderSource):
         table, body = self._split(name)
         parts = self._name_parts(name) if top else {}
         table = {key: value for key, value in parts.items() if key != "title"} | table
+        table["id"] = table.get("id") or self._ids.get(name)
         fields = Fields(table, self.options, self._zone)
         post = fields.post(name, "")
         if top == "_drafts" and not self.folder.file(published := name.replace("_drafts/", "_posts/", 1)):
             post.key = published  # so that publishing it later makes no second article
         post.label = name
         post.title = post.title or posixpath.basename(posixpath.splitext(inside)[0].removesuffix("/index"))
-        post.body += self._body(name, fields, body)
+        photos = (url for url in texts(fields.get("photos")) if url != post.cover)
+        post.body += "".join(f"{markdown.image(url)}\n\n" for url in photos) + self._body(name, fields, body)
         post.aliases = [alias if "://" in alias else self.address(alias) for alias in post.aliases]
         post.folders = [posixpath.splitext(name)[0], posixpath.dirname(name)]
         locked = texts(self._config.get("encrypt.tags"))
@@ -140,13 +161,15 @@ class Hexo(FolderSource):
         if not post.date and post.public and (file := self.folder.file(post.name)):
             post.date = datetime.fromtimestamp(int(file.stat().st_mtime), self._zone)
             self.report.note(post.name, "it has no date, so the file's own is used, as Hexo does")
-        date = (post.date or datetime.now(self._zone)).astimezone(self._zone)
+        date, *other_dates = self.local_dates(post.date or datetime.now(self._zone))
         categories = permalinks.category_paths(table.get("categories") or table.get("category"), self._config)
         post.names = [parts["title"], post.title]
         try:
             own = "".join(texts(table.get("permalink")))
-            path = own or permalinks.permalink(self._config, table, parts["title"], date, list(categories))
-            post.path = self._pretty(post, path) if own or post.status != "draft" or table.get("date") else ""
+            at = partial(permalinks.permalink, self._config, table, parts["title"], list(categories))
+            if own or post.status != "draft" or table.get("date"):
+                post.path = self._pretty(post, own or at(date))
+                post.guesses += [self._pretty(post, at(other)) for other in other_dates if not own]
         except BadInput as error:
             self.report.note(post.name, f"it gets a new address: {error}")
         if not post.public:
@@ -173,9 +196,9 @@ class Hexo(FolderSource):
             body = self.expander.expand(tags.tokens(body), self._rules)
         if name.lower().endswith(HTML):
             return html.to_markdown_around_fences(body)
-        body = markdown.with_loose_html(body)
+        body = dialects.with_loose_html(dialects.standard(body, fields))
         breaks = self._config.flag("marked.breaks") is not False
-        return markdown.with_hard_breaks(body) if breaks else body
+        return dialects.with_hard_breaks(body) if breaks else body
 
     def _title_of(self, slug: str) -> str:
         with suppress(InkseekError, KeyError):

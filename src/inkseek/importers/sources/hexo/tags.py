@@ -12,7 +12,8 @@ from inkseek.importers.records import reference
 from inkseek.importers.shortcodes import liquid, shapes
 from inkseek.importers.shortcodes.tags import Block, Tag, Token
 
-TAB_MARK = re.compile(r"<!-- ?(?:tab\b([^@>]{0,200})[^>]{0,50}|endtab ?)-->")
+TAB_MARK = re.compile(r"<!-- ?(?:(?:tab|timeline)\b([^@>]{0,200})[^>]{0,50}|end(?:tab|timeline) ?)-->")
+COMMENT = re.compile(r"\{#\s(?:(?!\{#|#\}).)*+#\}", re.S)
 
 
 def tokens(text: str) -> Iterator[Token]:
@@ -20,7 +21,7 @@ def tokens(text: str) -> Iterator[Token]:
     for piece, fenced in markdown.split_fences(text):
         for part, raw in [(piece, True)] if fenced else liquid.split_raw(piece):
             for chunk, code in [(part, True)] if raw else markdown.split_code(part):
-                yield from [chunk] if code else liquid.tags(chunk, outputs=False)
+                yield from [chunk] if code else liquid.tags(COMMENT.sub("", chunk), outputs=False)
 
 
 @dataclass
@@ -58,18 +59,18 @@ class Builtins:
             case "pullquote":
                 return Block(markdown.quotation(tag.body))
             case "label":
-                return f"<mark>{tag.source.partition('@')[2].strip() or first}</mark>"
+                words = " ".join(word for word in tag.args if word not in shapes.LOOKS)
+                return f"<mark>{tag.source.partition('@')[2].strip() or words or first}</mark>"
+            case "hideInline":  # the text, then its button's label and colours
+                return tag.source.partition(",")[0]
             case "cb" | "checkbox":
                 text, _, options = tag.source.partition(",")
                 return f"{'☑' if re.match(r' *(true|checked)', options) else '☐'} {text}"
             case "note" if tag.children is None:  # some themes take the text as an argument
                 return Block(markdown.callout("NOTE", "", rest if first in shapes.STYLES else tag.source))
-            case "tabs" | "subtabs":
-                return Block(
-                    TAB_MARK.sub(
-                        lambda m: f"\n**{m[1].strip()}**\n" if (m[1] or "").strip() else "", tag.body
-                    )
-                )
+            case "tabs" | "subtabs" | "timeline" if tag.children is not None:
+                parts = TAB_MARK.sub(lambda mark: "\n" + shapes.titled(mark[1] or "", ""), tag.body)
+                return Block(shapes.titled(tag.source.partition(",")[0] * (tag.name == "timeline"), parts))
         return None
 
     def _included_code(self, tag: Tag) -> str | None:
@@ -101,8 +102,10 @@ def _image(tag: Tag) -> str | None:
 
 def _link(tag: Tag) -> str | None:
     """Hexo's `text url`, or a theme's `url, text` or `text, url`."""
-    values = [value.strip(" '\"") for value in tag.source.split(",")] if ", " in tag.source else tag.args
+    values = [value.strip(" '\"") for value in tag.source.split(",")]
+    if tag.name == "link" and not any(map(shapes.ADDRESS.fullmatch, values)):
+        values = tag.args
     at = next((n for n, value in enumerate(values) if shapes.ADDRESS.fullmatch(value)), None)
     if at is None:
-        return " ".join(values[1:2]) or None
+        return " ".join(values[1:2]) if tag.name != "link" and values[1:] else None
     return markdown.link(" ".join(values[:at] or values[1:2]), values[at])

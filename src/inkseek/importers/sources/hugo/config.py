@@ -1,6 +1,7 @@
 """A Hugo site's configuration: one file, or `config/_default` with `config/production` over it."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
@@ -26,6 +27,13 @@ class Language:
     @property
     def taxonomies(self) -> list[str]:
         return texts(list((self.get("taxonomies") or {"tag": "tags", "category": "categories"}).values()))
+
+    @property
+    def feeds(self) -> list[str]:
+        """The file names of each list's feeds."""
+        formats = (self.get("outputformats") or {}).items()
+        names = [each.get("basename") for key, each in formats if re.search("rss|atom|feed", key)]
+        return [f"{name}.xml" for name in texts(["index", *names])]
 
     def get(self, path: str) -> Any:
         value: Any = self.settings

@@ -71,6 +71,8 @@ class Builtins:
                 )
             case "highlight" if "hl_inline=true" in tag.source:
                 return f"`` {tag.body} ``"
+            case "katex" if tag.children is None:  # it only switches formulas on
+                return ""
             case "qr":
                 return tag.get("text") or tag.body
             case name if name in self.templates and shapes.recognise(tag) is None:

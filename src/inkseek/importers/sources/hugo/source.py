@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from inkseek.importers import html, markdown
-from inkseek.importers.fields import Fields, flag, texts
+from inkseek.importers import dialects, html
+from inkseek.importers.fields import Fields, count, flag, texts
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post, reference
+from inkseek.importers.records import Listing, Post, reference, site_url
 from inkseek.importers.report import Report
+from inkseek.importers.shortcodes import shapes
 from inkseek.importers.sources.hugo import publishing, shortcodes
 from inkseek.importers.sources.hugo.config import ROOT_FILES, Language, lowered, mounted, read_languages
 from inkseek.importers.sources.hugo.content import Content, Page
 from inkseek.importers.sources.hugo.permalinks import Place, permalink, urlize
 from inkseek.importers.sources.hugo.sections import Sections
 from inkseek.importers.sources.source import HTML, FolderSource
+
+PICTURE = shapes.ENDINGS["image"]
 
 
 class Hugo(FolderSource):
@@ -40,8 +43,12 @@ class Hugo(FolderSource):
         self._has_sections = any(path for _, path in self._content.parents)
         self._terms: set[tuple[Language, str, str]] = set()
         site, default = self.site, next(iter(self._languages.values()))
-        site.url = site.url or default.get("baseurl") or ""
+        site.url = site.url or site_url(default.get("baseurl") or "")
         site.lang, site.timezone = default.tag, default.get("timezone") or ""
+        site.paging = default.get("pagination.path") or default.get("paginatepath") or site.paging
+        site.page_size = (
+            count(default.get("pagination.pagersize") or default.get("paginate")) or site.page_size
+        )
         site.separate_languages = len(self._languages) > 1
         for language in self._languages.values():
             site.titles[language.tag] = str(language.get("title") or "")
@@ -70,17 +77,19 @@ class Hugo(FolderSource):
         post.lang = language.tag if self.site.separate_languages else post.lang
         self._place(post, page, fields)
         if page.is_section and (not body.strip() or self._content.is_list(page)):
-            self.replace_by_list(post, self.site.listings.get(post.path, Listing("home", language.tag)))
+            self.replace_by_list(post, self.site.listings.get(post.path, Listing("home", language.tag)), body)
             return None
         post.body += self._body(page, fields, body)
         post.title = post.title or posixpath.basename(page.path)
         post.status = publishing.status(page, fields, self.report)
         post.translation_key = post.translation_key or f"/{page.path.lower()}"
         post.folders = [posixpath.dirname(other.file) for other in self._content.translations(page)]
+        post.cover = post.cover or self._featured(post, fields)
         stands_alone = "/" not in page.path and (self._has_sections or not post.date)
-        if stands_alone or page.is_section or fields.text("type") == "page":
+        type = fields.text("type") or page.path.partition("/")[0]
+        if stands_alone or page.is_section or type in ("page", "pages"):
             post.kind = "page"
-        if self.is_list_page(post, fields.text("layout"), fields.text("type"), page.path):
+        if self.is_list_page(post, fields.text("layout"), type, posixpath.basename(page.path)):
             return None
         terms = [
             (language, taxonomy, term)
@@ -93,6 +102,14 @@ class Hugo(FolderSource):
             for folder in reversed(post.folders) if page.is_bundle else ():
                 self.publish_files(post.path.removesuffix(".html"), folder, self._content.resources[folder])
         return post
+
+    def _featured(self, post: Post, fields: Fields) -> str:
+        """Themes take a bundle's picture for its cover by the name it has, or is given under `resources`."""
+        declared = (Fields(each) for each in fields.get("resources") or () if isinstance(each, dict))
+        named = [(each.text("name"), each.text("src")) for each in declared]
+        files = (file for folder in post.folders for file in self._content.resources.get(folder, ()))
+        named += [(name, name) for name in map(posixpath.basename, files) if name not in post.body]
+        return next((file for name, file in named if name.startswith("feature") and PICTURE.search(file)), "")
 
     def _place(self, post: Post, page: Page, fields: Fields) -> None:
         date, slug = publishing.date_and_slug(page, fields)
@@ -121,11 +138,19 @@ class Hugo(FolderSource):
         def parameter(name: str) -> str:
             return fields.text(name) or ", ".join(texts(page.language.get(f"params.{name}")))
 
-        if flag(page.language.get("markup.goldmark.renderer.hardwraps")):
-            body = markdown.with_hard_breaks(body)
+        setting = page.language.get
+        if flag(setting("markup.goldmark.renderer.hardwraps")):
+            body = dialects.with_hard_breaks(body)
+        has_math = flag(setting("markup.goldmark.extensions.passthrough.enable")) or "{{< katex >}}" in body
         rules = shortcodes.Builtins(partial(self._link, page), parameter, self._templates)
         body = self.expander.expand(shortcodes.tokens(body), rules)
-        return html.to_markdown_around_fences(body) if page.file.lower().endswith(HTML) else body
+        if page.file.lower().endswith(HTML):
+            return html.to_markdown_around_fences(body)
+        body = dialects.standard(body, fields, Fields(setting("params") or {}), Fields({"math": has_math}))
+        body = dialects.without_attributes(
+            body, bool(flag(setting("markup.goldmark.parser.attribute.block")))
+        )
+        return dialects.with_emoji(body) if flag(setting("enableemoji")) else body
 
     def _link(self, origin: Page, target: str, lang: str) -> str:
         name, _, fragment = target.partition("#")
@@ -143,6 +168,8 @@ class Hugo(FolderSource):
                 self.site.mounts.append((self.address(place, "/"), root))
                 if component == "static":  # assets are published only when something uses them
                     self.publish_files(self.address(place, "/"), root, self.folder.walk(root))
+        for theme in texts(language.get("theme")):
+            self.site.mounts.append((self.address("/"), f"themes/{theme}/static"))
         self._add_section(language, "")
         self.site.listings[self.address(language.key, "/")] = Listing("home", language.tag)
         self.site.listings[self.address(language.key, "sitemap.xml")] = Listing("sitemap")
@@ -164,6 +191,6 @@ class Hugo(FolderSource):
     def _add_list(self, place: Place, listing: Listing) -> None:
         path = self.address(permalink(place))
         self.site.listings[path] = listing
-        for name in ("index", *texts(place.language.get("outputformats.rss.basename"))):
-            feed = posixpath.join(path.removesuffix(".html"), f"{name}.xml")
+        for name in place.language.feeds:
+            feed = posixpath.join(path.removesuffix(".html"), name)
             self.site.listings[feed] = Listing("feed", listing.lang)

@@ -3,19 +3,20 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from datetime import UTC
+from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
 
-from inkseek.errors import BadInput
-from inkseek.importers import html
+from inkseek.errors import BadInput, InkseekError
+from inkseek.importers import dialects, html
 from inkseek.importers.dates import split_dated_name, time_zone
 from inkseek.importers.fields import Fields, flag, texts
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table
 from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post
+from inkseek.importers.records import Listing, Post, site_url
 from inkseek.importers.report import Report
-from inkseek.importers.sources.jekyll import permalinks, tags
+from inkseek.importers.sources.jekyll import kramdown, permalinks, tags
 from inkseek.importers.sources.jekyll.config import Config, File
 from inkseek.importers.sources.source import HTML, LIST_PAGES, TEXTS, FolderSource
 
@@ -42,14 +43,16 @@ class Jekyll(FolderSource):
         self._root = posixpath.normpath(config.text("source"))
         self._zone = time_zone(config.text("timezone"))
         self._texts: dict[str, File] = {}
-        site, base = self.site, f"/{config.text('baseurl').strip('/')}".rstrip("/")
-        site.url = site.url or config.text("url").rstrip("/") + base
+        site, base = self.site, f"/{urlsplit(config.text('baseurl')).path.strip('/')}".rstrip("/")
+        site.url = site.url or urljoin(site_url(config.text("url")), base)  # `url` often has the folder too
         site.lang, site.timezone = config.first("lang"), config.text("timezone")
         site.titles[""] = config.text("title") or config.text("name")
         site.descriptions[""] = " ".join(config.text("description").split())
         site.mounts.append((self.address("/"), self._root.removeprefix(".")))
         # Links are made relative to the host, so that they stay on this site wherever it moves.
         self._variables = {**config.table, "url": "", "baseurl": base, "github": {"url": base}}
+        self._variables["data"] = self._data = dict(self._read_data())
+        self._has_emoji = "jemoji" in texts([config.get("plugins"), config.get("gems")])
 
     def posts(self) -> Iterator[Post]:
         self._sort_files()
@@ -59,6 +62,14 @@ class Jekyll(FolderSource):
             for number in range(2, len(self._texts) // int(self._config.text("paginate") or 10) + 2):
                 self.site.listings[self.address(paging.replace(":num", str(number)))] = Listing("home")
         return self.read_each(self._texts, self._read)
+
+    def _read_data(self) -> Iterator[tuple[str, Table]]:
+        """The tables in `_data`. Its lists serve only loops, which are not run."""
+        for name in self.folder.walk(posixpath.join(self._root, "_data")):
+            stem, ending = posixpath.splitext(posixpath.basename(name))
+            with suppress(InkseekError):
+                if ending in (".yml", ".yaml", ".json"):
+                    yield stem, frontmatter.read_config(self.folder, name)
 
     def _sort_files(self) -> None:
         for name in self.folder.walk(self._root):
@@ -93,6 +104,8 @@ class Jekyll(FolderSource):
         post.status = post.status if self._config.is_output(file) else "draft"
         post.names = [file.inside, file.path, stem, "/".join((*file.categories, file.path))]
         post.folders = [posixpath.dirname(name)]
+        post.author = "".join(texts(self._data.get("authors", {}).get(post.author))) or post.author
+        post.picture_bases = self._picture_bases(fields)
         post.aliases = [alias if "://" in alias else self.address(alias) for alias in post.aliases]
         post.translation_key = post.translation_key or fields.text("ref")
         if post.date or not file.is_post:
@@ -105,17 +118,15 @@ class Jekyll(FolderSource):
             self._add_lists(post)
         return post
 
+    def _picture_bases(self, fields: Fields) -> list[str]:
+        """The Chirpy theme's: a folder for each post, perhaps on another host."""
+        folder = f"/{fields.text('media_subpath') or fields.text('img_path')}".replace("//", "/").rstrip("/")
+        host = (self._config.text("cdn") or self._config.text("img_cdn")).rstrip("/")
+        return [folder] * bool(folder) + [host + folder] * host.startswith(("http://", "https://"))
+
     def _place(self, post: Post, file: File, pattern: str, slug: str, categories: list[str]) -> None:
         collection = file.collection.removeprefix("pages")
-        # With no time zone of its own, a site took the building machine's: the author's, or a host's UTC.
-        dates = [post.date]
-        if post.date:
-            dates = (
-                [post.date.astimezone(self._zone)]
-                if self.site.timezone
-                else [post.date, post.date.astimezone(UTC)]
-            )
-        for date in dates:
+        for date in self.local_dates(post.date) if post.date else [None]:
             path = self.address(permalinks.expand(pattern, file.path, slug, categories, date, collection))
             post.path = post.path or path.removesuffix("index.html")
             bare = path.removesuffix(".html")  # hosts serve /hello.html as /hello too
@@ -126,18 +137,21 @@ class Jekyll(FolderSource):
         if name in ("404", "offline"):
             self.report.skip(post.name, "an error page; Inkseek has its own")
         elif LISTS_POSTS.search(body) or post.path == self.address("/") or not (body.strip() or post.link):
-            self.replace_by_list(post, LIST_PAGES.get(name) or LIST_PAGES.get(layout) or Listing("home"))
+            listing = LIST_PAGES.get(name) or LIST_PAGES.get(layout) or Listing("home")
+            self.replace_by_list(post, listing, body)
         else:
             return False
         return True
 
     def _body(self, name: str, page: Table, body: str) -> str:
         if flag(page.get("render_with_liquid")) is not False:
-            variables = {"site": self._variables, "page": page}
+            variables = {"site": self._variables, "page": page, "jekyll": {"environment": "production"}}
             template = tags.Template(name, variables, self._root, self.folder, self.expander, self.report)
             body = template.render(body)
-        convert = html.to_markdown_around_fences if name.lower().endswith(HTML) else tags.without_kramdown
-        return convert(body)
+        if name.lower().endswith(HTML):
+            return html.to_markdown_around_fences(body)
+        body = dialects.standard(kramdown.to_commonmark(body), Fields(page), self._config)
+        return dialects.with_emoji(body) if self._has_emoji else body
 
     def _add_lists(self, post: Post) -> None:
         def own(*kinds: str) -> list[str]:

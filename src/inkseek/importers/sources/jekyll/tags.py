@@ -1,4 +1,4 @@
-"""The Liquid that posts use: values, links, includes and highlighting. Conditions and loops are not run."""
+"""The Liquid that posts use: values, conditions, links, includes and highlighting. Loops are not run."""
 
 import posixpath
 import re
@@ -7,7 +7,7 @@ from typing import Any
 
 from inkseek.errors import TooLarge
 from inkseek.importers import markdown
-from inkseek.importers.fields import texts
+from inkseek.importers.fields import Fields, texts
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table
 from inkseek.importers.records import reference
@@ -18,27 +18,18 @@ from inkseek.importers.shortcodes.tags import Block, Tag, Token
 from inkseek.importers.sources.source import MARKDOWN
 
 MOST_INCLUDES = 100  # in one post
-CONTROL = {"if", "unless", "for", "case", "tablerow", "else", "elsif", "when", "break", "continue"}
-NO_EFFECT = {"escape", "strip", "markdownify", "smartify", "xml_escape", "uri_escape", "strip_newlines"}
-# kramdown's attribute lists, and the list item that it replaces by a table of contents.
-CONTENTS = re.compile(r"^(?:[-*]|1\.) [^\n]*\n\{:\s?toc\s?\}[ \t]*$", re.M)
-ATTRIBUTES = re.compile(r"^[ \t]*+\{:[^{}\n]*+\}[ \t]*+\n|\{:[^{}\n]*+\}", re.M)
-MARKDOWN_INSIDE = re.compile(
-    r"""(<(?:div|details|section|aside|blockquote)\b[^<>]{0,200}) markdown=["']?(?:1|block)["']?([^<>]*+>)"""
+NOT_RUN = {"for", "case", "tablerow", "when", "break", "continue"}
+# Stands for `else` or `elsif` until the `if` is reached: whether its condition holds, or ? if unknown.
+BRANCH = re.compile("\ufdd5([01?])")
+BUILT = re.compile(
+    r"site\.(?:posts|pages|tags|categories|related_posts|static_files|time|data|collections)\b|\.(?:size|first)$"
 )
+NO_EFFECT = {"escape", "strip", "markdownify", "smartify", "xml_escape", "uri_escape", "strip_newlines"}
 
 
 def tokens(text: str) -> Iterator[Token]:
     for piece, raw in liquid.split_raw(text):
         yield from [piece] if raw else liquid.tags(piece, outputs=True)
-
-
-def without_kramdown(text: str) -> str:
-    def plain(prose: str) -> str:
-        prose = re.sub(r"\{::comment\}(?:(?!\{:)[\s\S])*+\{:/(?:comment)?\}", "", prose)
-        return MARKDOWN_INSIDE.sub(r"\1\2\n\n", ATTRIBUTES.sub("", CONTENTS.sub("", prose)))
-
-    return markdown.with_loose_html(markdown.outside_code(text, plain))
 
 
 class Template:
@@ -56,7 +47,7 @@ class Template:
         self._includes = 0
 
     def render(self, text: str) -> str:
-        return self._expander.expand(tokens(text), self._rule)
+        return BRANCH.sub("", self._expander.expand(tokens(text), self._rule))
 
     def _rule(self, tag: Tag) -> str | None:
         match tag.name:
@@ -79,15 +70,47 @@ class Template:
                 self._variables[name.strip()] = self._evaluate(expression)
             case "include" | "include_relative":
                 return self._include(tag)
-            case name if name in CONTROL:
+            case "else" | "elsif":
+                return "\ufdd5" + (self._holds(tag.source) if tag.source else "1")
+            case "if" | "unless":
+                return self._chosen(tag)
+            case name if name in NOT_RUN:
                 if tag.children is not None:
                     self._report.unconverted(
                         self._name, f"{{% {name} %}} is not run; all its text is shown once"
                     )
-                return tag.body
+                return BRANCH.sub("", tag.body)
             case name if name not in ("comment", "#"):
                 return None
         return ""
+
+    def _chosen(self, tag: Tag) -> str:
+        first = self._holds(tag.source)
+        parts = [
+            {"0": "1", "1": "0"}.get(first, first) if tag.name == "unless" else first,
+            *BRANCH.split(tag.body),
+        ]
+        shown = []
+        for holds, text in zip(parts[::2], parts[1::2], strict=True):
+            shown += [text] * (holds != "0")
+            if holds == "1":
+                break
+            if holds == "?":
+                self._report.unconverted(self._name, f"{{% {tag.name} {tag.source} %}} is taken to hold")
+        return "".join(shown)
+
+    def _holds(self, condition: str) -> str:
+        """Judges one value or comparison, and only of what the site's and the page's own fields say."""
+        left, *rest = (part.strip() for part in re.split("(==|!=)", condition, maxsplit=1))
+        known = self._look_up(left.partition(".")[0]) is not None and not BUILT.search(left)
+        if not known or not all(
+            re.fullmatch(r"""[\w.-]+|"[^"]*"|'[^']*'""", term) for term in (left, *rest[1:])
+        ):
+            return "?"
+        value = self._look_up(left)
+        if not rest:
+            return str(int(value not in (None, False, "false")))
+        return str(int((str(value).lower() == str(self._look_up(rest[1])).lower()) == (rest[0] == "==")))
 
     def _link(self, tag: Tag) -> str:
         target = tag.source.strip("\"'/")
@@ -104,14 +127,29 @@ class Template:
             key: self._evaluate(value) or "" if f"{key}={value}" in tag.source else self.render(value)
             for key, value in tag.named.items()
         }
+        if call.name == "gallery" and (shown := self._gallery(call)):
+            return shown
         return self._expander.convert(call, lambda _: None if ".." in tag.get(0) else self._copy(name, call))
+
+    def _gallery(self, call: Tag) -> str | None:
+        """Minimal Mistakes and its relatives list the pictures in the front matter."""
+        items = self._look_up(f"page.{call.get('id') or 'gallery'}")
+        pictures = [
+            shapes.picture(Tag("image"), url, item.text("title"))
+            for item in (Fields(each) for each in items or () if isinstance(each, dict))
+            if (url := item.text("image_path"))
+        ]
+        return Block("\n\n".join([*pictures, call.get("caption")])) if pictures else None
 
     def _copy(self, name: str, call: Tag) -> str | None:
         self._includes += 1
         if self._includes > MOST_INCLUDES:
             raise TooLarge(f"it includes more than {MOST_INCLUDES} files, or one that includes itself")
         text = self._folder.read(name) if self._folder.file(name) else None
-        if text is None or (not name.endswith(MARKDOWN) and re.search(r"\{%|<script", text)):
+        if text is None:
+            return None
+        shows_by_logic = re.search(r"\{%|<script", text) and re.search(r"\{\{|<", text)
+        if shows_by_logic and not name.endswith(MARKDOWN):
             return None
         outer, self._variables["include"] = self._variables.get("include"), call.named
         result = self.render(text).strip()
@@ -136,12 +174,17 @@ class Template:
         return value
 
     def _value(self, term: str) -> str | None:
-        term = term.strip()
+        value = self._look_up(term.strip())
+        if value is None:  # an include's parameters are optional
+            return "" if term.strip().startswith("include.") else None
+        return value if isinstance(value, str) else "".join(texts(value))
+
+    def _look_up(self, term: str) -> Any:
         if term[:1] in ("'", '"'):
             return term[1:-1]
+        if term.isdecimal() or term in ("true", "false"):
+            return term
         value: Any = self._variables
         for step in term.split("."):
             value = value.get(step) if isinstance(value, dict) else None
-        if value is None:  # an include's parameters are optional
-            return term if term.isdecimal() else "" if term.startswith("include.") else None
-        return "".join(texts(value)) if not isinstance(value, str) else value
+        return value

@@ -139,7 +139,7 @@ def _tokens(text: str) -> Iterator[Token]:
     start, scanned, code, in_element = 0, 0, "", False
     for match in SHORTCODE.finditer(text):
         doubled, closing, name, arguments, doubled_end = match.groups()
-        is_tag = name in closed or name in MEDIA or re.match(r"""\s[\w-]+=["'\w]""", arguments)
+        is_tag = name in closed or name in MEDIA or bool(re.match(r"""\s[\w-]+=["'\w]""", arguments))
         for edge in () if code else CODE_ELEMENT.finditer(text, scanned, match.start()):
             in_element = not edge[1]
         scanned = match.end()

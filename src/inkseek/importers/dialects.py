@@ -1,0 +1,102 @@
+"""What other Markdown renderers read differently, rewritten so that ours shows the same."""
+
+import re
+from functools import lru_cache
+
+import comrak
+
+from inkseek.importers.fields import Fields
+from inkseek.importers.markdown import outside_code, outside_fences, split_fences
+from inkseek.importers.shortcodes.shapes import CALLOUTS
+
+PLAIN_LINE_END = re.compile(r"(?<=[^\s\\|>$}])\n(?=[ \t>]*+(?![-*+] |\d+[.)] |[#|<$]|[-=]{3}|\{%)\S)")
+HTML_BEFORE_MARKDOWN = re.compile(
+    r"^ {0,3}<(?!pre|code|script|style|textarea|http)[^\n]*>[ \t]*+\n"
+    r"(?=```|#{1,6} |\*\*|!?\[|[-*>] |\d+\. |\|)",
+    re.M,
+)
+DISPLAY_MATH = re.compile(r"(\$\$[^$]*+\$\$)")
+CONTENTS_MARK = re.compile(r"^(?:\[toc\]|\[\[_?toc_?\]\]|@\[toc\])[ \t]*+$", re.M | re.I)
+CALLOUT_MARK = re.compile(r"^([ \t]*+> ?)\[!(\w++)\][-+]?", re.M)
+IMAGE_SIZE = re.compile(r"(\]\([^\s()]++) =\d*+x\d*+\)")
+# A formula between \( \) or \[ \], whose backslashes are doubled where Markdown would have taken one.
+BRACKETED_MATH = re.compile(r"(?<!\\)(\\\\?)([(\[])((?:(?!\1[()\[\]]|\n\n|`).)++)\1[)\]]", re.S)
+MATH_SWITCHES = ("math", "math.enable", "mathjax", "katex", "latex", "usemath", "usemathjax")
+HEADING_ATTRIBUTES = re.compile(
+    r"^(#{1,6} [^\n{]++)\{ ?((?:[.#][a-zA-Z]|[\w-]++=\")[^{}\n]*+)\}[ \t]*+$", re.M
+)
+BLOCK_ATTRIBUTES = re.compile(r"^ {0,3}\{ ?(?:[.#][a-zA-Z]|[\w-]++=\")[^{}\n]*+\}[ \t]*+$", re.M)
+EMOJI = re.compile(r"(?<![a-zA-Z0-9:/]):[a-z0-9_+-]{1,40}+:")
+WITH_EMOJI = comrak.ExtensionOptions()
+WITH_EMOJI.shortcodes = True
+
+
+def standard(text: str, *settings: Fields) -> str:
+    """For the additions that editors and themes share. `settings` are the post's and the site's."""
+    has_math = any(fields.flag(name) for fields in settings for name in MATH_SWITCHES)
+
+    def plain(prose: str) -> str:
+        prose = CONTENTS_MARK.sub("", prose) if "toc" in prose or "TOC" in prose else prose
+        prose = CALLOUT_MARK.sub(_callout, prose) if "[!" in prose else prose
+        prose = IMAGE_SIZE.sub(r"\1)", prose)
+        return BRACKETED_MATH.sub(_formula, prose) if has_math else prose
+
+    return outside_code(text, plain) if has_math or re.search(r"\[[!_]|\[toc|\[TOC| =\d*x", text) else text
+
+
+def _callout(mark: re.Match[str]) -> str:
+    kind = next((kind for kind, names in CALLOUTS.items() if mark[2].lower() in names), "NOTE")
+    return f"{mark[1]}[!{kind}]"
+
+
+def _formula(found: re.Match[str]) -> str:
+    slashes, bracket, tex = found.groups()
+    tex = re.sub(r"\\([\\_*{}])", r"\1", tex) if len(slashes) == 2 else tex
+    return f"$`{tex.strip()}`$" if bracket == "(" else f"$${tex}$$"
+
+
+def without_attributes(text: str, of_blocks: bool) -> str:
+    """Goldmark's `{.class #id}` after a heading or a block. A heading keeps its id."""
+
+    def heading(found: re.Match[str]) -> str:
+        id = re.search(r'(?:^|\s)(?:#|id=")([^\s"]+)', found[2])
+        return f"{found[1]}{{#{id[1]}}}" if id else found[1]
+
+    def plain(prose: str) -> str:
+        prose = HEADING_ATTRIBUTES.sub(heading, prose)
+        return BLOCK_ATTRIBUTES.sub("", prose) if of_blocks else prose
+
+    return outside_fences(text, plain) if "{" in text else text
+
+
+def with_emoji(text: str) -> str:
+    return outside_code(text, lambda prose: EMOJI.sub(lambda name: _emoji(name[0]), prose))
+
+
+@lru_cache(1000)
+def _emoji(name: str) -> str:
+    shown = comrak.render_markdown(name, WITH_EMOJI).removeprefix("<p>").removesuffix("</p>\n")
+    return name if shown.isascii() else shown
+
+
+def with_hard_breaks(text: str) -> str:
+    """For generators that show every line break of a paragraph."""
+
+    def broken(prose: str) -> str:
+        pieces = DISPLAY_MATH.split(prose)
+        return "".join(
+            piece if n % 2 else PLAIN_LINE_END.sub("  \n", piece) for n, piece in enumerate(pieces)
+        )
+
+    return outside_fences(text, broken)
+
+
+def with_loose_html(text: str) -> str:
+    """For generators that read Markdown straight after a line of HTML, with no blank line between."""
+    pieces = list(split_fences(text))
+    for index, (piece, fenced) in enumerate(pieces):
+        if not fenced:
+            fence_follows = index + 1 < len(pieces)
+            piece = HTML_BEFORE_MARKDOWN.sub(r"\g<0>\n", piece + "```" * fence_follows)
+            pieces[index] = piece.removesuffix("```" * fence_follows), False
+    return "".join(piece for piece, _ in pieces)
