@@ -205,3 +205,7 @@ def test_text_in_html_stays_the_same_text(text):
 )
 def test_dates_as_people_write_them(text):
     assert parse_date(text, timezone(timedelta(hours=8))) == datetime(2021, 3, 4, 16, 5, tzinfo=UTC)
+
+
+def test_control_characters_in_html_cost_no_post():
+    assert html.to_markdown("茶\b&#8;叶<p>a</p>&#x1f;b&#10;c") == "茶叶\n\na\n\nb\nc\n"

@@ -11,6 +11,7 @@ import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement
 
+from inkseek.articles.validation import INVISIBLE
 from inkseek.errors import TooLarge
 from inkseek.importers import markdown
 
@@ -26,6 +27,9 @@ MEANINGFUL = {"id", "name", "style", "align", "dir", "lang", "reversed", "type",
 LAYOUT_CLASS = re.compile(r"\b(?:align(?:left|right|center)|gallery)\b")
 CODE_LANGUAGE = re.compile(r"\b(?:language-|lang-|lang:|brush: ?)([\w+#-]+)")
 MORE = re.compile(r"<!--\s*more\b")
+REFERENCE = re.compile(
+    r"&#(?:x0*1?[0-9a-f](?![0-9a-f])|0*(?:[12]?\d|3[01])(?!\d));?", re.I
+)  # to a control character
 PARSER = lxml.html.HTMLParser(huge_tree=True)
 CONVERSION = html_to_markdown.ConversionOptions(
     escape_asterisks=True,
@@ -38,6 +42,8 @@ MOST_DEPTH = 200
 
 
 def to_markdown(html: str) -> str:
+    # Input methods leave backspaces in text, and lxml refuses to move a text that has one.
+    html = INVISIBLE.sub("", REFERENCE.sub(lambda found: unescape(found[0]), html))
     body = lxml.html.document_fromstring(f"<body>{html}", PARSER).body
     if body is None:
         return ""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from contextlib import suppress
+from functools import cache
 from urllib.parse import SplitResult, parse_qsl, unquote, urljoin, urlsplit
 
 from inkseek.articles import urls
@@ -28,6 +29,7 @@ class Targets:
         """Changes the body and the cover, and reports what leads nowhere."""
         dead: dict[str, None] = {}
 
+        @cache
         def move(url: str) -> str | None:
             with suppress(ValueError):  # which no browser could follow either
                 if not self._is_internal(parts := urlsplit(url)):
