@@ -18,6 +18,7 @@ HTML_BEFORE_MARKDOWN = re.compile(
 DISPLAY_MATH = re.compile(r"(\$\$[^$]*+\$\$)")
 CONTENTS_MARK = re.compile(r"^(?:\[toc\]|\[\[_?toc_?\]\]|@\[toc\])[ \t]*+$", re.M | re.I)
 CALLOUT_MARK = re.compile(r"^([ \t]*+> ?)\[!(\w++)\][-+]?", re.M)
+SIGN = re.compile(r"\[(?:!\w|_?(?i:toc))")  # of either, and quicker to look for
 IMAGE_SIZE = re.compile(r"(\]\([^\s()]++) =\d*+x\d*+\)")
 # A formula between \( \) or \[ \], whose backslashes are doubled where Markdown would have taken one.
 BRACKETED_MATH = re.compile(r"(?<!\\)(\\\\?)([(\[])((?:(?!\1[()\[\]]|\n\n|`).)++)\1[)\]]", re.S)
@@ -36,12 +37,10 @@ def standard(text: str, *settings: Fields) -> str:
     has_math = any(fields.flag(name) for fields in settings for name in MATH_SWITCHES)
 
     def plain(prose: str) -> str:
-        prose = CONTENTS_MARK.sub("", prose) if "toc" in prose or "TOC" in prose else prose
-        prose = CALLOUT_MARK.sub(_callout, prose) if "[!" in prose else prose
-        prose = IMAGE_SIZE.sub(r"\1)", prose)
+        prose = IMAGE_SIZE.sub(r"\1)", CALLOUT_MARK.sub(_callout, CONTENTS_MARK.sub("", prose)))
         return BRACKETED_MATH.sub(_formula, prose) if has_math else prose
 
-    return outside_code(text, plain) if has_math or re.search(r"\[[!_]|\[toc|\[TOC| =\d*x", text) else text
+    return outside_code(text, plain) if has_math or SIGN.search(text) or IMAGE_SIZE.search(text) else text
 
 
 def _callout(mark: re.Match[str]) -> str:

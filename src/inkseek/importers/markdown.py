@@ -8,6 +8,7 @@ from urllib.parse import quote
 from inkseek.markup import render
 
 FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?![^\n`]*`)|~{3,}+)(.*)$", re.M)
+FENCE_MARK = re.compile(r"```.*|~~~.*")  # far quicker to search for than the start of a line
 CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,7}+)(?!`)(?:[^`\n]++|(?!\1(?!`))`++){1,50}+\1")
 MARKUP = re.compile(r"\]\(|\*\*\w|`|</\w+>|<br")
 
@@ -15,7 +16,8 @@ MARKUP = re.compile(r"\]\(|\*\*\w|`|</\w+>|<br")
 def split_fences(text: str) -> Iterator[tuple[str, bool]]:
     """The text in pieces, each with whether it is a fenced code block."""
     start, opening = 0, ""
-    for fence in FENCE.finditer(text):
+    lines = (text.rfind("\n", 0, mark.start()) + 1 for mark in FENCE_MARK.finditer(text))
+    for fence in filter(None, (FENCE.match(text, line) for line in lines)):
         if not opening:
             yield text[start : fence.start()], False
             start, opening = fence.start(), fence[1]

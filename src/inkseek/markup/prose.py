@@ -8,7 +8,8 @@ WIDE_MARKS = r"\u3000-\u303f\uff00-\uff65"
 WIDE = IDEOGRAPHS + WIDE_MARKS + "“”‘’…—"
 
 INLINE = "(?:a|b|i|em|strong|del|mark|code|span|sup)"
-LINE_BREAK = re.compile(rf"([^\s<>])((?:</{INLINE}>)*)\n(?=(?:<{INLINE}\b[^>]*>)*([^\s<>]))")
+LINE_BREAK = re.compile(rf"\n(?=(?:<{INLINE}\b[^>]*>)*([^\s<>]))")
+LAST_CHARACTER = re.compile(rf"([^\s<>])(?:</{INLINE}>)*\Z")
 UNSPACED_PAIR = re.compile(rf"[{WIDE}][{IDEOGRAPHS}]|[{IDEOGRAPHS}][{WIDE}]|[{WIDE_MARKS}].|.[{WIDE_MARKS}]")
 
 # Han characters belong to an address only where they start a path segment or a value: /wiki/中文
@@ -48,7 +49,12 @@ def _outside(skipped: re.Pattern[str], html: str, change: Callable[[str], str]) 
 
 def _join_lines(html: str) -> str:
     """A browser shows a line break in the source as a space, and Chinese has none between words."""
-    return LINE_BREAK.sub(lambda m: m[1] + m[2] if UNSPACED_PAIR.match(m[1] + m[3]) else m[0], html)
+
+    def joined(line_break: re.Match[str]) -> str:
+        last = LAST_CHARACTER.search(html, max(line_break.start() - 40, 0), line_break.start())
+        return "" if last and UNSPACED_PAIR.match(last[1] + line_break[1]) else "\n"
+
+    return LINE_BREAK.sub(joined, html)
 
 
 def _link_urls(text: str) -> str:

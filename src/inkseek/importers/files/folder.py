@@ -20,7 +20,8 @@ class Folder:
     def file(self, name: str) -> Path | None:
         # macOS saves names decomposed, while people type them composed.
         for spelling in dict.fromkeys((name, *(unicodedata.normalize(f, name) for f in ("NFC", "NFD")))):
-            if (path := self._inside(spelling)) and os.path.isfile(path):  # noqa: PTH113 (it never raises)
+            # Most names that links suggest are no file's, and this test is the quicker one. It never raises.
+            if os.path.isfile(os.path.join(self.root, spelling)) and (path := self._inside(spelling)):  # noqa: PTH113, PTH118
                 return path
         return None
 

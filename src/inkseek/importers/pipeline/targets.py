@@ -41,7 +41,9 @@ class Targets:
             dead[url] = None
             return None
 
-        post.body = move_links(self._reference.sub(self._referred, post.body), move)
+        if REFERENCE in post.body:
+            post.body = self._reference.sub(self._referred, post.body)
+        post.body = move_links(post.body, move)
         post.cover = move(post.cover) or post.cover
         for url in dead:
             remarks = report.missing_images if is_media(url) or url == post.cover else report.broken_links
