@@ -212,3 +212,15 @@ def test_a_theme_with_its_own_pages_covers_and_paging(app, move_in, reader):
 def test_what_its_renderer_adds_to_markdown(move_in, reader, config, body, xpath, expected):
     move_in({"hugo.toml": config, "content/p/a.md": post(body, title="A")})
     assert [text.replace("∗", "*") for text in reader.texts("A", xpath)] == expected
+
+
+def test_tag_addresses_that_only_look_like_ours(move_in, reader):
+    move_in({
+        "hugo.toml": BILINGUAL,
+        "content/posts/a.md": post(title="A", tags=["tea"]),
+        "content/posts/a.zh.md": post("[1](/zh/tags/qa/)", title="甲", tags=["Q&A", "随笔（一）"]),
+        "content/tags/tea/_index.md": post("", url="/topics/tea/"),
+    })  # fmt: skip
+    assert reader.title("/zh/tags/qa/") == reader.title("/zh/tags/qa/page/1/") == "Q&A"
+    assert reader.title(reader.texts("甲", "//a/@href")[0]) == "Q&A"
+    assert (reader.title("/zh/tags/随笔一/"), reader.title("/topics/tea/")) == ("随笔（一）", "tea")

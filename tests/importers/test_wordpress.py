@@ -202,3 +202,13 @@ def test_uploads_that_no_post_links_to_keep_their_addresses(move_in, reader):
     move_in({"export.xml": wxr(*items), **files})
     assert reader.get("/wp-content/uploads/2021/loose.png").data == picture()
     assert reader.misses("/wp-content/uploads/2021/hush.png")
+
+
+@pytest.mark.parametrize("front", ["/index.php", "/archives", "/index.php/archives"])
+def test_lists_below_the_start_of_the_permalinks(move_in, reader, front):
+    tag = '<category domain="post_tag" nicename="tea">Tea</category>'
+    move_in({"export.xml": wxr(item(1, "A", link=f"https://old.example{front}/1", extra=tag))})
+    assert (reader.lands(f"{front}/tag/tea/"), reader.lands(f"{front}/tag/tea/feed")) == (
+        "/en/tags/tea/",
+        "/feed.xml",
+    )

@@ -10,7 +10,7 @@ from inkseek.markup import render
 FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?![^\n`]*`)|~{3,}+)(.*)$", re.M)
 FENCE_MARK = re.compile(r"```.*|~~~.*")  # far quicker to search for than the start of a line
 CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,7}+)(?!`)(?:[^`\n]++|(?!\1(?!`))`++){1,50}+\1")
-MARKUP = re.compile(r"\]\(|\*\*\w|`|</\w+>|<br")
+MARKUP = re.compile(r"\]\(|\*\*\w|`|</\w+>|<(?:br|p|div|img)\b")
 
 
 def split_fences(text: str) -> Iterator[tuple[str, bool]]:

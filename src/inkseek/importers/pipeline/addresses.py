@@ -1,6 +1,6 @@
-"""Who gets each old address, and where the old lists lead."""
+"""Who gets each old address."""
 
-from collections import Counter, defaultdict
+import re
 from urllib.parse import urlsplit
 
 from inkseek.articles import urls
@@ -9,66 +9,15 @@ from inkseek.articles.validation import ID, clean_path
 from inkseek.errors import BadInput
 from inkseek.importers.pipeline.entries import Entry
 from inkseek.importers.pipeline.history import History
-from inkseek.importers.records import Listing, Post
+from inkseek.importers.pipeline.lists import Lists
 from inkseek.importers.report import Remark, Report
 
 
-class Lists:
-    """The lists that the imported posts will fill."""
-
-    def __init__(self) -> None:
-        self.languages: Counter[str] = Counter()
-        self._tags: dict[str, Counter[str]] = defaultdict(Counter)
-        self._years: dict[int, Counter[str]] = defaultdict(Counter)
-
-    def add(self, post: Post) -> None:
-        if post.state != "published":
-            return
-        self.languages[post.lang] += 1
-        if post.kind == "post":
-            for tag in post.tags:
-                self._tags[urls.tag_key(tag)][post.lang] += 1
-            if post.date:
-                self._years[post.date.year][post.lang] += 1
-
-    def length(self, listing: Listing) -> int:
-        """The most posts that the old list can have had."""
-        if listing.kind == "tag":
-            return self._tags.get(urls.tag_key(listing.tag), Counter()).total()
-        return (
-            self._years.get(listing.year, self.languages).total()
-            if listing.kind in ("home", "archive")
-            else 0
-        )
-
-    def nearest(self, listing: Listing, lang: str, default: str) -> str:
-        own = lang if lang in self.languages and lang != default else None
-        match listing.kind:
-            case "tag" if found := _best(self._tags.get(urls.tag_key(listing.tag)), lang):
-                return urls.tag_url(found, listing.tag)
-            case "archive" if found := _best(self._years.get(listing.year), lang):
-                return urls.archive_url(found, listing.year)
-            case "tag" | "tags":
-                return urls.tags_url(own or default)
-            case "archive":
-                return urls.archive_url(own or default)
-            case "feed":
-                return urls.feed_url(own)
-            case "sitemap":
-                return "/sitemap.xml"
-            case "search":
-                return "/search"
-        return urls.home_url(own)
-
-
-def _best(languages: Counter[str] | None, wanted: str) -> str | None:
-    return None if not languages else wanted if wanted in languages else languages.most_common(1)[0][0]
-
-
 class Addresses:
-    def __init__(self, history: History, languages: set[str], report: Report) -> None:
+    def __init__(self, history: History, lists: Lists, languages: set[str], report: Report) -> None:
         self.redirects: dict[str, str] = {}  # to lists and files; those to posts are their aliases
         self._history = history
+        self._lists = lists
         self._languages = languages
         self._report = report
         self._owners: dict[str, Entry] = {}
@@ -85,18 +34,20 @@ class Addresses:
             guessed = (self._claim(entry, path, quiet=True) for path in (*entry.guesses, *filter(None, bare)))
             entry.aliases, entry.guesses = (*entry.aliases, *filter(None, guessed)), ()
 
-    def redirect(self, address: str, url: str) -> None:
+    def redirect(self, address: str, url: str) -> bool:
         """Lead an old address to a list or a file, unless something else answers there."""
         try:
             key = source_key(_cleaned(address))
         except BadInput:
-            return
+            return False
         earlier = self._history.redirects.get(key)
         replaceable = not earlier or (
             url.startswith("/media/") and (earlier.target or "").startswith("/media/")
         )
-        if replaceable and not (key in self._owners or key in self._history.paths or self._is_ours(key)):
+        free = not (key in self._owners or key in self._history.paths or self._is_ours(key))
+        if replaceable and free:
             self.redirects.setdefault(key, url)
+        return free
 
     def post_at(self, address: str) -> Entry | None:
         return self._owners.get(source_key(address))
@@ -140,6 +91,9 @@ class Addresses:
     def _is_ours(self, key: str) -> bool:
         # Another system's /result/7 is no permanent link of ours.
         foreign = key.startswith("/result/") and not ID.fullmatch(key.removeprefix("/result/"))
+        # Hugo's /en/tags/qa has the shape of ours, but here the tag Q&A is at /en/tags/q&a.
+        if (tag := re.fullmatch(r"/([^/]+)/tags/([^/]+)", key)) and tag[1] in self._languages:
+            return self._lists.has_tag(tag[1], tag[2])
         return "?" not in key and not foreign and urls.is_reserved(key, self._languages)
 
 

@@ -9,10 +9,11 @@ from inkseek import limits
 from inkseek.articles import urls
 from inkseek.errors import BadInput
 from inkseek.importers.pipeline import language
-from inkseek.importers.pipeline.addresses import Addresses, Lists
+from inkseek.importers.pipeline.addresses import Addresses
 from inkseek.importers.pipeline.assets import Assets
 from inkseek.importers.pipeline.entries import Entry, identify, pair_translations
 from inkseek.importers.pipeline.history import History
+from inkseek.importers.pipeline.lists import Lists
 from inkseek.importers.pipeline.saving import Saver
 from inkseek.importers.pipeline.site_settings import Proposal
 from inkseek.importers.pipeline.targets import Targets
@@ -70,7 +71,9 @@ class Pipeline:
         ranked = sorted(entries, key=lambda entry: (not entry.public, entry.lang != languages[0]))
         identify(ranked, self._source.format, self._source.identity, history)
         pair_translations(sorted(ranked, key=lambda entry: entry.lang != languages[0]))
-        addresses = Addresses(history, {*languages, *(entry.lang for entry in entries)}, self._report)
+        addresses = Addresses(
+            history, self._lists, {*languages, *(entry.lang for entry in entries)}, self._report
+        )
         addresses.assign(ranked, self._site.folder)
         if not (self._options.dry_run or self._source.native):
             self._update_site(languages, first_import)
@@ -135,12 +138,13 @@ class Pipeline:
     def _redirect_lists(self, addresses: Addresses, default: str) -> None:
         own = {"/": Listing("home"), "/sitemap.xml": Listing("sitemap"), "/feed.xml": Listing("feed")}
         listings = {self._site.folder + path: listing for path, listing in own.items()} | self._site.listings
-        for path, listing in listings.items():
+        bare = {path.removeprefix(self._site.folder): listing for path, listing in listings.items()}
+        for path, listing in (listings | bare).items():
             lang = self._code(listing.lang) or (default if self._site.separate_languages else "")
-            addresses.redirect(path, url := self._lists.nearest(listing, lang, default))
-            if self._site.paging != "page" and (
-                length := self._lists.length(listing)
-            ):  # the site knows /page/2/
+            moved = addresses.redirect(path, url := self._lists.nearest(listing, lang, default))
+            # The site follows /page/2/ by itself, except after an address that looks like one of its own.
+            unusual = self._site.paging != "page" or (moved and urls.is_reserved(path, self._lists.languages))
+            if unusual and (length := self._lists.length(listing)):
                 for number in range(1, length // self._site.page_size + 2):
                     addresses.redirect(f"{path}/{self._site.paging}/{number}", url)
 

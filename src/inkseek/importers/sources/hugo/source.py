@@ -77,7 +77,9 @@ class Hugo(FolderSource):
         post.lang = language.tag if self.site.separate_languages else post.lang
         self._place(post, page, fields)
         if page.is_section and (not body.strip() or self._content.is_list(page)):
-            self.replace_by_list(post, self.site.listings.get(post.path, Listing("home", language.tag)), body)
+            taxonomy, _, term = page.path.partition("/")
+            nearest = Listing("tag" if taxonomy in language.taxonomies else "home", language.tag, term)
+            self.replace_by_list(post, self.site.listings.get(post.path, nearest), body)
             return None
         post.body += self._body(page, fields, body)
         post.title = post.title or posixpath.basename(page.path)
@@ -186,7 +188,8 @@ class Hugo(FolderSource):
             listing = (
                 Listing("archive", language.tag, year=int(year[1])) if year else Listing("home", language.tag)
             )
-            self._add_list(self._sections.locate(place), listing)
+            for older in (True, False):
+                self._add_list(replace(self._sections.locate(place), older=older), listing)
 
     def _add_list(self, place: Place, listing: Listing) -> None:
         path = self.address(permalink(place))

@@ -16,7 +16,7 @@ from inkseek.importers.records import Listing, Post, host_of
 from inkseek.importers.report import Report
 from inkseek.importers.sources.source import FolderSource
 from inkseek.importers.sources.wordpress.content import Attachment, Content
-from inkseek.importers.sources.wordpress.lists import Lists, Terms, lists_of_post
+from inkseek.importers.sources.wordpress.lists import Lists, Terms, front_of, lists_of_post
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
 from inkseek.importers.sources.wordpress.wxr import Node, read_channel
 
@@ -134,7 +134,8 @@ class WordPress(FolderSource):
                 folders = (f"/{old}".replace("-", "/")[: len(dated[0])] for old in item.meta("_wp_old_date"))
                 post.guesses += [post.path.replace(dated[0], old, 1) for old in folders]
             pages = range(2, item["content"].count("<!--nextpage-->") + 2)
-            post.guesses += [f"{post.path.rstrip('/')}/{number}" for number in pages]
+            below = [*pages, *("feed", "comment-page-1") * bool(post.comments)]
+            post.guesses += [f"{post.path.rstrip('/')}/{part}" for part in below]
         post.guesses += self._attachment_pages.get(id, [])
 
     def _add_terms(self, post: Post, item: Node) -> None:
@@ -152,14 +153,15 @@ class WordPress(FolderSource):
             slugs.get("post_translations", ""),
         )  # Polylang
         self.site.separate_languages |= bool(post.lang)
+        front = front_of(post.path.removeprefix(self.site.folder))
         for taxonomy, slug, text in terms:
             kind, name = TAXONOMIES.get(taxonomy), html.to_text(text)
             if kind and name.lower() not in ("uncategorized", "未分类"):
                 post.tags.append(name)
             if kind and slug and post.public:
-                self._add_lists(self._terms.lists(kind, slug, Listing("tag", post.lang, name)))
+                self._add_lists(self._terms.lists(kind, slug, Listing("tag", post.lang, name), front))
         if post.public and post.date:
-            self._add_lists(lists_of_post(post.date, item["creator"], post.lang))
+            self._add_lists(lists_of_post(post.date, item["creator"], post.lang, front))
 
     def _add_lists(self, lists: Lists) -> None:
         self.site.listings.update((self.address(path), listing) for path, listing in lists)
