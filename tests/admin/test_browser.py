@@ -87,17 +87,41 @@ def test_text_survives_a_closed_tab(app, site, page, is_new):
     eventually(lambda: saved_bodies(app) == ["Written on a train"])
 
 
-def test_text_survives_an_expired_login(app, site, page):
-    text = open_editor(page, site)
+def test_text_survives_an_expired_login_in_every_tab(app, site, page):
+    editors = {tab: open_editor(tab, site) for tab in (page, page.context.new_page())}
     app.logins.end(app.logins.all()[0].id)
     page.context.clear_cookies()
-    text.fill("Still typing")
-    dialog = page.get_by_role("dialog")
-    dialog.get_by_label("User name").fill(NAME)
-    dialog.get_by_label("Password").fill(PASSWORD)
-    press(dialog, "Log in")
-    expect(page.locator("#status")).to_have_text("Saved")
-    assert saved_bodies(app) == ["Still typing"]
+    for tab, text in editors.items():
+        text.fill("Still typing")
+        dialog = tab.get_by_role("dialog")
+        dialog.get_by_label("User name").fill(NAME)
+        dialog.get_by_label("Password").fill(PASSWORD)
+        press(dialog, "Log in")
+        expect(tab.locator("#status")).to_have_text("Saved")
+    editors[page].fill("And on")
+    eventually(lambda: sorted(saved_bodies(app)) == ["And on", "Still typing"])
+
+
+def test_a_script_on_a_readers_page_cannot_use_the_login(app, site, page):
+    draft = publish(app, "Secret plans", status="draft")
+    page.goto(site.url)
+    assert "Secret" not in page.evaluate("fetch('/admin/articles').then((reply) => reply.text())")
+    session = page.evaluate("fetch('/admin/session').then((reply) => reply.json())")
+    page.evaluate(
+        "(token) => fetch('/admin/keys', {method: 'POST', headers: {'X-CSRF-Token': token}})",
+        session["csrf_token"],
+    )
+    assert app.keys.all() == []
+
+    page.goto(f"{site.url}/admin/articles/{draft.id}/preview")
+    expect(page.locator("h1")).to_have_text("Secret plans")
+
+
+def test_a_new_secret_link_is_in_view(app, site, page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    open_editor(page, site, f"{publish(app, 'Tea', status='draft').id}?pane=details")
+    press(page, "Make a secret link")
+    expect(page.locator("#preview-link")).to_be_in_viewport()
 
 
 def test_the_second_tab_gets_a_conflict(app, site, page):

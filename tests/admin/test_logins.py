@@ -71,7 +71,14 @@ def test_every_address_needs_a_login_and_every_post_a_token(author):
             assert author.post(path, {"Sec-Fetch-Site": "cross-site"}).status_code == 403, path
     assert open_to_all == {
         f"admin.{name}"
-        for name in ("static", "login.log_in", "login.session", "login.set_up", "previews.shared")
+        for name in (
+            "static",
+            "login.log_in",
+            "login.session",
+            "login.set_up",
+            "previews.shared",
+            "previews.pane",
+        )
     }
 
 
@@ -160,3 +167,12 @@ def test_guessing_from_many_addresses_leaves_each_few_tries(make_settings):
         neighbours = [someone.another(f"2001:db8:ffff::{number}") for number in range(4)]
         assert [each.log_in(password="guess").status_code for each in neighbours] == [401, 401, 401, 429]
         assert someone.another("192.0.2.7").log_in().status_code == 303
+
+
+@pytest.mark.embedded
+def test_a_login_counts_for_a_visit_and_not_for_a_frame(author):
+    def status(destination):
+        headers = {"Sec-Fetch-Dest": destination, "Sec-Fetch-Mode": "navigate"}
+        return author.get("/admin/", headers=headers).status_code
+
+    assert [status(each) for each in ("document", "empty", "iframe", "object")] == [200, 200, 303, 303]

@@ -17,7 +17,8 @@ from inkseek import limits
 from inkseek.articles.library import Articles
 from inkseek.articles.model import Article, ArticleInput, Status
 from inkseek.articles.revisions import Revision, Revisions, record_content
-from inkseek.errors import BadInput, Conflict, TooLarge
+from inkseek.articles.validation import check_size
+from inkseek.errors import BadInput, Conflict
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.articles import articles
@@ -144,8 +145,7 @@ class Drafts:
             return self.save(id, content, bare.basis, automatic=automatic)
 
     def _set_aside(self, article: Article, content: ArticleInput, basis: Basis) -> Edit:
-        if len(msgspec.json.encode(content)) > limits.DOCUMENT_BYTES:
-            raise TooLarge(f"An article may take {limits.DOCUMENT_BYTES // limits.MB} MB.")
+        check_size(content)
         stamp = "" if content == article.as_input() else secrets.token_hex(8)
         row = {"article_id": article.id, "base_version": basis.version, "stamp": stamp}
         with self._store.write(lock=ARTICLES) as tx:

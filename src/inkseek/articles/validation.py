@@ -21,14 +21,7 @@ EARLIEST, LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9998, 1, 1, tzinfo=UT
 
 
 def clean(given: ArticleInput, default_language: str) -> ArticleInput:
-    try:
-        size = len(msgspec.json.encode(given))
-    except UnicodeEncodeError:
-        raise BadInput("The article holds half of a surrogate pair, which is not text") from None
-    if size > limits.DOCUMENT_BYTES:
-        raise TooLarge(
-            f"An article may take {limits.DOCUMENT_BYTES // limits.MB} MB; this takes {size:,} bytes"
-        )
+    check_size(given)
     lines = {name: _one_line(getattr(given, name)) for name in ONE_LINE_FIELDS}
     for name in ("title", "subtitle", "author"):
         if len(lines[name]) > limits.TITLE_CHARS:
@@ -46,6 +39,17 @@ def clean(given: ArticleInput, default_language: str) -> ArticleInput:
         publish_at=given.publish_at and _clean_time(given.publish_at),
         translation_of=check_id(given.translation_of) if given.translation_of else None,
     )
+
+
+def check_size(given: ArticleInput | str) -> None:
+    try:
+        size = len(msgspec.json.encode(given))
+    except UnicodeEncodeError:
+        raise BadInput("The article holds half of a surrogate pair, which is not text") from None
+    if size > limits.DOCUMENT_BYTES:
+        raise TooLarge(
+            f"An article may take {limits.DOCUMENT_BYTES // limits.MB} MB; this takes {size:,} bytes"
+        )
 
 
 def check_id(id: str) -> str:

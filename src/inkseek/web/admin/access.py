@@ -33,7 +33,10 @@ def is_logged_in(app: "Inkseek", cookie_header: str) -> bool:
 def guard() -> None:
     if request.endpoint == "admin.static":
         return
-    g.login = current().logins.find(request.cookies.get(cookies.LOGIN, ""))
+    secret = request.cookies.get(cookies.LOGIN, "")
+    # Readers' pages share this origin, so the cookie also goes with whatever a snippet's scripts ask for.
+    is_ours = _is_visit() or same(request.headers.get("X-CSRF-Token", ""), csrf_token_of(secret))
+    g.login = current().logins.find(secret) if is_ours else None
     if not g.login and current_app.view_functions[request.endpoint or ""] not in OPEN_VIEWS:
         raise Unauthorized("Your login has expired.")
     largest = limits.BODY_BYTES if g.login else limits.ANONYMOUS_BODY_BYTES
@@ -51,12 +54,22 @@ def device() -> str:
 
 
 def csrf_token() -> str:
-    secret = request.cookies[cookies.LOGIN] if g.get("login") else device()
+    return csrf_token_of(request.cookies[cookies.LOGIN] if g.get("login") else device())
+
+
+def csrf_token_of(secret: str) -> str:
     return sha256(f"csrf {secret}".encode()).hexdigest()
 
 
 def same(given: str, expected: str) -> bool:
     return secrets.compare_digest(given.encode(errors="replace"), expected.encode())
+
+
+def _is_visit() -> bool:
+    """Whether the answer becomes a tab's page, which no script on another page can read."""
+    destination = request.headers.get("Sec-Fetch-Dest", "document")
+    through_service_worker = destination == "empty" and request.headers.get("Sec-Fetch-Mode") == "navigate"
+    return destination == "document" or through_service_worker
 
 
 def _check_csrf() -> None:

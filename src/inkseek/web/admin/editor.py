@@ -107,7 +107,7 @@ def _follow_up(edit: Edit, action: str) -> tuple[str, str]:
             return _("The changes are discarded. They remain in the history."), editor
         case "share":
             PreviewLinks(app.store).create(article.id)
-            return "", f"{editor}?pane=details"
+            return "", f"{editor}?pane=details&shared"
         case "unshare":
             PreviewLinks(app.store).revoke(article.id)
             return _("The preview link no longer works."), f"{editor}?pane=details"

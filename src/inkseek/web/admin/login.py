@@ -7,7 +7,7 @@ from inkseek.accounts.logins import AGE_LIMIT
 from inkseek.accounts.users import canonical_name
 from inkseek.errors import BadInput, Forbidden, Unauthorized
 from inkseek.web.admin import cookies, throttle
-from inkseek.web.admin.access import csrf_token, open_to_all, same
+from inkseek.web.admin.access import csrf_token, csrf_token_of, open_to_all, same
 from inkseek.web.admin.failures import attempt, wants_json
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import GET_AND_POST, done, link, page
@@ -21,8 +21,8 @@ routes = Blueprint("login", __name__)
 def log_in() -> ResponseReturnValue:
     if request.method == "POST":
         with attempt():
-            _start_login(_authenticated())
-            return jsonify({}) if wants_json() else done(to=_destination())
+            secret = _start_login(_authenticated())
+            return jsonify(csrf_token=csrf_token_of(secret)) if wants_json() else done(to=_destination())
     elif g.login:
         return done(to=_destination())
     return page("login.html", has_users=bool(current().users.all()))
@@ -31,7 +31,7 @@ def log_in() -> ResponseReturnValue:
 @routes.get("/session")
 @open_to_all
 def session() -> ResponseReturnValue:
-    """Lets an open editor carry on after its login has been renewed."""
+    """Gives an open editor, whose login has expired, the token to log in with."""
     return jsonify(logged_in=bool(g.login), csrf_token=csrf_token())
 
 
@@ -77,12 +77,17 @@ def _authenticated() -> str:
     return name
 
 
-def _start_login(name: str) -> None:
-    logins = current().logins
-    if g.login:
-        logins.end(g.login.id)
+def _start_login(name: str) -> str:
+    """A login that the browser has for this user is kept, so that its other tabs go on working."""
+    logins, secret = current().logins, request.cookies.get(cookies.LOGIN, "")
+    held = logins.find(secret)
+    if not held or held.user_name != name:
+        if held:
+            logins.end(held.id)
+        secret = logins.start(name, request.user_agent.string)
     throttle.note_success(name)
-    cookies.put(cookies.LOGIN, logins.start(name, request.user_agent.string), AGE_LIMIT)
+    cookies.put(cookies.LOGIN, secret, AGE_LIMIT)
+    return secret
 
 
 def _destination() -> str:

@@ -4,10 +4,11 @@ from flask import Blueprint, Response, jsonify, request
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
-from inkseek import limits, markup
+from inkseek import markup
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.previews import PreviewLinks
-from inkseek.errors import NotFound, TooLarge
+from inkseek.articles.validation import check_size
+from inkseek.errors import NotFound
 from inkseek.web.admin.access import open_to_all
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import page
@@ -25,6 +26,7 @@ PANE_POLICY = (
 
 
 @routes.get("/pane")
+@open_to_all  # it is empty, and a frame has no login
 def pane() -> ResponseReturnValue:
     response = page("pane.html", prose=theme_of(current()).asset_url("prose.css", request.script_root))
     response.headers["Content-Security-Policy"] = PANE_POLICY
@@ -34,8 +36,7 @@ def pane() -> ResponseReturnValue:
 @routes.post("/render")
 def render() -> ResponseReturnValue:
     app, form = current(), request.form
-    if len(body := form.get("body", "")) > limits.DOCUMENT_BYTES:
-        raise TooLarge(f"An article may take {limits.DOCUMENT_BYTES // limits.MB} MB.")
+    check_size(body := form.get("body", ""))
     rendered = markup.render(
         body, images=app.media.describe, title=form.get("title", ""), lang=form.get("lang", "")
     )

@@ -44,7 +44,8 @@ async function refresh(selector, url) {
   refreshing?.abort();
   refreshing = new AbortController();
   try {
-    const html = await (await fetch(url, { signal: refreshing.signal })).text();
+    const headers = { "X-CSRF-Token": document.querySelector("[name=csrf_token]").value };
+    const html = await (await fetch(url, { headers, signal: refreshing.signal })).text();
     const fresh = new DOMParser().parseFromString(html, "text/html").querySelector(selector);
     if (fresh) document.querySelector(selector).replaceWith(fresh);
     else location.reload(); // the login has expired

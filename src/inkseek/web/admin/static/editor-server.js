@@ -80,8 +80,7 @@ dialog.addEventListener("submit", async (event) => {
   const problem = dialog.querySelector("[role=alert]");
   try {
     await renewToken();
-    await ask("/login", new URLSearchParams(new FormData(event.target)));
-    await renewToken();
+    fields.csrf_token.value = (await ask("/login", new URLSearchParams(new FormData(event.target)))).csrf_token;
     event.target.reset();
     problem.hidden = true;
     dialog.close("logged in");
