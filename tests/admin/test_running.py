@@ -8,6 +8,8 @@ from babel.messages.pofile import read_po
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 import inkseek.web.admin
+from inkseek.articles.model import ArticleInput
+from inkseek.articles.writing import Write
 from inkseek.web.admin.failures import TRANSLATED
 from tests.admin.author import JSON, PAGES, alert, parse, png
 from tests.support import eventually, publish
@@ -32,6 +34,14 @@ def test_the_list_filters_and_searches_every_state(app, author):
     assert titles(author, "q=eviction&state=trashed") == ["Old eviction"]
     assert titles(author, "q=eviction&language=zh") == []
     assert app.statistics.top() == []
+
+
+def test_an_old_draft_is_found_by_any_of_its_words_in_any_case(app, author):
+    publish(app, "Été", "Привет (c++)", subtitle="Lyon", summary="A diary", tags=["旅行"], status="draft")
+    app.articles.save_many([Write(input=ArticleInput(title="Newer")) for _ in range(400)])
+    for words in ("été", "ПРИВЕТ", "(C%2B%2B)", "lyon+diary+旅行"):
+        assert titles(author, f"q={words}") == ["Été"], words
+    assert titles(author, "q=lyon+paris") == titles(author, "q=l.on") == []
 
 
 @pytest.mark.parametrize("query", ["", "q=note&"])
@@ -90,6 +100,14 @@ def test_settings_reach_the_site(author):
     assert "<em>Bye</em>" in home.text
     assert "stats.example.org" in home.headers["Content-Security-Policy"]
     assert "stats.example.org" not in author.get("/admin/").headers["Content-Security-Policy"]
+
+
+def test_a_language_with_published_articles_stays(app, author):
+    article = publish(app, "茶", lang="zh")
+    assert "zh" in alert(author.post("/admin/settings", languages="en"))
+    assert author.get("/zh/archive/").status_code == 200
+    app.articles.delete(article.id)
+    assert author.post("/admin/settings", languages="en").status_code == 303
 
 
 def test_redirects(app, author):

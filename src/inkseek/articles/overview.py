@@ -1,10 +1,11 @@
 """The author's list: articles in every state, the last changed first."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Text, cast, func, select
+from sqlalchemy import ColumnElement, Text, cast, func, or_, select
 
 from inkseek.articles import urls
 from inkseek.articles.model import State
@@ -12,9 +13,7 @@ from inkseek.store import Store
 from inkseek.store.tables.articles import article_texts, articles
 from inkseek.store.tables.editing import working_drafts
 
-# The search index holds only published articles. Of the others, these many are searched by their text too.
-TEXTS_SEARCHED = 300
-UNINDEXED = ("draft", "scheduled", "unlisted")
+UNINDEXED = ("draft", "scheduled", "unlisted")  # and the trash; the search index has the rest
 
 NEWEST = (articles.c.updated_at.desc(), articles.c.id.desc())
 
@@ -58,6 +57,11 @@ class Overview:
                 connection.execute(select(articles.c.state, func.count()).group_by(articles.c.state)).all()
             )
 
+    def published_languages(self) -> set[str]:
+        query = select(articles.c.lang).where(articles.c.state == "published").distinct()
+        with self._store.read() as connection:
+            return set(connection.scalars(query))
+
     def newest(self, filter: Filter, *, limit: int, offset: int = 0) -> list[str]:
         query = select(articles.c.id).where(*filter.conditions()).order_by(*NEWEST)
         with self._store.read() as connection:
@@ -67,20 +71,18 @@ class Overview:
         """Those that are not published and hold every word of `text`."""
         among = filter.conditions()
         among.append(articles.c.state != "published" if filter.state else articles.c.state.in_(UNINDEXED))
-        recent = select(articles.c.id).where(*among).order_by(*NEWEST).limit(TEXTS_SEARCHED)
-        everything = articles.c.title + " " + cast(articles.c.tags, Text) + " " + article_texts.c.text
-        by_text = (
-            select(articles.c.id)
-            .join(article_texts)
-            .where(articles.c.id.in_(recent), *_holds(everything, text))
+        parts = (
+            *articles.c["title", "subtitle"],
+            cast(articles.c.tags, Text),
+            *article_texts.c["summary", "text"],
         )
-        by_title = select(articles.c.id).where(*among, *_holds(articles.c.title, text)).order_by(*NEWEST)
+        # A regular expression, because SQLite's LIKE knows the capitals of ASCII alone.
+        words = [
+            or_(*(part.regexp_match(f"(?i){re.escape(word)}") for part in parts)) for word in text.split()
+        ]
+        query = select(articles.c.id).join(article_texts).where(*among, *words).order_by(*NEWEST)
         with self._store.read() as connection:
-            found = [
-                *connection.scalars(by_title.limit(limit)),
-                *connection.scalars(by_text.order_by(*NEWEST)),
-            ]
-        return list(dict.fromkeys(found))[:limit]
+            return list(connection.scalars(query.limit(limit)))
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
         """Those that exist, in the order given."""
@@ -90,7 +92,3 @@ class Overview:
             rows = connection.execute(query.outerjoin(working_drafts).where(articles.c.id.in_(ids)))
             found = {row.id: Row(**row._asdict()) for row in rows}
         return [found[id] for id in ids if id in found]
-
-
-def _holds(column: ColumnElement[str], text: str) -> list[ColumnElement[bool]]:
-    return [column.icontains(word, autoescape=True) for word in text.split()]

@@ -8,7 +8,9 @@ from zoneinfo import available_timezones
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
+from inkseek.articles.overview import Overview
 from inkseek.articles.site import MenuItem, SiteSettings
+from inkseek.articles.validation import clean_language
 from inkseek.errors import BadInput
 from inkseek.web.admin.failures import attempt
 from inkseek.web.admin.language import _
@@ -45,7 +47,11 @@ def _changes(site: SiteSettings) -> dict[str, Any]:
     for name in ("titles", "descriptions", "footers"):
         typed = {lang: form[f"{name}.{lang}"] for lang in site.languages if f"{name}.{lang}" in form}
         changes[name] = {lang: text for lang, text in (getattr(site, name) | typed).items() if text}
-    languages = re.findall(r"[^\s,，、]+", form.get("languages", ""))
+    languages = [clean_language(code) for code in re.findall(r"[^\s,，、]+", form.get("languages", ""))]
+    if dropped := Overview(current().store).published_languages().difference(languages):
+        # Their lists and tag pages would be gone.
+        message = _("Published articles are in %(languages)s, so it must stay among the languages.")
+        raise BadInput(message % {"languages": ", ".join(sorted(dropped))})
     return changes | {"menu": menu, "languages": languages, "mixed_languages": "mixed_languages" in form}
 
 
