@@ -72,6 +72,22 @@ def test_formulas_become_mathml():
     assert page.xpath("//pre")[0].text_content() == "$$\nkept\n$$\n"
 
 
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "$`a=b`$",
+        "\\begin{align}\na\n=b\n\\end{align}",
+        "$$\n\\begin{equation}\na=b\n\\end{equation}\n$$",
+        "So $$\n\\begin{align}\na=b\n\\end{align}\n$$",
+    ],
+)
+def test_other_ways_to_mark_a_formula(markdown):
+    assert [text.removesuffix("(1)") for text in texts(f"{markdown}\n\n$$\nc\n$$", "//math | //pre")] == [
+        "a=b",
+        "c",
+    ]
+
+
 def test_a_broken_formula_shows_its_source():
     assert texts("$x^^2 \\left($", "//code") == ["x^^2 \\left("]
 

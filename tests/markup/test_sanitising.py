@@ -55,7 +55,7 @@ def test_an_unclosed_frame_swallows_nothing():
     assert render('<iframe src="https://example.org">\n\nStill here').text == "Still here"
 
 
-@pytest.mark.parametrize("markdown", ["<div>" * 50_000, "> " * 5_000 + "<b>" * 5_000])
+@pytest.mark.parametrize("markdown", ["<div>" * 50_000, "> " * 5_000 + "<b>" * 5_000, ">" * 500_000], ids=len)
 def test_endless_nesting_is_refused(markdown):
     with pytest.raises(TooLarge, match="nests more than"):
         render(markdown)

@@ -12,7 +12,7 @@ FENCED = re.compile(r'<pre><code class="language-math">([^<]*)</code></pre>')
 # What lies between two prices (5$，另一个6$) or two shell variables ($HOME/$USER).
 NOT_A_FORMULA = re.compile(rf"[^\\_^=]*[{WIDE}][^\\_^=]*|\{{?[A-Z_]{{3,}}\}}?[^\w)\]}}|']+")
 UNSUPPORTED = re.compile(r"\\(?:nonumber|notag|label\{[^{}]*\}|(?:begin|end)\{equation\*?\})")
-ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|eqnarray\*?)\}")
+ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|(?:eqnarray|gather|multline)\*?)\}")
 LONGEST_FORMULA = 10_000
 
 

@@ -31,16 +31,19 @@ LONE_TAG = re.compile(r"\n\n(?=<(?:br|img)\b[^<>\n]*>[ \t]*\n[^<\s])", re.IGNORE
 
 DEFINITION = re.compile(r"\n[ \t>]*+:[ \t]")
 FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?!.*`)|~{3,})(.*)")
-FORMULA_EDGE = re.compile(r"([ \t>]*)(\$\$|\\\[|\\\])[ \t]*")
+FORMULA_EDGE = re.compile(
+    r"([ \t>]*)(\$\$|\\[\[\]]|\\(?:begin|end)\{(?:equation|align|gather|eqnarray|multline)\*?\})[ \t]*"
+)
 QUOTED_FORMULA = re.compile(r'<code( data-math-style="inline">[^<]*)</code>')  # written as $`x`$
-FORMULA_ENDS = {"$$": "$$", r"\[": r"\]"}
 
 
 def parse(markdown: str) -> str:
     source = markdown.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if len(DEFINITION.findall(source)) > limits.DEFINITION_COUNT:  # comrak's time for them is quadratic
         raise TooLarge(f"A text may hold {limits.DEFINITION_COUNT} definitions (lines that start with ':').")
-    if "$$" in source or "\\[\n" in source:
+    if ">" * limits.HTML_DEPTH in source:  # and for these
+        raise TooLarge(f"The text nests more than {limits.HTML_DEPTH} quotations.")
+    if "$$" in source or "\\[\n" in source or "\\begin{" in source:
         source = _fence_formulas(source)
     source = LONE_TILDE.sub(MASKS["~"], source)
     source = LONE_TAG.sub("\n\n" + MASKS[""], source)
@@ -60,7 +63,7 @@ def _mask_url(url: re.Match[str]) -> str:
 def _fence_formulas(source: str) -> str:
     """Turn formulas on lines of their own into code fences, or a line like `=` in one makes a heading."""
     lines = source.split("\n")
-    fence = ""
+    fence, in_dollars = "", False
     opened: tuple[int, re.Match[str]] | None = None
     for number, line in enumerate(lines):
         if mark := FENCE.match(line):
@@ -69,18 +72,20 @@ def _fence_formulas(source: str) -> str:
                 fence = mark[1]
             elif mark[1].startswith(fence) and not mark[2].strip():
                 fence = ""
-        elif fence:
+        elif fence or (in_dollars and "$$" not in line and line.strip()):
             continue
-        elif edge := FORMULA_EDGE.fullmatch(line):
-            if opened and FORMULA_ENDS[opened[1][2]] == edge[2]:
+        elif not in_dollars and (edge := FORMULA_EDGE.fullmatch(line)):
+            if opened and opened[1][2].replace("[", "]").replace("begin", "end") == edge[2]:
                 start, indent = opened[0], opened[1][1]
                 if _may_start_block(lines, start, indent):
-                    lines[start], lines[number] = f"{indent}```math", f"{indent}```"
+                    kept = "{" in edge[2]  # an environment's own lines are part of the formula
+                    lines[start] = f"{indent}```math" + f"\n{lines[start]}" * kept
+                    lines[number] = f"{line}\n" * kept + f"{indent}```"
                 opened = None
-            elif edge[2] in FORMULA_ENDS:
+            elif edge[2] in ("$$", "\\[") or ("begin" in edge[2] and not opened):
                 opened = number, edge
-        elif "$$" in line:
-            opened = None
+        elif "$$" in line or in_dollars:  # a formula that shares its first line is the parser's own
+            opened, in_dollars = None, not (in_dollars or opened) and line.count("$$") % 2 == 1
     return "\n".join(lines)
 
 
