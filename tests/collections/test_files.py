@@ -164,6 +164,11 @@ def test_an_array_is_read_across_chunks(read):
     assert read("a.json", json.dumps(many)) == many
 
 
+def test_an_exported_document_keeps_its_id(tmp_path):
+    (file := tmp_path / "a.jsonl").write_text('{"_id": "a/1", "name": "Dune"}')
+    assert [id for _, id, _ in read_file(file, FileOptions(), {})] == ["a/1"]
+
+
 def test_a_pipe_is_read_like_a_file(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_bytes, args=[CSV.encode()]).start()

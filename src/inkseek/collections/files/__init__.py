@@ -34,7 +34,7 @@ class FileOptions(Struct, frozen=True):
     format: Format | None = None
     encoding: str = "utf-8"
     spelling: Spelling = Spelling()
-    id_field: str | None = None  # None takes `id`, in whichever case the file writes it
+    id_field: str | None = None  # None takes `id`, in whichever case the file writes it, or else `_id`
 
 
 def read_file(
@@ -50,7 +50,8 @@ def read_file(
         line = 0
         for line, source in found:
             if id_field is None:
-                id_field = next((name for name in ("id", "ID", "Id") if name in source), "id")
+                named = (name for name in ("id", "ID", "Id") if name in source)
+                id_field = next(named, "_id" if isinstance(source.get("_id"), str) else "id")
             id = source.get(id_field)
             if id is None and options.id_field:
                 raise BadInput(f"Line {line} has no {id_field!r} to be its id")
