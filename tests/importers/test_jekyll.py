@@ -139,6 +139,7 @@ def test_a_theme_with_picture_folders_galleries_and_authors(move_in, reader):
         ("## Tea\n{: .wide #cha}", "//h2/@id", ["cha"]),
         ("So $$ a $$ is\n\n$$ b $$", "//math/@display", ["inline", "block"]),
         ("| a | b |\n| c | d |\n|===\n| e | f |", "//td", list("abcdef")),
+        ("| a | b |\n|-|-|\n| `x|y` | z |", "//td", ["x|y", "z"]),
         ("| a | b |\n|---+---|\n| c | d |", "//th", ["a", "b"]),
     ],
 )

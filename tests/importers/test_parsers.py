@@ -15,119 +15,16 @@ from inkseek.importers.files import frontmatter
 from inkseek.markup import render
 from tests.importers.blogs import ghost, item, wxr
 
-PIECES = (
-    *(
-        "{{<",
-        ">}}",
-        "{{%",
-        "%}}",
-        "{{</*",
-        "*/>}}",
-        "{%",
-        "%}",
-        "{{",
-        "}}",
-        "{:",
-        "/",
-        "end",
-        "=",
-        '"',
-        "'",
-        "|",
-        ",",
-    ),
-    *(
-        "{{< tip >}}",
-        "{{< /tip >}}",
-        "{% note %}",
-        "{% endnote %}",
-        "{% raw %}",
-        "{% endraw %}",
-        "[code]",
-        "[/code]",
-    ),
-    *(
-        "figure",
-        "ref",
-        "img",
-        "link",
-        "include",
-        "include_code",
-        "post_link",
-        "assign",
-        "gallery",
-        "caption",
-        "x",
-    ),
-    *(
-        "<p>",
-        "</p>",
-        "<pre>",
-        "<a href=",
-        "<img src=",
-        "<!--",
-        "-->",
-        "<",
-        ">",
-        "[",
-        "]",
-        "](",
-        ")",
-        "![",
-        "//",
-        "#",
-    ),
-    *(
-        " ",
-        " ",
-        "\n",
-        "\n\n",
-        "    ",
-        "- ",
-        "> ",
-        "`",
-        "```",
-        "$$",
-        "\\",
-        "%",
-        "?",
-        "..",
-        "a.png",
-        "茶",
-        "²",
-        "1",
-    ),
-)
-KEYS = (
-    "title",
-    "date",
-    "tags",
-    "categories",
-    "slug",
-    "url",
-    "permalink",
-    "aliases",
-    "cover",
-    "lang",
-    "build",
-    "params",
-)
-VALUES = (
-    "",
-    "~",
-    "x",
-    "[]",
-    "{}",
-    "[[a], {b: c}]",
-    "{a: [1]}",
-    "true",
-    "0",
-    "../..",
-    "//x",
-    "http://[",
-    "%00",
-    "a:b",
-)
+MARKS = r"""
+    {{< >}} {{% %}} {{</* */>}} {% %} {{ }} {: {# #} {.a / end = " ' | |- , [code] [/code] figure ref img
+    link include include_code post_link assign gallery caption if else page.title == x <p> </p> <pre>
+    <!-- --> < > [ ] ]( ) ![ [!tip] // # ` ``` $$ $latex \ \( \) % ? .. a.png &#8; 茶 ² 1"""
+PIECES = (*MARKS.split(), "<a href=", "<img src=", " ", " ", "\n", "\n\n", "    ", "- ", "> ")
+PIECES += ("{{< tip >}}", "{{< /tip >}}", "{% note %}", "{% endnote %}", "{% raw %}", "{% endraw %}")
+KEYS = ("title", "date", "tags", "categories", "slug", "url", "permalink", "aliases", "cover", "lang")
+KEYS += ("build", "params", "math", "resources", "photos")
+VALUES = ("", "~", "x", "[]", "{}", "[[a], {b: c}]", "{a: [1]}", "true", "0", "../..", "//x", "http://[")
+VALUES += ("%00", "a:b")
 VALUES += ("2020-13-01", "0001-01-02", "9999-12-31 23:59 -1200", "!!binary eA==", '"\\0"', '"\\ud800"')
 
 soup = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)

@@ -75,3 +75,9 @@ class Folder:
             return None
         path = Path(os.path.realpath(self.root / name))
         return path if path.is_relative_to(self.root) else None
+
+
+def ancestors(path: str) -> list[str]:
+    """The folders above a path, from the top, which is ""."""
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in range(len(parts))] if path else []

@@ -66,7 +66,8 @@ class Plain(FolderSource):
                 body[heading.end() :].lstrip("\n"),
             )
         post.title = post.title or stem
-        post.body += markdown.outside_code(dialects.standard(body, fields), partial(self._prose, name))
+        body = dialects.with_loose_html(dialects.standard(body, fields))
+        post.body += markdown.outside_code(body, partial(self._prose, name))
         if {"drafts", "_drafts"}.intersection(parent.lower().split("/")):
             post.status = "draft"
         if fields.text("type") == "page" or fields.text("layout") == "page":

@@ -58,6 +58,9 @@ class Source(ABC):
         path = posixpath.normpath("/" + joined.lstrip("/"))
         return path + "/" * (joined.endswith("/") and path != "/")
 
+    def alias(self, written: str) -> str:
+        return written if "://" in written else self.address(written)
+
 
 class FolderSource(Source):
     def __init__(self, folder: Folder, options: Options, report: Report) -> None:

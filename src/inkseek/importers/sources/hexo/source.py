@@ -16,7 +16,7 @@ from inkseek.importers import dialects, html, markdown
 from inkseek.importers.dates import parse_date, time_zone
 from inkseek.importers.fields import Fields, count, texts
 from inkseek.importers.files import frontmatter
-from inkseek.importers.files.folder import Folder
+from inkseek.importers.files.folder import Folder, ancestors
 from inkseek.importers.files.frontmatter import Table
 from inkseek.importers.options import Options
 from inkseek.importers.records import Listing, ListKind, Post, site_url
@@ -95,7 +95,11 @@ class Hexo(FolderSource):
             top, inside = self._place(name)
             path = posixpath.join(top, inside)
             is_text = name.lower().endswith(TEXTS)
-            owner = next((folder for folder in _folders(name) if folder in stems), None) if top else None
+            owner = (
+                next((folder for folder in reversed(ancestors(name)) if folder in stems), None)
+                if top
+                else None
+            )
             if "/_" in f"/{inside}" or self._matches(path, "exclude", "ignore"):
                 if is_text:
                     self.report.skip(name, "Hexo leaves out what is excluded or starts with an underscore")
@@ -140,7 +144,7 @@ class Hexo(FolderSource):
         post.title = post.title or posixpath.basename(posixpath.splitext(inside)[0].removesuffix("/index"))
         photos = (url for url in texts(fields.get("photos")) if url != post.cover)
         post.body += "".join(f"{markdown.image(url)}\n\n" for url in photos) + self._body(name, fields, body)
-        post.aliases = [alias if "://" in alias else self.address(alias) for alias in post.aliases]
+        post.aliases = list(map(self.alias, post.aliases))
         post.folders = [posixpath.splitext(name)[0], posixpath.dirname(name)]
         locked = texts(self._config.get("encrypt.tags"))
         if top == "_drafts" or any(tag in locked for tag in post.tags):
@@ -211,8 +215,3 @@ class Hexo(FolderSource):
     def _add_list(self, setting: str, kind: ListKind, path: str = "", tag: str = "", year: int = 0) -> None:
         folder = self._config.text(setting)
         self.site.listings[self.address(folder, path, "/")] = Listing(kind, tag=tag, year=year)
-
-
-def _folders(name: str) -> Iterator[str]:
-    while name := posixpath.dirname(name):
-        yield name

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from inkseek.importers.fields import texts
-from inkseek.importers.files.folder import Folder
+from inkseek.importers.files.folder import Folder, ancestors
 from inkseek.importers.report import Report
 from inkseek.importers.sources.hugo.config import Language, mounted
 from inkseek.importers.sources.source import TEXTS
@@ -109,9 +109,3 @@ class Content:
         stem = posixpath.splitext(name)[0]
         bare, suffix = posixpath.splitext(stem)
         return (bare, suffix[1:].lower()) if suffix[1:].lower() in self._languages else (stem, "")
-
-
-def ancestors(path: str) -> list[str]:
-    """The folders above a path, from the top, which is ""."""
-    parts = path.split("/")
-    return ["/".join(parts[:end]) for end in range(len(parts))] if path else []

@@ -6,10 +6,10 @@ from functools import cache
 
 from inkseek.errors import BadInput
 from inkseek.importers.files import frontmatter
-from inkseek.importers.files.folder import Folder
+from inkseek.importers.files.folder import Folder, ancestors
 from inkseek.importers.files.frontmatter import Table
 from inkseek.importers.sources.hugo.config import Language, lowered
-from inkseek.importers.sources.hugo.content import Content, Page, ancestors
+from inkseek.importers.sources.hugo.content import Content, Page
 from inkseek.importers.sources.hugo.permalinks import Place, matches
 
 

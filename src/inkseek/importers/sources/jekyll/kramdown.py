@@ -35,8 +35,10 @@ def _formula(found: re.Match[str]) -> str:
 
 
 def _table(table: re.Match[str]) -> str:
-    """It needs no header, and may have rules between its rows."""
-    lines = table[0].splitlines(keepends=True)
+    """It needs no header, and may have rules between its rows and bars in its code."""
+    pieces = markdown.split_code(table[0])
+    text = "".join(re.sub(r"(?<!\\)\|", r"\\|", piece) if code else piece for piece, code in pieces)
+    lines = text.splitlines(keepends=True)
     is_rule = [not line.strip("-=|:+ \t\n") and bool(re.search("[-=]", line)) for line in lines]
     rows = [line for line, rule in zip(lines, is_rule, strict=True) if not rule]
     if not rows or len(lines) == 1:

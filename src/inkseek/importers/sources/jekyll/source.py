@@ -106,7 +106,7 @@ class Jekyll(FolderSource):
         post.folders = [posixpath.dirname(name)]
         post.author = "".join(texts(self._data.get("authors", {}).get(post.author))) or post.author
         post.picture_bases = self._picture_bases(fields)
-        post.aliases = [alias if "://" in alias else self.address(alias) for alias in post.aliases]
+        post.aliases = list(map(self.alias, post.aliases))
         post.translation_key = post.translation_key or fields.text("ref")
         if post.date or not file.is_post:
             pattern = fields.text("permalink") or self._config.pattern(file)

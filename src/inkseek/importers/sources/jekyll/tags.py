@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 from inkseek.errors import TooLarge
 from inkseek.importers import markdown
-from inkseek.importers.fields import Fields, texts
+from inkseek.importers.fields import Fields
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table
 from inkseek.importers.records import reference
@@ -15,16 +15,14 @@ from inkseek.importers.report import Report
 from inkseek.importers.shortcodes import liquid, shapes
 from inkseek.importers.shortcodes.expansion import Expander
 from inkseek.importers.shortcodes.tags import Block, Tag, Token
+from inkseek.importers.sources.jekyll.scope import Scope
 from inkseek.importers.sources.source import MARKDOWN
 
 MOST_INCLUDES = 100  # in one post
 NOT_RUN = {"for", "case", "tablerow", "when", "break", "continue"}
 # Stands for `else` or `elsif` until the `if` is reached: whether its condition holds, or ? if unknown.
+MARKS = {True: "1", False: "0", None: "?"}
 BRANCH = re.compile("\ufdd5([01?])")
-BUILT = re.compile(
-    r"site\.(?:posts|pages|tags|categories|related_posts|static_files|time|data|collections)\b|\.(?:size|first)$"
-)
-NO_EFFECT = {"escape", "strip", "markdownify", "smartify", "xml_escape", "uri_escape", "strip_newlines"}
 
 
 def tokens(text: str) -> Iterator[Token]:
@@ -39,11 +37,11 @@ class Template:
         self, name: str, variables: Table, root: str, folder: Folder, expander: Expander, report: Report
     ) -> None:
         self._name = name
-        self._variables = variables
+        self._unconverted = partial(report.unconverted, name)
+        self._scope = Scope(variables, self._unconverted)
         self._root = root
         self._folder = folder
         self._expander = expander
-        self._report = report
         self._includes = 0
 
     def render(self, text: str) -> str:
@@ -52,11 +50,9 @@ class Template:
     def _rule(self, tag: Tag) -> str | None:
         match tag.name:
             case liquid.OUTPUT:
-                value = self._evaluate(tag.source.strip("-"))
+                value = self._scope.evaluate(tag.source.strip("-"))
                 if value is None:
-                    self._report.unconverted(
-                        self._name, f"{{{{{tag.source}}}}} has no value, and stays as typed"
-                    )
+                    self._unconverted(f"{{{{{tag.source}}}}} has no value, and stays as typed")
                     return f"{{{{{tag.source}}}}}"
                 return Block(value.strip("\n")) if "\n" in value.strip() else value
             case "highlight":
@@ -64,53 +60,36 @@ class Template:
             case "post_url" | "link":
                 return self._link(tag)
             case "capture":
-                self._variables[tag.get(0)] = tag.body
+                self._scope.variables[tag.get(0)] = tag.body
             case "assign":
                 name, _, expression = tag.source.partition("=")
-                self._variables[name.strip()] = self._evaluate(expression)
+                self._scope.variables[name.strip()] = self._scope.evaluate(expression)
             case "include" | "include_relative":
                 return self._include(tag)
             case "else" | "elsif":
-                return "\ufdd5" + (self._holds(tag.source) if tag.source else "1")
+                return "\ufdd5" + MARKS[self._scope.holds(tag.source or "true")]
             case "if" | "unless":
                 return self._chosen(tag)
             case name if name in NOT_RUN:
                 if tag.children is not None:
-                    self._report.unconverted(
-                        self._name, f"{{% {name} %}} is not run; all its text is shown once"
-                    )
+                    self._unconverted(f"{{% {name} %}} is not run; all its text is shown once")
                 return BRANCH.sub("", tag.body)
             case name if name not in ("comment", "#"):
                 return None
         return ""
 
     def _chosen(self, tag: Tag) -> str:
-        first = self._holds(tag.source)
-        parts = [
-            {"0": "1", "1": "0"}.get(first, first) if tag.name == "unless" else first,
-            *BRANCH.split(tag.body),
-        ]
+        first = self._scope.holds(tag.source)
+        first = not first if tag.name == "unless" and first is not None else first
+        parts = [MARKS[first], *BRANCH.split(tag.body)]
         shown = []
         for holds, text in zip(parts[::2], parts[1::2], strict=True):
             shown += [text] * (holds != "0")
             if holds == "1":
                 break
             if holds == "?":
-                self._report.unconverted(self._name, f"{{% {tag.name} {tag.source} %}} is taken to hold")
+                self._unconverted(f"{{% {tag.name} {tag.source} %}} is taken to hold")
         return "".join(shown)
-
-    def _holds(self, condition: str) -> str:
-        """Judges one value or comparison, and only of what the site's and the page's own fields say."""
-        left, *rest = (part.strip() for part in re.split("(==|!=)", condition, maxsplit=1))
-        known = self._look_up(left.partition(".")[0]) is not None and not BUILT.search(left)
-        if not known or not all(
-            re.fullmatch(r"""[\w.-]+|"[^"]*"|'[^']*'""", term) for term in (left, *rest[1:])
-        ):
-            return "?"
-        value = self._look_up(left)
-        if not rest:
-            return str(int(value not in (None, False, "false")))
-        return str(int((str(value).lower() == str(self._look_up(rest[1])).lower()) == (rest[0] == "==")))
 
     def _link(self, tag: Tag) -> str:
         target = tag.source.strip("\"'/")
@@ -124,7 +103,7 @@ class Template:
         name = posixpath.normpath(posixpath.join(base, tag.get(0)))
         call = Tag(posixpath.splitext(posixpath.basename(name))[0], single=True)
         call.named = {
-            key: self._evaluate(value) or "" if f"{key}={value}" in tag.source else self.render(value)
+            key: self._scope.evaluate(value) or "" if f"{key}={value}" in tag.source else self.render(value)
             for key, value in tag.named.items()
         }
         if call.name == "gallery" and (shown := self._gallery(call)):
@@ -133,7 +112,7 @@ class Template:
 
     def _gallery(self, call: Tag) -> str | None:
         """Minimal Mistakes and its relatives list the pictures in the front matter."""
-        items = self._look_up(f"page.{call.get('id') or 'gallery'}")
+        items = self._scope.look_up(f"page.{call.get('id') or 'gallery'}")
         pictures = [
             shapes.picture(Tag("image"), url, item.text("title"))
             for item in (Fields(each) for each in items or () if isinstance(each, dict))
@@ -151,40 +130,7 @@ class Template:
         shows_by_logic = re.search(r"\{%|<script", text) and re.search(r"\{\{|<", text)
         if shows_by_logic and not name.endswith(MARKDOWN):
             return None
-        outer, self._variables["include"] = self._variables.get("include"), call.named
+        outer, self._scope.variables["include"] = self._scope.variables.get("include"), call.named
         result = self.render(text).strip()
-        self._variables["include"] = outer
+        self._scope.variables["include"] = outer
         return Block(result) if "\n" in result else result
-
-    def _evaluate(self, expression: str) -> str | None:
-        first, *filters = re.findall(r"""(?:"[^"]*+"|'[^']*+'|[^|])++""", expression) or [""]
-        value = self._value(first)
-        for name, _, argument in (step.strip().partition(":") for step in filters):
-            other = self._value(argument)
-            if name == "default":
-                value = value or other
-            elif value is None:
-                return None
-            elif name in ("relative_url", "absolute_url"):
-                value = value if "://" in value else f"{self._value('site.baseurl')}/{value.lstrip('/')}"
-            elif name in ("prepend", "append"):
-                value = (other or "") + value if name == "prepend" else value + (other or "")
-            elif name not in NO_EFFECT:
-                self._report.unconverted(self._name, f"the Liquid filter {name} is not applied")
-        return value
-
-    def _value(self, term: str) -> str | None:
-        value = self._look_up(term.strip())
-        if value is None:  # an include's parameters are optional
-            return "" if term.strip().startswith("include.") else None
-        return value if isinstance(value, str) else "".join(texts(value))
-
-    def _look_up(self, term: str) -> Any:
-        if term[:1] in ("'", '"'):
-            return term[1:-1]
-        if term.isdecimal() or term in ("true", "false"):
-            return term
-        value: Any = self._variables
-        for step in term.split("."):
-            value = value.get(step) if isinstance(value, dict) else None
-        return value
