@@ -24,16 +24,18 @@ from inkseek.search.columns import (
 from inkseek.search.query import Column
 from inkseek.search.readings import reading_keys
 from inkseek.text.fold import fold
+from inkseek.text.memo import Memo
 from inkseek.text.tokens import is_unspaced, joined_tokens, spelling, split_words
 
 Row = dict[Column, list[Any]]
 
-FORMAT = 3  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
+FORMAT = 4  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
 
 # The longest value that can be matched whole: Elasticsearch's default for text, and Lucene's own limit.
 WHOLE_CHARS = {"text": 256, "keyword": 8191}
 ARTICLES = ("the", "a", "an")
 TITLE_KEY_CHARS = 100
+REPEATED_CHARS, REMEMBERED = 30, 20_000
 POPULARITY_PER_DOUBLING = 0.01  # enough to order equal matches, too little to bury a better one
 
 
@@ -42,6 +44,7 @@ class Rows:
         self._fields = definition.fields
         self._weight = definition.settings.weight
         self._title = title_field(definition)
+        self._analysed = Memo(_analyse, REMEMBERED)
         self._columns = {
             path: (type, value_column(path, type), tokens_column(path), words_column(path))
             for path, type in definition.fields.items()
@@ -55,13 +58,19 @@ class Rows:
         for path, values in typed.items():
             type, value_column, tokens_column, words_column = self._columns[path]
             if type == "text":
-                split = [split_words(fold(text)) for text in values]
-                row[tokens_column] = tokens = list(map(joined_tokens, split))
-                row[words_column] = words = list(map(_spellings, split))
+                tokens = row[tokens_column] = []
+                words = row[words_column] = []
+                is_title = path == self._title
+                for text in values:
+                    # Tags, names and the like come again and again.
+                    is_repeated = not is_title and len(text) <= REPEATED_CHARS
+                    split, as_tokens, as_words = self._analysed[text] if is_repeated else _analyse(text)
+                    tokens.append(as_tokens)
+                    words.append(as_words)
+                    if is_title:
+                        _add_title(row, text, split)
                 all_tokens += tokens
                 all_words += words
-                if path == self._title:
-                    row[TITLE] = list(map(title_key, split))
             if longest := WHOLE_CHARS.get(type):
                 if len(values) > 1 or len(values[0]) > longest:
                     if max(map(len, values)) > longest:
@@ -71,12 +80,15 @@ class Rows:
                 values = list(map(int, values))
             if values:
                 row[value_column] = values
-        for title in typed.get(self._title or "", ()):
-            if not title.isascii() and (keys := reading_keys(title)):
-                row.setdefault(PINYIN, []).append(keys)
         if self._weight:
             row[POPULARITY] = [_popularity(typed.get(self._weight, (0,))[0])]
         return row
+
+
+def _add_title(row: Row, title: str, words: list[str]) -> None:
+    row.setdefault(TITLE, []).append(title_key(words))
+    if not title.isascii() and (keys := reading_keys(title)):
+        row.setdefault(PINYIN, []).append(keys)
 
 
 def title_key(words: list[str]) -> str:
@@ -85,10 +97,12 @@ def title_key(words: list[str]) -> str:
     return spelling("".join(kept))[:TITLE_KEY_CHARS]
 
 
-def _spellings(words: list[str]) -> str:
-    """An unspaced run has no spelling but its tokens."""
+def _analyse(text: str) -> tuple[list[str], str, str]:
+    """A text's words, their tokens, and their spellings. An unspaced run has no spelling but its tokens."""
+    words = split_words(fold(text))
     joined = " ".join(words)
-    return spelling(joined if joined.isascii() else " ".join(filterfalse(is_unspaced, set(words))))
+    spelt = joined if joined.isascii() else " ".join(filterfalse(is_unspaced, set(words)))
+    return words, joined_tokens(words), spelling(spelt)
 
 
 def _popularity(weight: object) -> float:

@@ -13,15 +13,13 @@ from unicodedata import category, normalize
 from inkseek.text.memo import Memo
 
 Span = tuple[int, int]  # start and end in code points, as Python slices a string
-Piece = tuple[
-    int, int, int, int
-]  # where folding is not one for one: a span of the fold, then of the original
+Piece = tuple[int, int, int, int]  # where folding is uneven: a span of the fold, then of the original
 
 HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # for a regex class
 
-_BEYOND_ASCII = re.compile(
-    r"[^\0-\x7f]+(?:[\0-\x7f]{1,8}[^\0-\x7f]+)*+"
-)  # few pieces, however mixed the text
+_SHORT = 30
+# Few pieces, however mixed the text.
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+(?:[\0-\x7f]{1,8}[^\0-\x7f]+)*+")
 # All but the commonest characters, which are known to fold one for one.
 _MAY_BE_UNEVEN = re.compile(
     "[^\0-\x7f\xa0\u0410-\u044f\u2010-\u2015\u2018-\u201f\u3000-\u3029\u3041-\u3096\u30a1-\u30fc"
@@ -44,8 +42,10 @@ _SPECIAL = (
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    # Translating is slow by the character, so it is spent only where lower-casing is not enough.
-    folded = _BEYOND_ASCII.sub(lambda part: part[0].translate(_FOLDED), text.lower())
+    if len(text) <= _SHORT:
+        folded = text.lower().translate(_FOLDED)
+    else:  # translating is slow by the character, so it is spent only where lower-casing is not enough
+        folded = _BEYOND_ASCII.sub(lambda part: part[0].translate(_FOLDED), text.lower())
     return normalize("NFC", folded)  # joins Hangul letters, and kana to their marks
 
 

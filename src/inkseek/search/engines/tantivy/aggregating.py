@@ -1,4 +1,4 @@
-"""Counts values and sums numbers, all in one pass over the matches."""
+"""Counts matches and their values, and sums their numbers."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,8 +9,13 @@ from inkseek.search.engine import Buckets, Counts, Summary, Totals
 from inkseek.search.query import Column, Value
 
 EVERY_VALUE = 2**31
-MARGIN = 40  # values asked for beyond those wanted, which usually take in every tie for the last place
+MARGIN = 20  # values asked for beyond those wanted, which usually take in every tie for the last place
 BY_COUNT, BY_VALUE = {"_count": "desc"}, {"_key": "asc"}
+
+
+def count(searcher: tantivy.Searcher, native: tantivy.Query) -> int:
+    result: Any = searcher.search(tantivy.Query.const_score_query(native, 1), 1)  # a limit of 0 is a panic
+    return int(result.count)
 
 
 def aggregate(
@@ -20,6 +25,8 @@ def aggregate(
     wanted: Mapping[str, Buckets | Summary],
 ) -> dict[str, Counts | Totals]:
     """A column with no values is left out."""
+    if not wanted:
+        return {}
     # Naming values is the slow part, but counts are wrong if several segments name only their top ones.
     named = None if searcher.num_segments == 1 else EVERY_VALUE
     requests = {
@@ -42,7 +49,7 @@ def aggregate(
             request = _terms(slots[what.column], what.size, BY_VALUE, EVERY_VALUE if tied > 1 else None, tied)
             counts |= _counts(searcher.aggregate(native, {name: request})[name])
         buckets = sorted(counts.items(), key=lambda bucket: (-bucket[1], bucket[0]))[: what.size]
-        results[name] = Counts(buckets, total - sum(count for _, count in buckets))
+        results[name] = Counts(buckets, total - sum(times for _, times in buckets))
     return results
 
 

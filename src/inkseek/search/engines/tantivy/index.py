@@ -17,7 +17,7 @@ from inkseek.search.engines.tantivy.failures import guarded
 from inkseek.search.engines.tantivy.slots import assign, capacity_for, fits, schema_for
 from inkseek.search.engines.tantivy.snapshot import Snapshot
 from inkseek.search.engines.tantivy.state import State, read_state, write_state
-from inkseek.search.engines.tantivy.writing import write
+from inkseek.search.engines.tantivy.writing import create, open_index, write
 from inkseek.search.query import Everything, Query, Term
 
 Stamp = tuple[int, int, int]
@@ -59,8 +59,7 @@ class TantivyIndex:
         capacity = capacity_for(definition)
         try:
             with guarded:
-                index = tantivy.Index(schema_for(definition, capacity), str(generation))
-                index.config_reader("manual")
+                index = create(schema_for(definition, capacity), generation)
                 filled = frozenset(write(index, definition, documents, fresh=True))
             write_state(self._file, State(generation.name, definition, capacity, filled, position))
         finally:
@@ -127,9 +126,7 @@ class TantivyIndex:
         if previous and previous.state.generation == state.generation:
             previous.index.reload()
             return previous.index
-        index = tantivy.Index.open(str(self._folder / state.generation))
-        index.config_reader("manual")
-        return index
+        return open_index(self._folder / state.generation)
 
     def _sweep(self) -> None:
         """Remove every generation but the live one. Readers keep the files that they have open."""

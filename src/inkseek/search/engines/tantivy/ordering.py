@@ -1,6 +1,6 @@
 """Sorting by several keys, `search_after` and random order, from tantivy's sort by one field."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from hashlib import blake2b
 from operator import itemgetter
@@ -10,7 +10,8 @@ import tantivy
 from tantivy import DocAddress, Occur
 
 from inkseek.search.columns import SHUFFLE
-from inkseek.search.engine import Order
+from inkseek.search.engine import Order, Plan
+from inkseek.search.engines.tantivy.aggregating import count
 from inkseek.search.engines.tantivy.slots import greatest
 from inkseek.search.query import Bool, Column, Exists, Query, Range, Term, Terms, Value, narrowed, none_of
 
@@ -19,7 +20,7 @@ After = Sequence[Value | None] | None
 
 BY_SCORE = Order(None, descending=True)
 HASHES = 2**32
-STRETCH = 300  # about how many documents are shuffled among themselves
+STRETCH = 100  # about how many documents are shuffled among themselves
 
 
 class Ordering:
@@ -28,14 +29,27 @@ class Ordering:
         searcher: tantivy.Searcher,
         compile: Callable[[Query], tantivy.Query],
         slots: Mapping[Column, str],
-        seed: int | None,
+        filled: Container[str],
+        plan: Plan,
     ) -> None:
         self._searcher = searcher
         self._compile = compile
         self._slots = slots
-        self._seed = seed
+        self._filled = filled
+        self._plan = plan
+        self._counts: dict[int, tuple[Query, int]] = {}  # by identity, which keeping the query keeps unique
 
-    def first(self, query: Query, order: Sequence[Order], after: After, limit: int) -> list[Entry]:
+    def page(self) -> tuple[int, list[Entry]]:
+        """The number of matches, and those that the plan asks for."""
+        plan = self._plan
+        if len(plan.order) == 1 and plan.order[0].column and plan.after is None:
+            values = self._values(plan.query, plan.order[0], plan.size, plan.offset)
+            entries: list[Entry] = [(None, address) for _, address in values]
+        else:
+            entries = self._first(plan.query, plan.order, plan.after, plan.offset + plan.size)[plan.offset :]
+        return self._count(plan.query), entries
+
+    def _first(self, query: Query, order: Sequence[Order], after: After, limit: int) -> list[Entry]:
         """The first documents in order, each with its score if the order has one."""
         key, *rest = order or [BY_SCORE]
         if key == BY_SCORE and not rest and after is None:
@@ -44,9 +58,9 @@ class Ordering:
             return self._sorted(query, order, after)[:limit]
         if after is not None:
             level, behind = _split_at(key.column, key.descending, after[0])
-            found = self.first(narrowed(query, [level]), rest, after[1:], limit) if rest else []
+            found = self._first(narrowed(query, [level]), rest, after[1:], limit) if rest else []
             if behind and len(found) < limit:
-                found += self.first(narrowed(query, [behind]), order, None, limit - len(found))
+                found += self._first(narrowed(query, [behind]), order, None, limit - len(found))
             return found
         leading = self._values(query, key, limit)
         if not rest:
@@ -61,14 +75,14 @@ class Ordering:
             level = Bool(must=[query], must_not=[Exists(key.column)])
         else:
             level = Bool(must=[query], filter=[Term(key.column, last)], must_not=[ahead])
-        return found + self.first(level, rest, None, limit - len(found))
+        return found + self._first(level, rest, None, limit - len(found))
 
     def _sorted(self, query: Query, order: Sequence[Order], after: After) -> list[Entry]:
         """Every match in order. The work grows with their number, so callers narrow the query first."""
-        count = self._search(self._compile(query), 1).count or 1
+        every = self._count(query) or 1
         columns, addresses = [], {}
         for key in order:
-            entries = self._scored(query, count) if key.column is None else self._values(query, key, count)
+            entries = self._scored(query, every) if key.column is None else self._values(query, key, every)
             addresses = {_place(address): address for _, address in entries}
             columns.append({_place(address): value for value, address in entries})
         rows = [(*(column[place] for column in columns), addresses[place]) for place in sorted(addresses)]
@@ -81,38 +95,36 @@ class Ordering:
         score = next((index for index, key in enumerate(order) if key.column is None), None)
         return [(None if score is None else row[score], row[-1]) for row in rows]
 
-    def _values(self, query: Query, key: Order, limit: int) -> list[Entry]:
-        native, slot = self._compile(query), self._slots.get(key.column or "")
+    def _values(self, query: Query, key: Order, limit: int, offset: int = 0) -> list[Entry]:
+        slot = self._slots.get(key.column or "")
         if slot is None:
-            return [(None, address) for _, address in self._search(native, limit).hits]
-        if not key.descending:
-            return list(self._search(native, limit, order_by_field=slot, order=tantivy.Order.Asc).hits)
-        several = tantivy.Query.exists_query(greatest(slot))
+            return [(None, address) for _, address in self._search(query, limit, offset=offset)]
+        if not (key.descending and greatest(slot) in self._filled):
+            direction = tantivy.Order.Desc if key.descending else tantivy.Order.Asc
+            return self._search(query, limit, offset=offset, order_by_field=slot, order=direction)
+        native, several = self._compile(query), tantivy.Query.exists_query(greatest(slot))
         entries: list[Entry] = []
         for occur, field in ((Occur.Must, greatest(slot)), (Occur.MustNot, slot)):
             part = tantivy.Query.boolean_query([(Occur.Must, native), (occur, several)])
-            entries += self._search(part, limit, order_by_field=field, count=False).hits
-        return sorted(entries, key=partial(_missing_last, 0, True), reverse=True)[:limit]
+            entries += self._searcher.search(part, offset + limit, order_by_field=field, count=False).hits
+        return sorted(entries, key=partial(_missing_last, 0, True), reverse=True)[offset : offset + limit]
 
     def _scored(self, query: Query, limit: int) -> list[Entry]:
-        if self._seed is None:
-            return list(self._search(self._compile(query), limit, count=False).hits)
-        return self._shuffled(query, limit)
+        return self._search(query, limit) if self._plan.seed is None else self._shuffled(query, limit)
 
     def _shuffled(self, query: Query, limit: int) -> list[Entry]:
         """Go round the ring of id hashes from a seeded point, and shuffle each stretch as it comes."""
-        total = self._search(self._compile(query), 1).count
+        total = self._count(query)
         stretches = max(total // STRETCH, 1)
-        salt = blake2b(str(self._seed).encode(), digest_size=16).digest()
+        salt = blake2b(str(self._plan.seed).encode(), digest_size=16).digest()
         start, multiplier = int.from_bytes(salt[:8]), int.from_bytes(salt[8:]) | 1
         entries: list[Entry] = []
-        for step in range(stretches):
+        for step in range(stretches if total else 0):
             number = (start + step) % stretches
             hashes = Range(
                 SHUFFLE, HASHES * number // stretches, HASHES * (number + 1) // stretches, True, False
             )
-            native = self._compile(narrowed(query, [hashes]))
-            for value, address in self._search(native, total or 1, order_by_field=self._slots[SHUFFLE]).hits:
+            for value, address in self._values(narrowed(query, [hashes]), Order(SHUFFLE), total):
                 mixed = (value ^ start) * multiplier % 2**64
                 chance = (mixed ^ mixed >> 29) * multiplier % 2**64 / 2**64
                 entries.append((1 - (step + chance) / stretches, address))
@@ -120,8 +132,15 @@ class Ordering:
                 break
         return sorted(entries, key=itemgetter(0), reverse=True)[:limit]
 
-    def _search(self, native: tantivy.Query, limit: int, **options: Any) -> Any:
-        return self._searcher.search(native, limit, **options)
+    def _search(self, query: Query, limit: int, **options: Any) -> list[Entry]:
+        result: Any = self._searcher.search(self._compile(query), limit, **options)
+        self._counts[id(query)] = query, result.count
+        return list(result.hits)
+
+    def _count(self, query: Query) -> int:
+        if id(query) not in self._counts:
+            self._counts[id(query)] = query, count(self._searcher, self._compile(query))
+        return self._counts[id(query)][1]
 
 
 def _split_at(column: Column, descending: bool, value: Value | None) -> tuple[Query, Query | None]:

@@ -1,5 +1,7 @@
 """Answers plans from one commit of an index."""
 
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import tantivy
@@ -7,13 +9,16 @@ from msgspec.json import Decoder
 
 from inkseek.schema.definition import Document
 from inkseek.search.columns import POPULARITY
-from inkseek.search.engine import Found, Match, Plan
-from inkseek.search.engines.tantivy.aggregating import aggregate
+from inkseek.search.engine import Buckets, Counts, Found, Match, Plan, Summary, Totals
+from inkseek.search.engines.tantivy.aggregating import aggregate, count
 from inkseek.search.engines.tantivy.compiler import Compiler
-from inkseek.search.engines.tantivy.ordering import Ordering
+from inkseek.search.engines.tantivy.ordering import Entry, Ordering
 from inkseek.search.engines.tantivy.slots import DOCUMENT, assign
 from inkseek.search.engines.tantivy.state import State
-from inkseek.search.query import Everything, Query, Term
+from inkseek.search.query import EVERYTHING, Column, Everything, Query, Term
+from inkseek.text.memo import Memo
+
+REMEMBERED_TOTALS = 16
 
 _decode = Decoder(Document).decode
 
@@ -24,12 +29,13 @@ class Snapshot:
         self.state = state
         self._searcher = index.searcher()
         self._slots = {
-            column: slot for column, slot in assign(state.definition).items() if column in state.filled
+            column: slot for column, slot in assign(state.definition).items() if slot in state.filled
         }
         self._compile = Compiler(index.schema, self._slots).compile
+        self._totals = Memo(partial(_total, self._searcher, self._slots), REMEMBERED_TOTALS)
 
     def count(self, query: Query) -> int:
-        return self._count(self._compile(query))
+        return count(self._searcher, self._compile(query))
 
     def estimate(self, query: Term | Everything) -> int:
         if isinstance(query, Everything):
@@ -38,13 +44,12 @@ class Snapshot:
         return self._searcher.doc_freq(slot, query.value) if slot else 0
 
     def search(self, plan: Plan) -> Found:
-        native, end = self._compile(plan.query), plan.offset + plan.size
+        native = self._compile(plan.query)
+        hits: list[Entry]
         if not plan.size:
-            total, hits = self._count(native), []
+            total, hits = count(self._searcher, native), []
         elif plan.order or plan.seed is not None:
-            total = self._count(native)
-            ordering = Ordering(self._searcher, self._compile, self._slots, plan.seed)
-            hits = ordering.first(plan.query, plan.order, plan.after, end)[plan.offset :] if total else []
+            total, hits = Ordering(self._searcher, self._compile, self._slots, self.state.filled, plan).page()
         else:
             weight = self._slots.get(POPULARITY) if plan.weighted else None
             result: Any = self._searcher.search(native, plan.size, offset=plan.offset, weight_by_field=weight)
@@ -53,11 +58,17 @@ class Snapshot:
         for score, address in hits:
             id, source = _decode(fetch(address)[DOCUMENT][0])
             matches.append(Match(id, score, source))
-        if not plan.aggregations:
-            return Found(total, matches)
+        if plan.query == EVERYTHING:
+            return Found(total, matches, self._over_everything(plan.aggregations))
         return Found(total, matches, aggregate(self._searcher, native, self._slots, plan.aggregations))
 
-    def _count(self, native: tantivy.Query) -> int:
-        result: Any = self._searcher.search(native, 1)  # a limit of 0 is a panic
-        count: int = result.count
-        return count
+    def _over_everything(self, wanted: Mapping[str, Buckets | Summary]) -> dict[str, Counts | Totals]:
+        """Every visit to a page of facets begins with these, and they hold for as long as the commit."""
+        return {name: found for name, what in wanted.items() if (found := self._totals[what])}
+
+
+def _total(
+    searcher: tantivy.Searcher, slots: Mapping[Column, str], what: Buckets | Summary
+) -> Counts | Totals | None:
+    """No method, since a cycle would keep an old commit's files mapped for longer."""
+    return aggregate(searcher, tantivy.Query.all_query(), slots, {"": what}).get("")

@@ -10,7 +10,6 @@ import msgspec
 
 from inkseek.schema.definition import Definition
 from inkseek.search.engines.tantivy.slots import Capacity
-from inkseek.search.query import Column
 from inkseek.search.rows import FORMAT
 
 
@@ -18,7 +17,7 @@ class State(msgspec.Struct, frozen=True):
     generation: str
     definition: Definition
     capacity: Capacity
-    filled: frozenset[Column]  # the columns that were ever given a value; the others need no look-up
+    filled: frozenset[str]  # the slots that were ever given a value; the others need no look-up
     position: int
     format: int = FORMAT
 
