@@ -23,6 +23,7 @@ from inkseek.text import typos
 
 SHORTEST, LONGEST = 3, 40
 BUCKETS = 2**18 - 1  # of each kind, as a mask
+GROUP = b"\t"  # in a bucket, it begins the words that share their first letters
 
 # The kinds of bucket.
 SHORT = b"s"  # 3 of the first 4 letters. It holds only beginnings: enough for input of 4 or 5 letters.
@@ -45,19 +46,20 @@ def similar(
     length, edits = len(typed), typos.allowed(typed)
     if not edits or not _is_correctable(typed):
         return
-    items = b"".join(filter(None, store.get(_buckets(typed, far=edits > 1 and not quick)))).decode().split()
+    buckets = filter(None, store.get(_buckets(typed, far=edits > 1 and not quick)))
+    items = b"".join(set(b"".join(buckets).split(GROUP))).decode().split()  # most groups come several times
     # A word keeps most of the typed letters in their order, however it goes on.
-    close = extract(typed, items, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
+    found = extract(typed, items, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
+    close = sorted(map(itemgetter(0), found), key=itemgetter(-1))  # so that a word's heaviest mark stays
     # A word that begins as the last one was typed needs no correction.
-    others = {item for item, _, _ in close if not (last and item.startswith(typed, 0, -1))}
-    marks = {item[:-1]: item[-1] for item in sorted(others, key=itemgetter(-1))}  # the heaviest stays
+    marks = {word: item[-1] for item in close if not ((word := item[:-1]).startswith(typed) and last)}
     floor = ""
     for word, distance in _within(typed, marks, edits):
         yield word, distance, True, _CEILINGS[marks[word]]
         if quick and distance == 1:
             floor = max(floor, marks[word])
     ends = range(length - edits, length + edits + 1) if last else ()
-    heavy = sorted((mark, word) for word, mark in marks.items() if mark > floor)
+    heavy = sorted([(mark, word) for word, mark in marks.items() if mark > floor])
     beginnings = {word[:end]: mark for mark, word in heavy for end in ends if end < len(word)}
     for part, distance in _within(typed, beginnings, edits):
         yield part, distance, False, _CEILINGS[beginnings[part]]
@@ -106,7 +108,7 @@ def _mark(weight: float) -> str:
 def _heaviest(word: str, bucket: bytes) -> str:
     """The word's mark in the bucket, or nothing if it is not there."""
     following = bucket.decode().split(f" {word}")[1:]
-    return max((rest[0] for rest in following if rest[1:2] in ("", " ")), default="")
+    return max((rest[0] for rest in following if not rest[1:2].strip()), default="")
 
 
 def _numbers(word: str, kind: bytes) -> set[int]:
@@ -133,10 +135,10 @@ def _buckets(typed: str, *, far: bool) -> list[bytes]:
 
 def _fill(kind: bytes, marks: dict[str, str]) -> dict[bytes, bytes]:
     """`marks` is in the order of its words."""
-    buckets: dict[int, list[bytes]] = defaultdict(list)
+    buckets: dict[int, bytearray] = defaultdict(bytearray)
     for stem, alike in groupby(marks, itemgetter(slice(_WIDTHS[kind]))):
         if len(stem) >= _WIDTHS[kind] - 1:
-            group = "".join([f" {word}{marks[word]}" for word in alike]).encode()
+            group = GROUP + "".join([f" {word}{marks[word]}" for word in alike]).encode()
             for number in _numbers(stem, kind):
-                buckets[number].append(group)
-    return {_name(kind, number): b"".join(groups) for number, groups in buckets.items()}
+                buckets[number] += group
+    return {_name(kind, number): bytes(groups) for number, groups in buckets.items()}

@@ -21,7 +21,7 @@ SCHEMA = """
 """
 FINISH = "CREATE UNIQUE INDEX names ON records (name); PRAGMA journal_mode=WAL;"
 # Not mapped into memory: a server would seem to grow as large as the file.
-TUNING = "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-8000; PRAGMA journal_size_limit=16000000;"
+TUNING = "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-40000; PRAGMA journal_size_limit=16000000;"
 
 SCAN = "SELECT member FROM members WHERE member >= ? AND member < ? LIMIT ?"
 GET_OR_SCAN = """
