@@ -39,7 +39,8 @@ def test_each_refresh_draws_afresh_and_not_a_run_of_neighbours(app, client):
     number = {note.url: n for n, note in enumerate(notes, start=1)}
     pages = [shown(client.get(notes[0].url)) for _ in range(200)]
     sidebars = [[number[link] for link in page.sidebar] for page in pages]
-    assert {n for sidebar in sidebars for n in sidebar} == set(range(2, 31))
+    assert {number[link] for page in pages for link in page.links} == set(range(2, 31))
+    assert len({n for sidebar in sidebars for n in sidebar}) > 24  # the closest few are mostly cards
     assert sum(max(sidebar[:5]) - min(sidebar[:5]) == 4 for sidebar in sidebars) < 10
     assert len(set(map(tuple, sidebars))) > 190
     assert sum(before.cards != after.cards for before, after in pairwise(pages)) > 190

@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 import psutil
@@ -137,9 +138,12 @@ def test_a_client_that_stalls_is_let_go(app, settings):
         impatient_server(settings, **{"limits.BODY_SECONDS": 1, "limits.HEADER_SECONDS": 1}) as server,
         socket.create_connection(urlsplit(server.url).netloc.split(":"), timeout=60) as silent,
         begin_request(server, "POST /admin/login", length=100) as upload,
+        begin_request(server, "POST /api/articles/_search", length=100) as query,
         begin_request(server, f"GET {film.url}", receive_buffer=4096) as download,
     ):
-        assert status_of(upload) == 408
+        for stalled in (upload, query):
+            assert status_of(stalled) == 408
+            assert b"too slowly" in b"".join(iter(partial(stalled.recv, 65536), b""))
         assert silent.recv(1) == b""
         time.sleep(4)
         assert sum(map(len, iter(lambda: download.recv(65536), b""))) < film.size

@@ -9,13 +9,17 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, Popen
 
 import msgspec
 
+from inkseek.app.heap import keep_heap_small
 from inkseek.errors import InkseekError
 from inkseek.settings import Settings
+
+NICENESS = 4  # on a busy core, readers come first
 
 
 def start_indexer(settings: Settings) -> Popen[str]:
@@ -49,6 +53,8 @@ def _main(job: str, *arguments: str) -> None:
 
     logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent decides
+    with suppress(AttributeError):
+        os.nice(NICENESS)
     line = sys.stdin.buffer.readline()
     settings = msgspec.json.decode(line, type=Settings, dec_hook=lambda _type, path: Path(path))
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -62,6 +68,7 @@ def _main(job: str, *arguments: str) -> None:
 
                 ImportJobs(app).run(*arguments)
             else:
+                keep_heap_small()
                 stop = threading.Event()
                 signal.signal(signal.SIGTERM, lambda *_: stop.set())
                 app.indexer.run(stop)

@@ -54,6 +54,11 @@ class Catalog:
         key = urls.path_key(path)
         return self._by_path.get(key) or (self.entries.get(key[8:]) if key.startswith("/result/") else None)
 
+    def at(self, path: str) -> Entry | None:
+        """The article whose canonical address this decoded path is."""
+        entry = self._by_path.get(path.rstrip("/")) or self.resolve(path)
+        return entry if entry and path == (entry.path or "/result/" + entry.id) else None
+
     def pool(self, lang: str) -> Sequence[str]:
         """The ids that may be recommended in a language. A change makes a new sequence."""
         return self._pools.get(lang, ())

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import Counter, defaultdict
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
@@ -16,6 +17,7 @@ from inkseek.store.tables.articles import articles
 from inkseek.store.tables.views import daily_views
 
 FLUSH_SECONDS = 2
+LONGEST_FLUSH_SECONDS = 8
 
 logger = logging.getLogger(__name__)
 
@@ -82,8 +84,12 @@ class Views:
         self._try_flush()
 
     def _run(self) -> None:
-        while not self._closed.wait(FLUSH_SECONDS):
+        cost = 0.0
+        # A flush holds up requests, so a site whose every article is being read flushes less often.
+        while not self._closed.wait(min(max(FLUSH_SECONDS, 500 * cost), LONGEST_FLUSH_SECONDS)):
+            start = time.thread_time()
             self._try_flush()
+            cost = time.thread_time() - start
 
     def _try_flush(self) -> None:
         try:

@@ -9,7 +9,7 @@ from inkseek.errors import InkseekError
 
 MOST_WAITING = 1000
 TICK_SECONDS = 0.2
-MOST_RESTS = 30
+LONGEST_REST_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -50,14 +50,15 @@ class Chores:
                 pass  # an outage, which /healthz reports; pages make do with what they have
             except Exception:
                 logger.exception("Cannot prepare recommendations")
-            self._rest(min(time.monotonic() - start, TICK_SECONDS))
+            self._rest(min(max(time.monotonic() - start, 0.001), TICK_SECONDS))
 
     def _rest(self, seconds: float) -> None:
-        """As long as the chore took, and again and again while requests keep the process busy."""
-        for _ in range(MOST_RESTS):
+        """As long as the chore took, and ever longer while requests keep the process busy."""
+        while seconds < LONGEST_REST_SECONDS:
             before = time.process_time()
             if self._closed.wait(seconds) or time.process_time() - before < seconds / 2:
                 return
+            seconds *= 2
 
     def _next(self) -> Chore | None:
         with self._changed:

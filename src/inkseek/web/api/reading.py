@@ -146,7 +146,7 @@ def count(call: Call, parameters: CountParameters) -> Counted:
 def suggest_quickly(
     inkseek: Inkseek, path: str, query_string: str, authorization: str | None
 ) -> Reply | None:
-    """Answer a request to `_suggest`, unless that takes a look at the store or a wait for the index."""
+    """Answer a request to `_suggest`, unless that could take long, as a filter or a missing index can."""
     name = path[len("/api/") : -len("/_suggest")]
     secret = bearer(authorization)
     key = inkseek.keys.known(secret) if secret else None
@@ -154,6 +154,8 @@ def suggest_quickly(
         return None
     try:
         parameters = read_parameters(SuggestParameters, query_string)
+        if parameters.filter or (key and key.filters):
+            return None
         return 200, headers_for(key), encode(suggest(Call(inkseek, name, key, patient=False), parameters))
     except IndexNotReady:
         return None

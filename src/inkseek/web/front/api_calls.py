@@ -1,5 +1,6 @@
 """Takes the API's short requests from granian's thread straight to the one that answers them."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
@@ -42,8 +43,9 @@ class ApiCalls:
         self.threads = Threads("api", 16)
         self._lane = Lane("search", 16)
         self._searches = Threads("search", 8) if inkseek.settings.search_url else self._lane
-        self._suggestions = Threads("suggest", 8)
+        self._suggestions = self._lane if self._suggests_here else Threads("suggest", 8)
         self._awaiting_body: dict[Request, Callable[[], None] | None] = {}  # with what ends the wait
+        self._waiting = threading.RLock()
 
     def take(self, connection: HTTPProtocol, scope: Scope, path: str, start: float) -> bool:
         """Whether it will be answered. A long body is left to the event loop, which holds less of it."""
@@ -57,9 +59,10 @@ class ApiCalls:
         size, request = int(headers.get("content-length", 0)), (connection, scope, start)
         if size > CHUNK_BYTES or "transfer-encoding" in headers or not needs_no_flask(scope, headers):
             return False
-        if size:  # granian calls back on this thread, so not before this returns
+        if size:
             received = partial(self._received, request)
-            self._awaiting_body[request] = connection.read(received, partial(received, None))
+            with self._waiting:
+                self._awaiting_body[request] = connection.read(received, partial(received, None))
         else:
             self._hand_over(request, b"")
         return True
@@ -83,11 +86,13 @@ class ApiCalls:
                 self._send(request, refusal(scope, TooSlow(), CLOSE))
 
     def _received(self, request: Request, body: bytes | None) -> None:
-        if self._awaiting_body.pop(request, None):
-            if body is None:
-                self._send(request, refusal(request[1], CutShort(), CLOSE))
-            else:
-                self._hand_over(request, body)
+        with self._waiting:
+            if not self._awaiting_body.pop(request, None):
+                return  # it has just been refused as too slow
+        if body is None:
+            self._send(request, refusal(request[1], CutShort(), CLOSE))
+        else:
+            self._hand_over(request, body)
 
     def _hand_over(self, request: Request, body: bytes) -> None:
         path = request[1].path

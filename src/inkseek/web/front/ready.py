@@ -20,7 +20,7 @@ class ReadyBytes:
         self.pages = caches.pages("")
         self._caches = caches
         self._proxies = proxies
-        self._resolve = inkseek.catalog.resolve
+        self.article_at = inkseek.catalog.at  # Flask redirects from its other addresses
         self._count_view = inkseek.views.count
 
     def send(self, scope: Scope, connection: Connection, path: str) -> Route | None:
@@ -33,11 +33,6 @@ class ReadyBytes:
             return None
         self.send_page(scope, connection, entry, body)
         return Route.CACHED_PAGE
-
-    def article_at(self, path: str) -> Entry | None:
-        """Only at its canonical address. Flask redirects from the others."""
-        entry = self._resolve(path)
-        return entry if entry and path == (entry.path or "/result/" + entry.id) else None
 
     def send_page(self, scope: Scope, connection: Connection, entry: Entry, body: bytes) -> None:
         headers = scope.headers

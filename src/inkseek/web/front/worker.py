@@ -1,7 +1,6 @@
 """A process that answers requests: granian on an event loop, with the front as its application."""
 
 import asyncio
-import ctypes
 import gc
 import logging
 import multiprocessing
@@ -22,6 +21,7 @@ from granian.server.embed.asyncio import Server
 
 from inkseek import limits
 from inkseek.app import Inkseek
+from inkseek.app.heap import keep_heap_small
 from inkseek.errors import InkseekError
 from inkseek.settings import Settings
 from inkseek.web.front.dispatch import Front
@@ -34,7 +34,6 @@ else:
 
 SECONDS_TO_FINISH = 20
 SECONDS_TO_BIND = 0.05  # granian does that in a thread of its own, and does not say when it has
-M_ARENA_MAX = -8
 
 logger = logging.getLogger(__name__)
 
@@ -45,9 +44,10 @@ def prepare_process() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     # A busy thread keeps Python's lock this long while the event loop waits for it. The default is 5 ms.
     sys.setswitchinterval(0.0003)
-    with suppress(AttributeError, OSError, TypeError):
-        # glibc would give each thread a heap of its own, though Python runs one at a time.
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
+    with suppress(AttributeError, OSError):
+        # On a busy core, threads then hand requests to each other in batches, not one by one.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    keep_heap_small()
 
 
 def work(inkseek: Inkseek, latencies: Latencies, host: str, port: int, on_start: Hook, on_stop: Hook) -> None:
