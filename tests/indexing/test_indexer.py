@@ -5,7 +5,7 @@ import pytest
 from inkseek.app import Inkseek
 from inkseek.errors import Conflict, Unavailable
 from inkseek.indexing.feeder import INLINE_DOCUMENTS
-from tests.support import eventually, publish
+from tests.support import eventually, publish, running_server
 
 
 def titles(app, text):
@@ -44,6 +44,16 @@ def test_another_process_takes_over_when_the_indexer_stops(settings):
             second.on_close.enter_context(second.indexer.offering())
         publish(second, "After", wait=False)
         eventually(lambda: titles(second, "after") == (["After"], ["After"]))
+
+
+@pytest.mark.embedded
+def test_waiting_for_a_server_of_another_release_says_so(app, settings, monkeypatch):
+    with running_server(settings):
+        eventually(lambda: app.indexer.lag(app.collections.get("articles"), "suggest") == 0)
+        monkeypatch.setattr("inkseek.suggest.state.FORMAT", 0)
+        monkeypatch.setattr("inkseek.indexing.indexer.FORMATS", "newer")
+        with pytest.raises(Unavailable, match="Another release"):
+            publish(app, "After the upgrade")
 
 
 @pytest.mark.embedded

@@ -1,5 +1,6 @@
 """Which collections there are. Every process keeps their definitions in memory and follows the log."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -122,6 +123,7 @@ class Collections:
         old = {definition.uid: definition for definition in self._indexed}
         found = [(state, old[new.uid] if old.get(new.uid) == new else new) for state, new in found]
         self._indexed = [definition for _, definition in found]
+        self.changed_at = time.monotonic()
         self._live = {definition.name: definition for state, definition in found if state == "live"}
 
 

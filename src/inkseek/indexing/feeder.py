@@ -19,6 +19,8 @@ BATCH = 1000
 INLINE_DOCUMENTS = 1000
 # Replaying a change costs about as much as building this many documents.
 REPLAY_COST = 10
+# A commit costs as much as fifty documents, so while writes keep coming, they are left to gather.
+GATHERING_SECONDS = 0.15
 IDLE_SECONDS = 1.0  # how soon a lost index is noticed, or a failure tried again
 
 logger = logging.getLogger(__name__)
@@ -49,12 +51,12 @@ class Feeder:
         self._builds: dict[str, Popen[str]] = {}
         self._swept: set[str] | None = None
         self._failures: dict[str, str] = {}
+        self._head = 0  # of the log, when the last step began
 
     def run(self, stop: threading.Event) -> None:
         self._swept = None
         try:
             while not stop.is_set():
-                seen = self._sources.follower.position
                 try:
                     more = self._step()
                 except Exception as error:
@@ -63,7 +65,9 @@ class Feeder:
                 if self._failures:
                     stop.wait(IDLE_SECONDS / 4)
                 elif not more:
-                    self._sources.follower.wait_past(seen, 0.05 if self._builds else IDLE_SECONDS, stop)
+                    if self._sources.follower.position != self._head:
+                        stop.wait(GATHERING_SECONDS)
+                    self._sources.follower.wait_past(self._head, 0.05 if self._builds else IDLE_SECONDS, stop)
         finally:
             self._end_builds(keep=set())
 
@@ -79,7 +83,7 @@ class Feeder:
     def _step(self) -> bool:
         """One batch for each collection, so that none starves another. True if more is waiting."""
         definitions, head = self._sources.definitions()
-        more, failures = False, {}
+        self._head, more, failures = head, False, {}
         for definition in definitions:
             try:
                 more |= self._feed(definition, head)

@@ -11,11 +11,16 @@ from inkseek.errors import Conflict, InkseekError, Unavailable
 from inkseek.indexing.claims import Claims
 from inkseek.indexing.faults import faults
 from inkseek.indexing.feeder import Feeder, Sources
-from inkseek.schema.definition import Definition
+from inkseek.schema.definition import ARTICLES, Definition
+from inkseek.search import rows
 from inkseek.store.follower import POLL_SECONDS
 from inkseek.store.locks import ProcessLock
+from inkseek.suggest import state
 
+TOPIC = "indexer"  # its latest key is the formats of whoever indexes
+FORMATS = f"search {rows.FORMAT}, suggest {state.FORMAT}"
 CHORE_SECONDS = 0.2
+HANDOVER_SECONDS = 3
 # A wait outlasts a passing failure, and gives up once the indexer has reported this many.
 TOLERATED_FAULTS = 3
 
@@ -77,6 +82,9 @@ class Indexer:
         self._is_leading = True
         stoppers = [self._in_background(feeder.run) for feeder in self.feeders.values()]
         try:
+            if self._leaders_formats() != FORMATS:
+                with self._sources.store.write() as transaction:
+                    transaction.log(TOPIC, FORMATS)
             while not stop.is_set() and self._lock.is_held():
                 try:
                     self._chore()
@@ -124,10 +132,17 @@ class Indexer:
                 waited = time.monotonic() - started
                 if timeout is not None and waited > timeout:
                     raise Unavailable(f"The indexer is still behind after {timeout:g} seconds.")
+                if waited > HANDOVER_SECONDS and self._leaders_formats() not in (FORMATS, None):
+                    raise Unavailable("Another release of Inkseek is running on this data. Restart it.")
                 time.sleep(min(0.003 + waited / 20, 0.1))
             if not self._is_leading:
-                # A server is running, and each of its workers needs one poll to learn of the write.
-                time.sleep(max(0, started + 1.5 * POLL_SECONDS - time.monotonic()))
+                # A server is running, and its workers need one poll to learn of an article or a new field.
+                news_at = started if ARTICLES in uids else self._sources.collections.changed_at
+                time.sleep(max(0, news_at + 1.5 * POLL_SECONDS - time.monotonic()))
+
+    def _leaders_formats(self) -> str | None:
+        """Indexes in other formats than ours would never seem to catch up."""
+        return next(reversed(self._sources.store.changes(TOPIC, 0, 2**62)), None)
 
     def _behind(self, targets: dict[str, int]) -> list[str]:
         def is_behind(definition: Definition, feeder: Feeder) -> bool:

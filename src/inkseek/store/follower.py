@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from math import inf
 
 from inkseek.errors import Unavailable
 from inkseek.store.database import Store
@@ -30,6 +31,7 @@ class Follower:
         self._advanced = threading.Condition()
         self._closed = threading.Event()
         self._failing = False
+        self._moved_at = -inf
         self._thread = threading.Thread(target=self._run, name="follower", daemon=True)
         self._thread.start()
         store.after_commit.append(self._try_poll)
@@ -45,7 +47,7 @@ class Follower:
                 for subscriber in subscribers if topic in news else ():
                     subscriber(news[topic])
             if head != self.position:
-                self.position = head
+                self.position, self._moved_at = head, time.monotonic()
                 self.wake()
             self.polled_at = time.monotonic()
 
@@ -63,7 +65,8 @@ class Follower:
         self._thread.join()
 
     def _run(self) -> None:
-        while not self._closed.wait(POLL_SECONDS):
+        # One change is often followed by another that somebody waits for.
+        while not self._closed.wait(min(POLL_SECONDS, 0.005 + (time.monotonic() - self._moved_at) / 20)):
             self._try_poll()
 
     def _try_poll(self) -> None:
