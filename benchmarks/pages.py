@@ -4,6 +4,7 @@ import gzip
 import statistics
 import time
 from collections.abc import Iterator
+from urllib.parse import quote
 
 import requests
 
@@ -30,7 +31,6 @@ def run(bench: Bench) -> Iterator[Row]:
         yield from _other_pages(bench, site, server, pages)
         yield from _on_services(bench, bench.site(size, "services"), pages)
     yield from _large_site(bench)
-    yield Row("`inkseek --help`", min(site.command("--help").seconds for _ in range(5)) * 1000, "ms")
 
 
 def _warm(bench: Bench, pages: Load) -> None:
@@ -77,12 +77,15 @@ def _other_pages(bench: Bench, site: Folder, server: Server, pages: Load) -> Ite
     peer = wordpress.site(bench)
     tags = sorted({urls.tag_url(article.lang, tag) for article in site.articles for tag in article.tags})
     never_seen = [f"/missing/{number}/nothing/" for number in range(100_000)]
+    typed = [" ".join(article.title.split()[:2])[:20] for article in site.articles]
+    searches = Load(server.url, [f"/search?q={quote(text)}" for text in typed], expect=b"<article")
     for name, load, other in (
         ("Article page", pages, peer.pages),
         ("Home page", Load(server.url, ["/"], expect=b"<article"), peer.home),
         ("Tag pages", Load(server.url, tags, expect=b"<article"), peer.tags),
         ("Feed", Load(server.url, ["/feed.xml"], expect=b"<entry"), peer.feed),
         ("Sitemap", Load(server.url, ["/sitemap.xml"], expect=b"<loc>"), peer.sitemap),
+        ("Search page", searches, peer.search(typed)),
         ("404, each at a new address", Load(server.url, never_seen, status=404), peer.missing),
     ):
         ours, theirs = bench.throughput(load, other)

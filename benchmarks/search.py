@@ -23,9 +23,9 @@ def run(bench):
     peer = opensearch.index(bench, "films", PEER, films)
     with bench.collection("movies").serve() as server:
 
-        def compare(path, ours, theirs, **options):
+        def compare(path, ours, theirs, times=2, **options):
             ours, theirs = bench.throughput(Load(server.url, ours, expect=b'"hits"'), peer.load(theirs))
-            return Row(path, ours, "req/s", peer="OpenSearch", theirs=theirs, times=2, **options)
+            return Row(path, ours, "req/s", peer="OpenSearch", theirs=theirs, times=times, **options)
 
         def compare_typed(path, texts, match, **options):
             ours = [f"{PATH}?{urlencode({'q': text})}" for text in texts]
@@ -37,7 +37,9 @@ def run(bench):
 
         every = {"operator": "and"}
         texts = [words(chance, films, chance.randint(1, 4)) for _ in range(QUERIES)]
-        yield compare_typed("Film search with highlights, one to four words", texts, every, headline=True)
+        yield compare_typed(
+            "Film search with highlights, one to four words", texts, every, headline=not bench.large
+        )
         yield compare_typed(
             "The same with a typo", [misspell(chance, text) for text in texts], every | {"fuzziness": "AUTO"}
         )
@@ -45,6 +47,11 @@ def run(bench):
         for kind, make in exact_bodies(chance, films).items():
             bodies = [make() for _ in range(QUERIES // 4)]
             yield compare(kind, [(PATH, body) for body in bodies], bodies)
+    if not bench.large:
+        # There Inkseek stands in front of the peer, so the ratio shows what it costs.
+        with bench.collection("movies", "services").serve() as server:
+            yield compare_typed("On services: film search with highlights", texts, every, times=None)
+            yield compare("On services: random_score", [(PATH, body) for body in bodies], bodies, times=None)
 
 
 def words(chance, films, count):

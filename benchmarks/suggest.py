@@ -42,7 +42,8 @@ def run(bench: Bench) -> Iterator[Row]:
         yield compared("Every keystroke", typed, times=4, headline=True)
         yield Row("Every keystroke, p99", bench.latency(suggesting(server.url, typed)).p99, "ms", under=1)
         for kind, queries in kinds(sample).items():
-            yield compared(kind, queries, times=2)
+            # Input with no match is searched for typos, which only the peer's fuzzy completion does.
+            yield compared(kind, queries, fuzzy=kind == "No match", times=2)
         for rarity, lang in (("common", "en"), ("rare", "ru")):
             timing = bench.latency(suggesting(server.url, typed, f"&filter=lang:{lang}"))
             yield Row(f"Filtered by a {rarity} value, p99", timing.p99, "ms", under=1)
@@ -58,6 +59,23 @@ def run(bench: Bench) -> Iterator[Row]:
         yield Row("Private memory while serving the terms", server.private_mb(), "MB", under=250)
 
     yield on_redis(bench, terms, sample)
+    yield in_a_dictionary(bench)
+
+
+def in_a_dictionary(bench: Bench) -> Row:
+    words = bench.records("cedict")
+    inputs = (
+        {"suggest": {"input": [word["simplified"], *word["definitions"]], "weight": word["weight"]}}
+        for word in words
+    )
+    peer = opensearch.index(bench, "dictionary", MAPPING, inputs)
+    sample = random.Random(1).sample(words, WORDS)
+    typed = keystrokes([text[:8] for word in sample for text in (word["simplified"], word["definitions"][0])])
+    with bench.collection("cedict").serve() as server:
+        ours, theirs = bench.throughput(
+            suggesting(server.url, typed, name="cedict"), completing(peer, typed, fuzzy=False)
+        )
+    return Row("Every keystroke, in a dictionary", ours, "req/s", peer=COMPLETION, theirs=theirs, times=2)
 
 
 def on_redis(bench: Bench, terms: list[dict], sample: list[dict]) -> Row:
@@ -122,9 +140,9 @@ def right_first(load: Load, pairs: Sequence[tuple[str, str]], options_of) -> flo
     return 100 * sum(first == [right] for first, (_, right) in zip(firsts, pairs, strict=True)) / len(pairs)
 
 
-def suggesting(url: str, typed: Sequence[str], more: str = "") -> Load:
+def suggesting(url: str, typed: Sequence[str], more: str = "", name: str = "terms") -> Load:
     return Load(
-        url, [f"/api/terms/_suggest?q={quote(each)}{more}" for each in typed], expect=b'"suggestions"'
+        url, [f"/api/{name}/_suggest?q={quote(each)}{more}" for each in typed], expect=b'"suggestions"'
     )
 
 

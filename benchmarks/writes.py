@@ -19,7 +19,6 @@ from benchmarks.peers import opensearch
 
 PEER = "OpenSearch"
 BULK_SIZE = 1000
-COMPLETION = {"mappings": {"properties": {"suggest": {"type": "completion"}}}}
 # What Inkseek builds for the films: every field searchable, and suggestions from the title.
 FILMS = {
     "mappings": {"properties": {"title": {"type": "text", "fields": {"suggest": {"type": "completion"}}}}}
@@ -33,14 +32,6 @@ def run(bench: Bench) -> Iterator[Row]:
 
 
 def loading(bench: Bench) -> Iterator[Row]:
-    terms = [
-        {"suggest": {"input": term["text"], "weight": term["weight"]}} for term in bench.records("terms")
-    ]
-    ours = bench.collection("terms").load_cost
-    theirs = opensearch.index(bench, "loaded-terms", COMPLETION, terms).seconds
-    yield Row("Load the terms, until searchable", ours.seconds, "s", peer=PEER, theirs=theirs, times=0.5)
-    yield Row("Peak memory while loading the terms", ours.peak_mb, "MB", under=1000)
-
     ours = bench.collection("movies").load_cost
     theirs = opensearch.index(bench, "loaded-films", FILMS, bench.records("movies")).seconds
     yield Row("Load the films, until searchable", ours.seconds, "s", peer=PEER, theirs=theirs, times=2)

@@ -55,8 +55,10 @@ class Bench(ExitStack):
     # Data
 
     def file(self, name: str) -> Path:
-        """A data set's file; in a quick run, a sample of it."""
+        """A data set's file. A quick run takes a sample of it, and a large one ten times the films."""
         whole, sample = self.data / f"{name}.jsonl.gz", self.scratch / f"{name}.jsonl.gz"
+        if self.large and name == "movies":
+            return sample if sample.exists() else corpus.remakes(whole, sample)
         if self.quick and not sample.exists():
             with gzip.open(whole) as lines, gzip.open(sample, "wb", compresslevel=1) as chosen:
                 chosen.writelines(islice(lines, 0, None, QUICK_SHARE))

@@ -1,5 +1,7 @@
-"""Any number of articles, half of them Chinese, from the text of a real bilingual blog."""
+"""Any number of articles, half of them Chinese, from the text of a real bilingual blog; and more films."""
 
+import gzip
+import json
 import random
 import re
 import tarfile
@@ -53,3 +55,15 @@ def _posts(archive: Path) -> dict[str, tuple[list[dict], list[str]]]:
                 heads.append(yaml.safe_load(head))
                 blocks += BLOCK.findall(body)
     return posts
+
+
+def remakes(source: Path, target: Path, times: int = 10) -> Path:
+    """Write each film so many times, with a title, a summary and a cast from three different ones."""
+    with gzip.open(source) as lines:
+        films = list(map(json.loads, lines))
+    draw = random.Random(1)
+    with gzip.open(target, "wt", compresslevel=1) as file:
+        for number, film in enumerate(films * times):
+            borrowed = {field: draw.choice(films).get(field) for field in ("summary", "cast")}
+            print(json.dumps(film | borrowed | {"id": f"film-{number}"}), file=file)
+    return target

@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -50,6 +50,7 @@ class WordPress:
     feed: Load
     sitemap: Load
     missing: Load
+    search: Callable[[Sequence[str]], Load]
 
     def search(self, queries: Iterable[str]) -> Load:
         return Load(self.url, [f"/?s={quote(query)}" for query in queries], expect=b"search")
@@ -106,6 +107,7 @@ def _start(bench: Bench) -> WordPress:
         feed=Load(url, ["/feed/atom/"], expect=b"<entry>"),
         sitemap=Load(url, ["/wp-sitemap-posts-post-1.xml"], expect=b"<loc>"),
         missing=Load(url, [f"/missing/{number}/nothing/" for number in range(1000)], status=404),
+        search=lambda texts: Load(url, [f"/?s={quote(text)}" for text in texts], expect=b"</html>"),
     )
 
 
