@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from inkseek.errors import BadInput
@@ -106,3 +106,22 @@ def test_dates_as_people_write_them(text):
 
 def test_control_characters_in_html_cost_no_post():
     assert html.to_markdown("茶\b&#8;叶<p>a</p>&#x1f;b&#10;c") == "茶叶\n\na\n\nb\nc\n"
+
+
+inline_html = st.recursive(
+    st.sampled_from(["a", "b:", "(c)", "*", "茶：", "&lt;", "<br>"]),
+    lambda inner: st.builds(
+        "<{0}>{1}{2}</{0}>".format, st.sampled_from(["b", "em", "del", "code"]), inner, inner
+    ),
+    max_leaves=5,
+)
+
+
+@seeded
+@example(["<b>Note:</b>", "x"])
+@given(st.lists(inline_html, min_size=1, max_size=3))
+def test_emphasis_in_html_leaves_no_marks_in_the_text(pieces):
+    paragraph = f"<p>x{''.join(pieces)}</p>"
+    converted = html.to_markdown(f"<p><b>Plain</b></p>{paragraph}")
+    assert converted.startswith("**Plain**")
+    assert "".join(render(converted).text.split()) == "Plain" + html.to_text(paragraph).replace(" ", "")

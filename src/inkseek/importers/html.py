@@ -14,6 +14,8 @@ from lxml.html import HtmlElement
 from inkseek.articles.validation import INVISIBLE
 from inkseek.errors import TooLarge
 from inkseek.importers import markdown
+from inkseek.markup.parsing import parse
+from inkseek.markup.plain import text_of
 
 BLOCK_NAMES = (
     "address|article|aside|blockquote|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|form|"
@@ -55,7 +57,7 @@ def to_markdown(html: str) -> str:
     pieces: list[str] = []
     for plain, run in groupby(_blocks(body), key=lambda block: block[1]):
         texts = [text for text, _ in run]
-        pieces += [_convert("".join(texts))] if plain else texts
+        pieces += _converted(texts) if plain else texts
     return "\n\n".join(filter(None, pieces)) + "\n"
 
 
@@ -123,6 +125,20 @@ def _code(pre: HtmlElement) -> str:
 
 def _source(element: HtmlElement) -> str:
     return lxml.html.tostring(element, encoding="unicode", with_tail=False)
+
+
+def _converted(blocks: list[str]) -> list[str]:
+    """Markdown cannot say all that these tags can: `<b>Note:</b>x` would show its asterisks."""
+    text = _convert(html := "".join(blocks))
+    if _characters(parse(text)) == _characters(html):
+        return [text]
+    if len(blocks) == 1:
+        return [markdown.html_block(html)]
+    return [piece for block in blocks for piece in _converted([block])]
+
+
+def _characters(html: str) -> str:
+    return "".join(text_of(html).split())
 
 
 def _convert(html: str) -> str:
