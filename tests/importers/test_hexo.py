@@ -65,6 +65,7 @@ def test_drafts_locked_posts_pages_and_lists(move_in, reader):
         "source/_posts/a.md": f"title: Bare\ndate: {DATE}\ntags:\n\t- C#\ncategories: [Dev, Web]\n---\nText",
         "source/_posts/b.md": post(title="Locked", date=DATE, password="x"),
         "source/_posts/c.md": post(title="Diary", date=DATE, tags=["diary"]),
+        "source/_posts/f.md": post(title="Ciphered", date=DATE, encrypt=True),
         "source/_posts/_d.md": post(title="Left out"),
         "source/_drafts/e.md": post(title="Draft"),
         "source/_drafts/a.md": post(title="Rewrite"),
@@ -72,7 +73,7 @@ def test_drafts_locked_posts_pages_and_lists(move_in, reader):
         "source/tags/index.md": post("", title="Tags", type="tags"),
     }
     move_in(files)
-    drafts = dict.fromkeys(("Locked", "Diary", "Draft", "Rewrite"), "draft")
+    drafts = dict.fromkeys(("Locked", "Diary", "Ciphered", "Draft", "Rewrite"), "draft")
     assert reader.states() == {"Bare": "published", "About": "published"} | drafts
     assert reader.title("/about/index.html") == "About"
     assert reader.lands("/tags/csharp/") == "/en/tags/c#/"

@@ -224,3 +224,12 @@ def test_tag_addresses_that_only_look_like_ours(move_in, reader):
     assert reader.title("/zh/tags/qa/") == reader.title("/zh/tags/qa/page/1/") == "Q&A"
     assert reader.title(reader.texts("甲", "//a/@href")[0]) == "Q&A"
     assert (reader.title("/zh/tags/随笔一/"), reader.title("/topics/tea/")) == ("随笔（一）", "tea")
+
+
+def test_a_leftover_language_code_and_a_programming_language_are_not_believed(move_in, reader):
+    move_in({
+        "hugo.toml": 'languageCode = "en-us"\ndefaultContentLanguage = "zh"',
+        "content/p/a.md": post(title="A", language="go"),
+        "content/p/b.md": post(title="B", lang="de"),
+    })  # fmt: skip
+    assert (reader.article("A").lang, reader.article("B").lang) == ("zh", "de")

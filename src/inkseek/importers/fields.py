@@ -87,7 +87,7 @@ class Fields:
         if (
             marked
             or (self.text("draft") and self.flag("draft") is not False)
-            or self.flag("private")
+            or any(map(self.flag, ("private", "encrypt", "encrypted", "protected")))
             or (self.text("password") and self.flag("password") is not False)
             or False in (self.flag("published"), self.flag("publish"))
             or any(self.text(name).lower() in WITHHELD for name in ("status", "visibility"))

@@ -1,5 +1,6 @@
 """The account of an import: what came in, and each thing that did not, with the reason."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,7 +10,7 @@ from inkseek.errors import BadInput, TooLarge
 
 SHOWN_LINKS = 10  # there can be thousands; the JSON form has them all
 # What reading a value of an unforeseen shape raises, such as a list where a table belongs.
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, re.error)
 
 
 class Remark(Struct, frozen=True):

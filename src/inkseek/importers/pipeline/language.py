@@ -2,6 +2,9 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
+
+from babel import localedata
 
 from inkseek.articles.validation import LANGUAGE
 from inkseek.importers import markdown
@@ -32,13 +35,14 @@ COMMON_WORDS = {
 TRADITIONAL = {"tw", "hk", "mo", "hant"}
 
 
+@lru_cache(1000)
 def short_code(tag: str) -> str:
     """zh-CN is zh and en_US is en, but traditional Chinese stays apart. What is no language code gives ""."""
     tag = tag.strip().lower().replace("_", "-")
-    if not LANGUAGE.fullmatch(tag) or tag == "api":
-        return ""
     first, *rest = tag.split("-")
     first = {"cn": "zh", "jp": "ja"}.get(first, first)
+    if not (LANGUAGE.fullmatch(tag) and localedata.exists(first)):  # `language: go` is about the code
+        return ""
     return tag if first == "zh" and TRADITIONAL.intersection(rest) and "hans" not in rest else first
 
 

@@ -54,6 +54,8 @@ def read_languages(folder: Folder) -> dict[str, Language]:
         settings = merged(config, own)
         code = str(settings.get("languagecode") or settings.get("locale") or "")
         tag = code if code and (not declared or "languagecode" in own or "locale" in own) else key
+        if not declared and code.startswith("en") and not key.startswith("en"):
+            tag = key  # a new site's en-us is often left in place
         tag = tag if declared or code or named else ""
         in_subdir = flag(config.get("defaultcontentlanguageinsubdir")) and not own.get("baseurl")
         disabled = flag(own.get("disabled")) or key in texts(config.get("disablelanguages"))
