@@ -15,7 +15,9 @@ from inkseek.text.fold import fold
 
 Only = Literal["written", "spelt"] | None  # the keys that will do: the text's own, its pinyin, or any
 
-_PLAIN = re.compile("[a-z]{1,20}|[\u0430-\u044f]{1,20}|([\u4e00-\u9fff]{1,20})").fullmatch
+_PLAIN = re.compile(
+    "[a-z]{1,20}|[\u0430-\u044f]{1,20}|([\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff]{1,20})"
+).fullmatch
 _NEEDLESS_BREAK = re.compile(f"'(?![{VOWELS}])")
 _UNFINISHED_PLUSES = re.compile(r"(?<=\b[a-z])\+$")
 

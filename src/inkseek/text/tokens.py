@@ -26,13 +26,14 @@ def _word_pattern(letter: str) -> str:
     return rf"[a-z](?:\+\+|#(?![a-z]))|{letter}{{1,100}}(?:'{letter}{{1,20}}){{0,3}}|\.net(?![a-z])"
 
 
-WORD = re.compile(rf"[{_UNSPACED}]+|" + _word_pattern(_LETTER))
+_WORD = r"[a-z0-9]{1,100}+(?![^\0-\x7f]|[+#'])|" + _word_pattern(_LETTER)  # the first is only a short cut
+WORD = re.compile(rf"[{_UNSPACED}]+|{_WORD}")
 _ASCII_WORD = re.compile(_word_pattern("[a-z0-9]"))  # the same words, found twice as fast
 
 _AFTER_A_GAP = rf"(?<!{_LETTER})(?<!{_LETTER}')(?!(?<=\.)net(?![a-z]))"
 _AROUND_DOT_NET = r"(?=\.)|(?<=\.net)(?![a-z])"
 # The word that begins at an offset, or None in the middle of one.
-word_at = re.compile(f"(?:{_AFTER_A_GAP}|{_AROUND_DOT_NET})(?:{_word_pattern(_LETTER)})").match
+word_at = re.compile(f"(?:{_AFTER_A_GAP}|{_AROUND_DOT_NET})(?:{_WORD})").match
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 
 ELISIONS = ("l'", "d'", "j'", "qu'", "un'", "dell'")  # l'amour is found by "amour"

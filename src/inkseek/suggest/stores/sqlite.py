@@ -1,4 +1,7 @@
-"""An index as an SQLite file. A rebuild writes another file, and a pointer names the live one."""
+"""An index as an SQLite file. A rebuild writes another file, and a pointer names the live one.
+
+Values go in as bytearrays, which sqlite3 binds several times faster than bytes.
+"""
 
 import os
 import shutil
@@ -7,6 +10,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from secrets import token_hex
 
@@ -30,6 +34,8 @@ GET_OR_SCAN = """
     LIMIT coalesce((SELECT 1 FROM records WHERE name = ?1), ?4)
 """
 AT_ONCE = 200  # rows in one statement
+
+_FIRST = itemgetter(0)
 
 
 class SqliteStores:
@@ -57,7 +63,7 @@ class SqliteStore:
         try:
             database = self._database()
             for start in range(0, len(names), AT_ONCE):
-                some = names[start : start + AT_ONCE]
+                some = list(map(bytearray, names[start : start + AT_ONCE]))
                 marks = ",?" * (len(some) - 1)
                 found.update(database.execute(f"SELECT * FROM records WHERE name IN (?{marks})", some))
         except (sqlite3.Error, OSError) as error:
@@ -75,9 +81,10 @@ class SqliteStore:
         found = []
         try:
             database = self._database()
-            for name, bounds in requests:
-                rows = database.execute(GET_OR_SCAN, (name, *bounds)).fetchall()
-                found.append(rows[0][0] if rows and rows[0][1] else [row[0] for row in rows])
+            for name, (start, stop, limit) in requests:
+                values = bytearray(name), bytearray(start), bytearray(stop), limit
+                rows = database.execute(GET_OR_SCAN, values).fetchall()
+                found.append(rows[0][0] if rows and rows[0][1] else list(map(_FIRST, rows)))
         except (sqlite3.Error, OSError) as error:
             raise self._explain(error) from error
         return found
@@ -175,7 +182,7 @@ class _Draft:
         """Twice as fast as a statement for each row."""
         width = row.count("?")
         for start in range(0, len(values), AT_ONCE * width):
-            some = list(map(bytearray, values[start : start + AT_ONCE * width]))  # bytes are slower to bind
+            some = list(map(bytearray, values[start : start + AT_ONCE * width]))
             self._database.execute(
                 f"INSERT INTO {table} VALUES {row}{f',{row}' * (len(some) // width - 1)}", some
             )

@@ -100,7 +100,7 @@ def read_parameters(kind: type[P], query_string: str) -> P:
     for pair in query_string.split("&"):
         name, _, value = pair.partition("=")
         if "%" in pair or "+" in pair:
-            name, value = unquote_plus(name), unquote_plus(value)
+            name, value = name if name in repeats else unquote_plus(name), unquote_plus(value)
         if (is_list := repeats.get(name)) is None:
             if name not in ("", "_", "pretty"):  # scripts add `_` to get past caches
                 raise BadInput(f"[{name[:80]}] is not a parameter here. Use: {', '.join(repeats) or 'none'}")
