@@ -57,3 +57,17 @@ def test_the_policy_lets_the_snippet_run_and_no_other_script(app, serve, page, e
         " {text: 'document.body.dataset.stranger = 1'}))"
     )
     assert page.evaluate("({...document.body.dataset})") == {"outside": "ran", "inline": "ran"}
+
+
+@pytest.mark.embedded
+def test_a_wide_formula_scrolls_by_keyboard_and_leaves_the_page_narrow(app, serve, page):
+    formula = "+".join(f"x_{{{number}}}" for number in range(40))
+    article = publish(app, "Sums", f"Inline ${formula}$ and\n\n$${formula}$$")
+    page.set_viewport_size(PHONE)
+    page.goto(serve().url + article.url)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.get_by_role("combobox").focus()
+    for number in range(2):
+        page.keyboard.press("Tab")
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("math").nth(number)).not_to_have_js_property("scrollLeft", 0)
