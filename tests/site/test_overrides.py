@@ -110,3 +110,11 @@ def test_a_broken_override_is_named_at_the_start(override, request, name, text, 
     override(name, text)
     with pytest.raises(BadInput, match=cause):
         request.getfixturevalue("client")
+
+
+def test_a_themes_fonts_and_pictures_have_their_types(override, request):
+    types = {"a.woff2": "font/woff2", "a.webp": "image/webp", "A.AVIF": "image/avif"}
+    for name in types:
+        override(f"static/{name}", "x")
+    client = request.getfixturevalue("client")
+    assert {name: client.get(f"/_inkseek/{name}").mimetype for name in types} == types

@@ -1,6 +1,5 @@
 """API keys. Only their digests are stored, and every process keeps those in memory."""
 
-import hashlib
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -11,6 +10,7 @@ from msgspec import Struct
 from sqlalchemy import delete, select
 
 from inkseek import limits
+from inkseek.accounts.tokens import digest
 from inkseek.collections.names import check_name
 from inkseek.errors import BadInput, NotFound, Unauthorized
 from inkseek.store import Follower, Store
@@ -53,7 +53,7 @@ class Keys:
         secret = PREFIX + secrets.token_hex(20)
         key = ApiKey(secret[:ID_CHARS], scope, collection, tuple(filters), label, datetime.now(UTC))
         with self._store.write() as tx:
-            tx.insert(api_keys, [msgspec.structs.asdict(key) | {"digest": _digest(secret)}])
+            tx.insert(api_keys, [msgspec.structs.asdict(key) | {"digest": digest(secret)}])
             tx.log(TOPIC)
         return secret
 
@@ -71,7 +71,7 @@ class Keys:
 
     def known(self, secret: str) -> ApiKey | None:
         """From memory alone, so it may lag another process by a moment."""
-        return self._by_digest.get(_digest(secret))
+        return self._by_digest.get(digest(secret))
 
     def get(self, secret: str) -> ApiKey:
         if secret.startswith(PREFIX) and not self.known(secret):
@@ -84,11 +84,6 @@ class Keys:
         with self._store.read() as connection:
             rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).all()
         self._by_digest = {row.digest: record(row, ApiKey) for row in rows}
-
-
-def _digest(secret: str) -> str:
-    # A secret of 128 random bits cannot be guessed, so it needs no slow hash.
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def _check(scope: str, collection: str | None, filters: Sequence[str], label: str) -> None:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from sqlalchemy import bindparam, delete, select, update
 
 from inkseek.accounts.site_secrets import site_secret
+from inkseek.accounts.tokens import digest
 from inkseek.errors import StorageFull
 from inkseek.store import Store
 from inkseek.store.tables.accounts import logins
@@ -40,7 +41,7 @@ class Logins:
     def start(self, user_name: str, browser: str = "") -> str:
         """Returns the token for the browser's cookie."""
         token, now = secrets.token_urlsafe(32), datetime.now(UTC)
-        row = {"id": _id(token), "user_name": user_name, "browser": browser[:300]}
+        row = {"id": digest(token), "user_name": user_name, "browser": browser[:300]}
         with self._store.write() as tx:
             tx.execute(delete(logins).where(logins.c.seen_at < now - IDLE_LIMIT))
             tx.insert(logins, [row | {"created_at": now, "seen_at": now}])
@@ -50,7 +51,7 @@ class Logins:
         if not token:
             return None
         with self._store.read() as connection:
-            row = connection.execute(LOGIN, {"id": _id(token)}).first()
+            row = connection.execute(LOGIN, {"id": digest(token)}).first()
         if not row or not (login := Login(*row)).is_live:
             return None
         if (now := datetime.now(UTC)) - login.seen_at > NOTE_USE_EVERY:
@@ -71,7 +72,3 @@ class Logins:
         """What a browser shows to prove that this user has logged in from it before."""
         key = site_secret(self._store, "devices").encode()
         return hmac.new(key, f"{user_name} {device}".encode(), sha256).hexdigest()
-
-
-def _id(token: str) -> str:
-    return sha256(token.encode(errors="replace")).hexdigest()

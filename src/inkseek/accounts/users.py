@@ -1,7 +1,6 @@
 """The people who may use the admin. Every user may do everything."""
 
 import re
-import secrets
 import time
 import unicodedata
 from datetime import UTC, datetime
@@ -10,6 +9,7 @@ from msgspec import Struct
 from sqlalchemy import delete, func, select, update
 
 from inkseek.accounts.site_secrets import site_secret
+from inkseek.accounts.tokens import same
 from inkseek.errors import BadInput, Conflict, Forbidden, NotFound
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.accounts import logins, site_secrets, users
@@ -126,7 +126,7 @@ def _step_of(secret: str, code: str) -> int:
     """The time step whose code this is, allowing for a clock that is one step off; else 0."""
     from pyotp.totp import TOTP
 
-    typed = "".join(unicodedata.normalize("NFKC", code).split()).encode(errors="replace")
+    typed = "".join(unicodedata.normalize("NFKC", code).split())
     now = int(time.time()) // TOTP_SECONDS
     steps = (now + 1, now, now - 1)
-    return next((s for s in steps if secrets.compare_digest(TOTP(secret).generate_otp(s).encode(), typed)), 0)
+    return next((s for s in steps if same(typed, TOTP(secret).generate_otp(s))), 0)

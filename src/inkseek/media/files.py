@@ -20,7 +20,7 @@ WIDTHS = (640, 1280, 1920)  # the only sizes made, so that requests for others c
 NAME_CHARS = 80  # short enough for any file system, in any script
 UNSAFE_IN_NAME = re.compile(r"[^\w.@+-]+")
 
-TYPES = MimeTypes().types_map[True] | {  # Python's own table, not the machine's
+TYPES = MimeTypes().types_map[True] | {  # not the machine's table, which may call a script plain text
     ".avif": "image/avif",
     ".flac": "audio/flac",
     ".heic": "image/heic",
@@ -30,6 +30,7 @@ TYPES = MimeTypes().types_map[True] | {  # Python's own table, not the machine's
     ".ogg": "audio/ogg",
     ".ogv": "video/ogg",
     ".webp": "image/webp",
+    ".woff": "font/woff",
     ".woff2": "font/woff2",
     ".yaml": "text/plain",
     ".yml": "text/plain",
@@ -70,7 +71,7 @@ def prepare(name: str, data: bytes) -> NewFile:
     if len(data) > limits.MEDIA_BYTES:
         raise TooLarge(f"{name} is larger than {limits.MEDIA_BYTES // limits.MB} MB, the limit for a file.")
     picture = pictures.inspect(data)
-    type = picture.type if picture else TYPES.get(_suffix(name), "application/octet-stream")
+    type = picture.type if picture else type_of(name)
     if type.startswith(("image/", "video/")) and type != "image/svg+xml":
         data = without_location(data)
     shape = (picture.width, picture.height, picture.scalable) if picture else ()
@@ -80,7 +81,7 @@ def prepare(name: str, data: bytes) -> NewFile:
 def thumbnail_url(url: str) -> str:
     """A small copy of one of our pictures. Any other address comes back as it is."""
     found = URL.match(url)
-    if found and TYPES.get(_suffix(found[2])) in pictures.TYPES:
+    if found and type_of(found[2]) in pictures.TYPES:
         return _scaled_url(found[1], WIDTHS[0])
     return url
 
@@ -89,8 +90,8 @@ def _scaled_url(id: str, width: int) -> str:
     return f"/media/{id}-{width}.webp"
 
 
-def _suffix(name: str) -> str:
-    return name[name.rfind(".") :].lower()
+def type_of(name: str) -> str:
+    return TYPES.get(name[name.rfind(".") :].lower(), "application/octet-stream")
 
 
 def safe_name(name: str) -> str:

@@ -1,6 +1,5 @@
 """`/healthz`, for load balancers and people, and `/metrics`, for Prometheus."""
 
-import hmac
 import threading
 import time
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from flask import Flask, Response, jsonify, request
 from flask.typing import ResponseReturnValue
 
+from inkseek.accounts.tokens import same
 from inkseek.app import Inkseek
 from inkseek.errors import InkseekError
 from inkseek.indexing.faults import faults
@@ -65,7 +65,7 @@ def register(flask_app: Flask, inkseek: Inkseek) -> None:
 
     def is_operator() -> bool:
         token, given = inkseek.settings.metrics_token, request.headers.get("Authorization", "")
-        return bool(token) and hmac.compare_digest(given.encode(), f"Bearer {token}".encode())
+        return bool(token) and same(given, f"Bearer {token}")
 
     @flask_app.get("/healthz")
     def healthz() -> ResponseReturnValue:

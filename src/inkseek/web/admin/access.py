@@ -2,13 +2,13 @@
 
 import secrets
 from collections.abc import Callable
-from hashlib import sha256
 from typing import TYPE_CHECKING, TypeVar
 
 from flask import current_app, g, request
 from werkzeug.http import parse_cookie
 
 from inkseek import limits
+from inkseek.accounts.tokens import digest, same
 from inkseek.errors import Forbidden, Unauthorized
 from inkseek.web.admin import cookies
 from inkseek.web.context import current
@@ -58,11 +58,7 @@ def csrf_token() -> str:
 
 
 def csrf_token_of(secret: str) -> str:
-    return sha256(f"csrf {secret}".encode()).hexdigest()
-
-
-def same(given: str, expected: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), expected.encode())
+    return digest(f"csrf {secret}")
 
 
 def _is_visit() -> bool:

@@ -6,10 +6,10 @@ from zlib import crc32
 
 from flask import Response, send_from_directory, url_for
 
+from inkseek.media.files import type_of
+
 FOLDER = Path(__file__).with_name("static")
 YEAR_SECONDS = 365 * 86_400
-# Named here because Windows takes types from its registry, and browsers refuse a module of the wrong one.
-TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def url(name: str) -> str:
@@ -18,7 +18,7 @@ def url(name: str) -> str:
 
 def serve(version: str, name: str) -> Response:
     age = YEAR_SECONDS if version == _version() else 0
-    return send_from_directory(FOLDER, name, mimetype=TYPES.get(Path(name).suffix), max_age=age)
+    return send_from_directory(FOLDER, name, mimetype=type_of(name), max_age=age)
 
 
 @cache

@@ -4,10 +4,11 @@ from flask import Blueprint, g, jsonify, request
 from flask.typing import ResponseReturnValue
 
 from inkseek.accounts.logins import AGE_LIMIT
+from inkseek.accounts.tokens import same
 from inkseek.accounts.users import canonical_name
 from inkseek.errors import BadInput, Forbidden, Unauthorized
 from inkseek.web.admin import cookies, throttle
-from inkseek.web.admin.access import csrf_token, csrf_token_of, open_to_all, same
+from inkseek.web.admin.access import csrf_token, csrf_token_of, open_to_all
 from inkseek.web.admin.failures import attempt, wants_json
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import GET_AND_POST, done, link, page

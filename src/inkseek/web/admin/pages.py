@@ -15,6 +15,7 @@ from inkseek.web.admin import assets, cookies
 from inkseek.web.admin.access import csrf_token
 from inkseek.web.admin.language import catalogues, language
 from inkseek.web.context import current
+from inkseek.web.site.links import under
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: data:; "
@@ -91,7 +92,7 @@ def _moment(moment: datetime) -> str:
 
 
 def _local(url: str) -> str:
-    return request.script_root + url if url.startswith("/") and not url.startswith("//") else url
+    return under(request.script_root, url)
 
 
 @lru_cache(maxsize=8)

@@ -7,9 +7,10 @@ from ipaddress import ip_address
 
 from flask import request
 
+from inkseek.accounts.tokens import same
 from inkseek.errors import RateLimited
 from inkseek.web.admin import cookies
-from inkseek.web.admin.access import device, same
+from inkseek.web.admin.access import device
 from inkseek.web.context import current
 
 SIEGE_SECONDS = 900

@@ -1,15 +1,14 @@
 """Style sheets, scripts and pictures under /_inkseek/. The data folder's replace the built-in ones."""
 
 import hashlib
-import mimetypes
 from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
 
+from inkseek.media.files import type_of
+
 PREFIX = "/_inkseek/"
-# Python's own table, since the machine's may call a script plain text.
-TYPES = mimetypes.MimeTypes()
 
 
 class Asset(Struct, frozen=True):
@@ -40,5 +39,4 @@ class Assets:
 
 def _read(file: Path) -> Asset:
     data = file.read_bytes()
-    type = TYPES.guess_type(file.name)[0] or "application/octet-stream"
-    return Asset(data, type, hashlib.sha256(data).hexdigest()[:8])
+    return Asset(data, type_of(file.name), hashlib.sha256(data).hexdigest()[:8])

@@ -29,10 +29,10 @@ class Links:
     request_base: str = ""  # stands in for a missing base_url
 
     def to(self, url: str) -> str:
-        return self.root + url if _is_local(url) else url
+        return under(self.root, url)
 
     def absolute(self, url: str) -> str:
-        return (self.site.base_url or self.request_base or self.root) + url if _is_local(url) else url
+        return under(self.site.base_url or self.request_base or self.root, url)
 
     def asset(self, name: str) -> str:
         return self.to(self.assets.url(name))
@@ -67,8 +67,9 @@ def with_query(url: str, parameters: dict[str, object], **changes: object) -> st
     return f"{url}?{urlencode(said, doseq=True)}" if said else url
 
 
-def _is_local(url: str) -> bool:
-    return url.startswith("/") and not url.startswith("//")
+def under(base: str, url: str) -> str:
+    """One of the site's own URLs, with `base` before it. Any other comes back as it is."""
+    return base + url if url.startswith("/") and not url.startswith("//") else url
 
 
 def _joined(base: str, link: str) -> str:

@@ -9,6 +9,7 @@ from werkzeug.urls import iri_to_uri
 
 from inkseek.articles import urls
 from inkseek.web.context import current
+from inkseek.web.site.links import under
 from inkseek.web.site.theme import theme_of
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -34,7 +35,7 @@ def xml_page(template: str, lang: str, mimetype: str = "application/xml", **valu
 
 def moved(url: str, *, keep_query: bool = False) -> Response:
     """Permanent, but a browser asks again after an hour, in case the author moves the article back."""
-    location = root() + url if url.startswith("/") else url
+    location = under(root(), url)
     if keep_query and request.query_string:
         location += "?" + quote(request.query_string, safe="%&=+:/,")
     return Response(status=301, headers={"Location": location, "Cache-Control": "max-age=3600"})
