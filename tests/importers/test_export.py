@@ -31,6 +31,7 @@ def fill(app):
     publish(app, "", status="draft", kind="page", wait=False)
     publish(app, "Binned", status="trashed", link="https://x.example/", wait=False)
     comments = [Comment(number=1, author="Ada", html="Hi *you*,\n\n```\na\n\nb\n```\nhttps://x.example")]
+    comments.append(Comment(number=2, author="Bo", html='<p><kbd class="key">Esc</kbd></p>'))
     given = ArticleInput(title="Old", status="unlisted", lang="zh-cn")
     app.articles.save_many([Write(input=given, views=7, aliases=["/?p=4", "/50%/"], comments=comments)])
     app.redirects.add("/away", "https://x.example/")

@@ -58,7 +58,7 @@ def to_markdown(html: str) -> str:
     for plain, run in groupby(_blocks(body), key=lambda block: block[1]):
         texts = [text for text, _ in run]
         pieces += _converted(texts) if plain else texts
-    return "\n\n".join(filter(None, pieces)) + "\n"
+    return "\n".join(f"{piece}\n" for piece in pieces if piece)
 
 
 def to_markdown_around_fences(text: str) -> str:

@@ -98,7 +98,9 @@ def _scheme(url: str) -> str:
 def _filter(tag: str, name: str, value: str) -> str | None:
     if name == "class":
         return " ".join(
-            word if allowed.STYLED_CLASSES.fullmatch(word) else allowed.AUTHOR_PREFIX + word
+            word
+            if allowed.STYLED_CLASSES.fullmatch(word)
+            else allowed.AUTHOR_PREFIX + word.removeprefix(allowed.AUTHOR_PREFIX)
             for word in value.split()
         )
     if name in ("id", "name"):
