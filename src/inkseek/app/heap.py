@@ -1,14 +1,25 @@
 """Keeps a long-lived process from holding on to memory that it used once."""
 
 import ctypes
+import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
+TRIM_SECONDS = 5
 
 
 def keep_heap_small() -> None:
-    """glibc would give each thread a heap of its own, and learn to keep large buffers in them."""
+    """glibc would give each thread a heap of its own, keep large buffers in them, and return no gaps."""
     with suppress(AttributeError, OSError, TypeError):  # other systems have other allocators
-        tune = ctypes.CDLL(None).mallopt
-        tune(M_ARENA_MAX, 2)
-        tune(M_MMAP_THRESHOLD, 512 * 1024)
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_ARENA_MAX, 2)
+        libc.mallopt(M_MMAP_THRESHOLD, 512 * 1024)
+        threading.Thread(target=_trim_regularly, args=(libc.malloc_trim,), name="heap", daemon=True).start()
+
+
+def _trim_regularly(trim: Callable[[int], int]) -> None:
+    while True:
+        time.sleep(TRIM_SECONDS)
+        trim(0)
