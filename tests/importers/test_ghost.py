@@ -98,3 +98,10 @@ def test_tags_authors_and_routes(move_in, reader):
     assert (reader.article("A").tags, reader.article("A").author) == (["Sea Life"], "Ada")
     assert reader.title("/2022/a/") == "A"
     assert reader.lands("/tag/sea/page/2/") == "/en/tags/sea-life/"
+
+
+def test_a_markdown_card_keeps_its_line_breaks_and_formulas(move_in, reader):
+    card = {"type": "markdown", "markdown": "One\ntwo $a$"}
+    lexical = json.dumps({"root": {"type": "root", "children": [card]}})
+    move_in({"export.json": ghost({"slug": "a", "lexical": lexical})})
+    assert [element.tag for element in reader.body("A").xpath("//p/*")] == ["br", "math"]
