@@ -66,7 +66,8 @@ def test_writing_with_the_toolbar_pictures_and_an_input_method(app, site, page):
     expect(page.locator("[name=path]")).to_have_value("/ni-hao-shi-jie/")
     press(page, "Publish")
     expect(page.get_by_text("Published.")).to_be_visible()
-    page.goto(f"{site.url}/ni-hao-shi-jie/")
+    page.get_by_role("link", name="View").click()
+    page.wait_for_url(f"{site.url}/ni-hao-shi-jie/")
     expect(page.locator("html")).to_have_attribute("lang", "zh")
     assert "Uploading" not in saved_bodies(app)[0]
     assert page.locator("main img[srcset]").evaluate("img => img.decode().then(() => img.naturalWidth)") > 0

@@ -112,3 +112,9 @@ def test_odd_addresses_are_refused_cleanly(app, client):
         response = client.get(url)
         assert response.status_code in (200, 301, 308, 400, 404), url
         assert not (response.location or "").startswith(("//", "/\\")), url
+
+
+def test_an_empty_home_page_leads_to_the_languages_that_have_posts(app, client):
+    app.site.update(languages=["en", "fr"])
+    publish(app, "第一篇", lang="zh")
+    assert attributes(read(client, "/"), "main a") == ["/zh/"]

@@ -22,7 +22,10 @@ def home(lang: str | None) -> Response | None:
     site = app.site.current
     listed = lang or (None if site.mixed_languages else site.default_language)
     page = app.listings.page(listed, page_number())
-    return _paged("home.html", listed, page, listed=listed)
+    elsewhere = (
+        [] if page.total else [each for each in site.languages if app.listings.page(each, size=1).total]
+    )
+    return _paged("home.html", listed, page, listed=listed, elsewhere=elsewhere)
 
 
 def tagged(lang: str, tag: str) -> Response | None:
