@@ -73,8 +73,10 @@ def explained(engine: Engine) -> Iterator[None]:
             raise StorageFull(
                 "The disk is full, so nothing was saved. Free some space and try again."
             ) from error
-        name = "The SQLite database" if engine.name == "sqlite" else "PostgreSQL (see database_url)"
-        raise Unavailable(f"{name} is unavailable: {_first_line(error)}") from error
+        if engine.name == "sqlite":
+            raise Unavailable(f"The SQLite database is unavailable: {_first_line(error)}") from error
+        advice = "Start it, or correct database_url."
+        raise Unavailable(f"PostgreSQL is unavailable: {_first_line(error)}. {advice}") from error
 
 
 def _first_line(error: Exception) -> str:

@@ -80,7 +80,8 @@ class Redis:
             self.close()
             if reused and isinstance(error, self._errors.ConnectionError):
                 return self._send(commands)
-            raise self._breaker.trip(f"Redis at {self.address} is unavailable: {error}") from None
+            cause = f"Redis at {self.address} is unavailable: {str(error).rstrip('.')}"
+            raise self._breaker.trip(f"{cause}. Start it, or correct redis_url.") from None
         self._idle.append(connection)
         return replies
 

@@ -120,9 +120,9 @@ class Cluster:
 
     def _down(self, error: TransportError) -> Unavailable:
         cause = str(error.message).rpartition(">: ")[2]  # without urllib3's name for the connection
-        if "CERTIFICATE_VERIFY_FAILED" in cause:
-            cause += " (for a private CA, set search_ca_file)"
-        return self._breaker.trip(f"{NAME} is unavailable: {cause}")
+        is_untrusted = "CERTIFICATE_VERIFY_FAILED" in cause
+        advice = "For a private CA, set search_ca_file" if is_untrusted else "Start it, or correct search_url"
+        return self._breaker.trip(f"{NAME} is unavailable: {cause.rstrip('.')}. {advice}.")
 
 
 def failure(status: int, error: object) -> InkseekError:
