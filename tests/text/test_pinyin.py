@@ -59,4 +59,4 @@ def test_processes_that_start_together_get_the_table_without_loading_pypinyin(tm
     command = [sys.executable, "-c", SCRIPT]
     processes = [subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
     assert [process.communicate()[0].split() for process in processes] == [[b"yin-hang", b"False"]] * 2
-    assert len(list(tmp_path.glob("cache/inkseek/*"))) == writable
+    assert len(list(tmp_path.glob("cache/inkseek/*.marisa"))) == writable

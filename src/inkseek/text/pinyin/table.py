@@ -6,9 +6,9 @@ import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from secrets import token_hex
 from zlib import crc32
 
+from filelock import FileLock
 from marisa_trie import BytesTrie
 
 
@@ -39,17 +39,15 @@ def _fingerprint() -> int:
 
 
 def _save(path: Path) -> None:
-    """Processes may race to do this: each writes the same bytes, and renames them into place."""
+    """Deriving it takes much memory, so of all who miss it at once, only the first does."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{token_hex(4)}")
-    try:
-        with draft.open("wb") as file:
-            file.write(_derive())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            with (draft := path.with_suffix(".new")).open("wb") as file:
+                file.write(_derive())
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
 
 
 def _derive() -> bytes:
