@@ -84,6 +84,8 @@ def test_pinyin_in_all_its_forms(collection):
         "chong qing x": "[重庆小]面",
         "Chong'Qing": "[重庆]小面",
         "cqxm": "[重庆小面]",
+        "chongqingxm": "[重庆小面]",
+        "cqxiaomian": "[重庆小面]",
         "chqx": "[重庆小]面",
         "重qi": "[重庆]小面",
         "重慶xm": "[重庆小面]",

@@ -62,6 +62,8 @@ class Index:
             crowded = self._is_crowded()
             if not (crowded and (gathering.suggestions or (filters and self._matches_anything(typed)))):
                 Correction(typed, gathering, crowded=crowded).run()
+        if size and not gathering.suggestions and (lookup := typed.shortened_pinyin()):
+            gathering.take([lookup], GUESSES)
         return gathering.suggestions
 
     def position(self, definition: Definition) -> int | None:

@@ -18,6 +18,9 @@ Only = Literal["written", "spelt"] | None  # the keys that will do: the text's o
 _PLAIN = re.compile(
     "[a-z]{1,20}|[\u0430-\u044f]{1,20}|([\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff]{1,20})"
 ).fullmatch
+_SYLLABLE = re.compile(
+    "(?:[zcs]h|[b-df-hj-np-tw-z]|^(?=[aeo]))(?:[aeiouv]+(?:(?:ng|n|(?<=^e)r)(?![aeiouv]))?)?"
+)
 _NEEDLESS_BREAK = re.compile(f"'(?![{VOWELS}])")
 _UNFINISHED_PLUSES = re.compile(r"(?<=\b[a-z])\+$")
 
@@ -66,6 +69,14 @@ class Input:
     @property
     def is_correctable(self) -> bool:
         return any(map(typos.allowed, map(str.rstrip, self.units)))
+
+    def shortened_pinyin(self) -> Lookup | None:
+        """Syllables mixed with initials, as in `zhongguorm`, are sought among the keys of initials."""
+        spelt = "".join(map(str.rstrip, self.units))
+        syllables = _SYLLABLE.findall(spelt)
+        if "".join(syllables) != spelt or not 1 < len(syllables) < len(spelt):
+            return None
+        return Lookup("".join(each[0] for each in syllables).encode()[:KEY_BYTES], spelt, "spelt", spelt_span)
 
     def _add_pinyin(self, spelt: str, with_tones: str, *, is_key: bool) -> None:
         marked = _NEEDLESS_BREAK.sub("", spelt)
