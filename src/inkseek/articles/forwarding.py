@@ -46,7 +46,7 @@ class Forwarding:
         parent, paged = PAGING.subn("", urls.path_key(path))
         if not paged:
             return None
-        return urls.encode(f"{parent}/") if self._is_ours(f"{parent}/") else self._step(parent)
+        return self._step(parent) or (urls.encode(f"{parent}/") if self._is_ours(f"{parent}/") else None)
 
     def _is_ours(self, path: str) -> bool:
         return bool(self._catalog.resolve(path)) or urls.is_reserved(path, self._site.current.languages)
