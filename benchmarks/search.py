@@ -23,8 +23,11 @@ def run(bench):
     peer = opensearch.index(bench, "films", PEER, films)
     with bench.collection("movies").serve() as server:
 
-        def compare(path, ours, theirs, times=2, **options):
-            ours, theirs = bench.throughput(Load(server.url, ours, expect=b'"hits"'), peer.load(theirs))
+        def compare(path, ours, theirs, on_services=False, **options):
+            load = Load(server.url, ours, expect=b'"hits"', jit=on_services)
+            ours, theirs = bench.throughput(load, peer.load(theirs))
+            # On services Inkseek stands in front of the peer, so the ratio only shows what that costs.
+            times = None if on_services else 2
             return Row(path, ours, "req/s", peer="OpenSearch", theirs=theirs, times=times, **options)
 
         def compare_typed(path, texts, match, **options):
@@ -48,10 +51,11 @@ def run(bench):
             bodies = [make() for _ in range(QUERIES // 4)]
             yield compare(kind, [(PATH, body) for body in bodies], bodies)
     if not bench.large:
-        # There Inkseek stands in front of the peer, so the ratio shows what it costs.
         with bench.collection("movies", "services").serve() as server:
-            yield compare_typed("On services: film search with highlights", texts, every, times=None)
-            yield compare("On services: random_score", [(PATH, body) for body in bodies], bodies, times=None)
+            yield compare_typed("On services: film search with highlights", texts, every, on_services=True)
+            yield compare(
+                "On services: random_score", [(PATH, body) for body in bodies], bodies, on_services=True
+            )
 
 
 def words(chance, films, count):

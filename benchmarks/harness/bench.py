@@ -14,7 +14,7 @@ from typing import Literal, TypeVar
 from benchmarks.harness import corpus
 from benchmarks.harness.folder import Folder
 from benchmarks.harness.load import Load, Timing
-from benchmarks.harness.processes import CORES, SERVER_CORE, pin
+from benchmarks.harness.processes import CORES, SERVER_CORE, pin, wait_until_idle
 from benchmarks.harness.services import Service, new_database
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.writing import Write
@@ -119,9 +119,7 @@ class Bench(ExitStack):
         for load in loads:
             self._prepare(load)
         with self._pinned():
-            rounds = [
-                [load.wrk(1, CONNECTIONS).rate for load in loads] for _ in range(1 if self.quick else ROUNDS)
-            ]
+            rounds = [list(map(self._round, loads)) for _ in range(1 if self.quick else ROUNDS)]
         return [statistics.median(rates) for rates in zip(*rounds, strict=True)]
 
     def latency(self, load: Load) -> Timing:
@@ -134,6 +132,10 @@ class Bench(ExitStack):
         """Each request one time, with no warming: for cold paths and writes. Includes Python's client."""
         with self._pinned():
             return load.once()
+
+    def _round(self, load: Load) -> float:
+        wait_until_idle(SERVER_CORE)
+        return load.wrk(load.seconds, CONNECTIONS).rate
 
     def _prepare(self, load: Load) -> None:
         load.check()

@@ -41,6 +41,7 @@ class Load:
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
     jit: bool = False  # the server gets faster with use, and is timed once that has ended
+    seconds: int = 1  # of a round
     _sent: int = field(default=0, init=False)
 
     def replies(self, requests: Sequence[Request]) -> Iterator[tuple[bytes, float]]:

@@ -67,6 +67,13 @@ def pin(pid: int, cores: Iterable[int]) -> None:
                     os.sched_setaffinity(thread.id, cores)
 
 
+def wait_until_idle(core: int) -> None:
+    """A slow server is still at its last requests when a round ends, and would slow the other side's."""
+    for _ in range(300):
+        if psutil.cpu_percent(0.1, percpu=True)[core] <= 20:
+            return
+
+
 def on_core(core: int, command: Iterable[object]) -> list[str]:
     return ["taskset", "-c", str(core), *map(str, command)]
 

@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from benchmarks.harness import Bench, Load
 from benchmarks.harness.processes import SERVER_CORE, cost_of, free_port, memory_mb, on_core, running
 from benchmarks.peers import nginx
 
+ROUND_SECONDS = 4  # in one, it would hardly answer each connection once
 PHP = Path(__file__).with_name("wordpress_php")
 POOL = """
 [global]
@@ -96,18 +98,19 @@ def _start(bench: Bench) -> WordPress:
     fpm = max(Path("/usr/sbin").glob("php-fpm*"))
     pids.append(start("php.sock", fpm, "--nodaemonize", "-R", "-y", folder / "pool.conf"))
     pids.append(bench.enter_context(nginx.serve(folder, port, SITE.format(folder=folder))).pid)
+    load = partial(Load, url, seconds=ROUND_SECONDS)
     return WordPress(
         url,
         folder,
         pids,
         installed["seconds"],
-        pages=Load(url, installed["pages"], expect=b'id="recommended"'),
-        home=Load(url, ["/"], expect=b"wp-block-post-title"),
-        tags=Load(url, installed["tags"], expect=b"wp-block-post-title"),
-        feed=Load(url, ["/feed/atom/"], expect=b"<entry>"),
-        sitemap=Load(url, ["/wp-sitemap-posts-post-1.xml"], expect=b"<loc>"),
-        missing=Load(url, [f"/missing/{number}/nothing/" for number in range(1000)], status=404),
-        search=lambda texts: Load(url, [f"/?s={quote(text)}" for text in texts], expect=b"</html>"),
+        pages=load(installed["pages"], expect=b'id="recommended"'),
+        home=load(["/"], expect=b"wp-block-post-title"),
+        tags=load(installed["tags"], expect=b"wp-block-post-title"),
+        feed=load(["/feed/atom/"], expect=b"<entry>"),
+        sitemap=load(["/wp-sitemap-posts-post-1.xml"], expect=b"<loc>"),
+        missing=load([f"/missing/{number}/nothing/" for number in range(1000)], status=404),
+        search=lambda texts: load([f"/?s={quote(text)}" for text in texts], expect=b"</html>"),
     )
 
 
