@@ -19,7 +19,8 @@ from inkseek.suggest import state
 
 TOPIC = "indexer"  # its latest key is the formats of whoever indexes
 FORMATS = f"search {rows.FORMAT}, suggest {state.FORMAT}"
-CHORE_SECONDS = 0.2
+OFFER_SECONDS = 0.2
+CHORE_SECONDS = 0.5
 HANDOVER_SECONDS = 3
 # A wait outlasts a passing failure, and gives up once the indexer has reported this many.
 TOLERATED_FAULTS = 3
@@ -48,7 +49,7 @@ class Indexer:
                 self._claims.renew()
                 if self._lock.acquire():
                     self._lead(stop)
-            stop.wait(CHORE_SECONDS)
+            stop.wait(OFFER_SECONDS)
 
     @contextmanager
     def offering(self) -> Iterator[None]:

@@ -1,6 +1,6 @@
 """Gives each request its cards and its sidebar, with no query.
 
-Up to a few dozen times a second, they are drawn and rendered for that very request. Past that, requests
+In bursts, and a few times a second, they are drawn and rendered for that very request. Past that, requests
 take turns with the latest ones, which costs next to nothing.
 """
 
@@ -43,8 +43,8 @@ class Drawing:
         self._root = root
         self._sidebars: defaultdict[str, deque[Sidebar]] = defaultdict(lambda: deque(maxlen=SIDEBARS))
         # The rates differ so that one request rarely pays for both.
-        self._new_cards = Allowance(per_second=7)
-        self._new_sidebars = Allowance(per_second=17)
+        self._new_cards = Allowance(per_second=3)
+        self._new_sidebars = Allowance(per_second=7)
 
     def reuse(self, entry: Entry, page: Page) -> tuple[CardSet, Sidebar] | None:
         """The next parts in turn, unless it is time for new ones."""
