@@ -42,6 +42,7 @@ class Bench(ExitStack):
         self.scratch.chmod(0o755)  # nginx and PHP read it as another user
         self._shared: dict[Hashable, object] = {}
         self._numbers = count()
+        self._warmed: set[str] = set()
 
     def shared(self, key: Hashable, make: Callable[[], T]) -> T:
         """Make something once a run, for every module that asks."""
@@ -140,9 +141,12 @@ class Bench(ExitStack):
     def _prepare(self, load: Load) -> None:
         load.check()
         if load.jit and not self.quick:
-            rates = [load.wrk(2, CONNECTIONS).rate for _ in range(2)]
-            while rates[-1] > 1.05 * max(rates[:-1]) and len(rates) < 30:
+            # A JVM may level off for a while and then double its speed, so a new index gets a whole minute.
+            least = 3 if load.url in self._warmed else 30
+            rates = [load.wrk(2, CONNECTIONS).rate for _ in range(least)]
+            while max(rates[-2:]) > 1.05 * max(rates[:-2]) and len(rates) < 60:
                 rates.append(load.wrk(2, CONNECTIONS).rate)
+            self._warmed.add(load.url)
             load.jit = False
 
     @contextmanager
