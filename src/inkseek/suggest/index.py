@@ -20,6 +20,7 @@ from inkseek.suggest.stores.base import Store, beginning_with
 CROWDED = 100_000
 # Pinyin with breaks, or after characters, is checked against each text. This bounds the time that takes.
 GUESSES = 1000
+LAST_GUESSES = 40  # nearly any word that matches nothing could be shortened pinyin
 
 
 class Index:
@@ -63,7 +64,7 @@ class Index:
             if not (crowded and (gathering.suggestions or (filters and self._matches_anything(typed)))):
                 Correction(typed, gathering, crowded=crowded).run()
         if size and not gathering.suggestions and (lookup := typed.shortened_pinyin()):
-            gathering.take([lookup], GUESSES)
+            gathering.take([lookup], LAST_GUESSES)
         return gathering.suggestions
 
     def position(self, definition: Definition) -> int | None:
