@@ -8,6 +8,7 @@ import redis
 import requests
 
 from benchmarks.harness import Load, Row
+from benchmarks.pages import warm
 
 ESTIMATED = 100_000_000
 GB = 1024**3
@@ -41,6 +42,8 @@ def run(bench):
             "a suggestion": Load(api.url, keystrokes, expect=b"suggestions"),
             "a search with highlights": Load(api.url, searches, expect=b"hits", jit=True),
         }
+        bench.once(loads["a cached page"])
+        warm(bench, loads["a cached page"])
         for request, rate in zip(loads, bench.throughput(*loads.values()), strict=True):
             yield Row(f"One core's time for {request}, services included", 1e6 / rate, "µs")
 

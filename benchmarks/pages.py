@@ -26,14 +26,14 @@ def run(bench: Bench) -> Iterator[Row]:
     with site.serve() as server:
         pages = Load(server.url, site.paths, expect=RECOMMENDED)
         yield Row("Uncached article page, median", bench.once(pages).p50, "ms", under=5)
-        _warm(bench, pages)
+        warm(bench, pages)
         yield from _cached_pages(bench, site, pages)
         yield from _other_pages(bench, site, server, pages)
         yield from _on_services(bench, bench.site(size, "services"), pages)
     yield from _large_site(bench)
 
 
-def _warm(bench: Bench, pages: Load) -> None:
+def warm(bench: Bench, pages: Load) -> None:
     """Until the related articles of every page have been found, which happens in the background."""
     for _ in range(1 if bench.quick else 3):
         pages.wrk(1, 16)
@@ -105,7 +105,7 @@ def _on_services(bench: Bench, site: Folder, embedded: Load) -> Iterator[Row]:
     with site.serve() as first:
         pages = Load(first.url, site.paths, expect=RECOMMENDED)
         yield Row("On services: page in no cache, median", bench.once(pages).p50, "ms", under=10)
-        _warm(bench, pages)
+        warm(bench, pages)
         ours, theirs = bench.throughput(pages, embedded)
         yield Row(
             "On services: article page", ours, "req/s", peer="Inkseek, embedded", theirs=theirs, times=0.9

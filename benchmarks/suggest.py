@@ -46,6 +46,7 @@ def run(bench: Bench) -> Iterator[Row]:
             yield compared(kind, queries, fuzzy=kind == "No match", times=2)
         for rarity, lang in (("common", "en"), ("rare", "ru")):
             timing = bench.latency(suggesting(server.url, typed, f"&filter=lang:{lang}"))
+            yield Row(f"Filtered by a {rarity} value, median", timing.p50, "ms", under=1)
             yield Row(f"Filtered by a {rarity} value, p99", timing.p99, "ms", under=1)
 
         pairs = misspellings(bench, terms)
