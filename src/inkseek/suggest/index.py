@@ -63,8 +63,8 @@ class Index:
             crowded = self._is_crowded()
             if not (crowded and (gathering.suggestions or (filters and self._matches_anything(typed)))):
                 Correction(typed, gathering, crowded=crowded).run()
-        if size and not gathering.suggestions and (lookup := typed.shortened_pinyin()):
-            gathering.take([lookup], LAST_GUESSES)
+        if size and not gathering.suggestions and (shortened := typed.shortened_pinyin()):
+            gathering.take([shortened], LAST_GUESSES)
         return gathering.suggestions
 
     def position(self, definition: Definition) -> int | None:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from itertools import chain
 
 from inkseek.suggest.entries import ANY, END, decode, encode, having, is_risen, ranked, usual
-from inkseek.suggest.growing import by_facet, grow
+from inkseek.suggest.growing import by_facet, grow, split
 from inkseek.suggest.stores.base import beginning_with
 from inkseek.suggest.stores.pending import Pending, within
-from inkseek.suggest.tops import BIG, KEPT, Node, decode_node, node_name, request, top_list, unrisen
+from inkseek.suggest.tops import BIG, KEPT, LIGHT, Node, decode_node, node_name, request, top_list, unrisen
 
 
 def mend(pending: Pending) -> None:
@@ -17,7 +17,8 @@ def mend(pending: Pending) -> None:
         records = pending.get([node_name(prefix) for prefix in level])
         light = [prefix for prefix, record in zip(level, records, strict=True) if not record]
         for prefix, members in zip(light, pending.scan(list(map(beginning_with, light))), strict=True):
-            pending.records.update(grow(prefix, members))
+            if len(members) > LIGHT:
+                grow(prefix, split(prefix, members), pending.records.__setitem__)
         heavy = [
             (prefix, decode_node(record)) for prefix, record in zip(level, records, strict=True) if record
         ]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from tempfile import TemporaryFile
 from typing import IO
@@ -20,32 +20,29 @@ from inkseek.suggest.stores.base import Draft, Store, missing
 from inkseek.suggest.stores.pending import Pending
 from inkseek.suggest.tags import LISTED, Tagger
 
-BATCH = 10_000  # documents
+RECORDS_AT_ONCE = 1000
+MEMBERS_AT_ONCE = 100_000
 
 
 def rebuild(draft: Draft, definition: Definition, documents: Iterable[Document], position: int) -> None:
     state = State(signature(definition), position)
     analyser = Analyser(definition, Tagger(definition, state.facets))
-    remaining = iter(documents if definition.settings.suggest else ())
+    records = _Records(draft)
     with TemporaryFile() as file:
         piles = _Piles(file)
-        while batch := list(islice(remaining, BATCH)):
-            rows, members = {}, []
-            for id, source in batch:
-                if row := analyser.row(source):
-                    rows[row_name(id)] = encode(row)
-                    members += row.members(id)
-            draft.put(rows)
-            piles.add(members)
-            state.documents += len(rows)
+        for id, source in documents if definition.settings.suggest else ():
+            if row := analyser.row(source):
+                records.keep(row_name(id), encode(row))
+                piles.add(row.members(id))
+                state.documents += 1
         for buckets in vocabulary.fill(analyser.words):
             draft.put(buckets)
         analyser.words.clear()
-        for first, members in piles.sorted():
-            draft.add(members)
+        for first, parts in groupby(piles.drained_into(draft), lambda members: members[0][:1]):
             if first != LISTED:
-                draft.put(grow(first, members))
-    draft.put({STATE: encode(state)})
+                grow(first, parts, records.keep)
+    records.keep(STATE, encode(state))
+    records.flush()
 
 
 def apply(store: Store, definition: Definition, changes: Sequence[Change], position: int) -> None:
@@ -72,21 +69,47 @@ def apply(store: Store, definition: Definition, changes: Sequence[Change], posit
     pending.commit()
 
 
+class _Records:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._waiting: dict[bytes, bytes] = {}
+
+    def keep(self, name: bytes, value: bytes) -> None:
+        self._waiting[name] = value
+        if len(self._waiting) == RECORDS_AT_ONCE:
+            self.flush()
+
+    def flush(self) -> None:
+        self._draft.put(self._waiting)
+        self._waiting = {}
+
+
 class _Piles:
-    """Members wait in a file, so that only those with one first byte are in memory at a time."""
+    """Members wait in a file, so that only those that share their first two bytes are in memory at a time."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._places: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._waiting: list[bytes] = []
+        self._places: dict[bytes, list[tuple[int, int]]] = defaultdict(list)
 
     def add(self, members: list[bytes]) -> None:
-        for first, pile in groupby(sorted(members), itemgetter(0)):
-            self._places[first].append((self._file.tell(), self._file.write(encode(list(pile)))))
+        self._waiting += members
+        if len(self._waiting) > MEMBERS_AT_ONCE:
+            self._spill()
 
-    def sorted(self) -> Iterator[tuple[bytes, list[bytes]]]:
-        for first, places in sorted(self._places.items()):
+    def drained_into(self, draft: Draft) -> Iterator[list[bytes]]:
+        """Each pile in order, once the draft has it."""
+        self._spill()
+        for _, places in sorted(self._places.items()):
             members = []
             for offset, size in places:
                 self._file.seek(offset)
                 members += msgspec.msgpack.decode(self._file.read(size))
-            yield bytes([first]), [member for member, _ in groupby(sorted(members))]  # cut keys can repeat
+            members = [member for member, _ in groupby(sorted(members))]  # cut keys can repeat
+            draft.add(members)
+            yield members
+
+    def _spill(self) -> None:
+        for start, pile in groupby(sorted(self._waiting), itemgetter(slice(2))):
+            self._places[start].append((self._file.tell(), self._file.write(encode(list(pile)))))
+        self._waiting = []
