@@ -51,6 +51,8 @@ def run(bench):
             bodies = [make() for _ in range(QUERIES // 4)]
             yield compare(kind, [(PATH, body) for body in bodies], bodies)
     if not bench.large:
+        make = exact_bodies(chance, films)["random_score"]
+        bodies = [make() for _ in range(QUERIES // 4)]
         with bench.collection("movies", "services").serve() as server:
             yield compare_typed("On services: film search with highlights", texts, every, on_services=True)
             yield compare(

@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -52,10 +52,10 @@ class WordPress:
     feed: Load
     sitemap: Load
     missing: Load
-    search: Callable[[Sequence[str]], Load]
 
     def search(self, queries: Iterable[str]) -> Load:
-        return Load(self.url, [f"/?s={quote(query)}" for query in queries], expect=b"search")
+        paths = [f"/?s={quote(query)}" for query in queries]
+        return Load(self.url, paths, expect=b"search", seconds=ROUND_SECONDS)
 
     def backup_seconds(self) -> float:
         dump = 'mariadb-dump --no-defaults -S sql.sock --single-transaction wordpress | gzip -1 > "$0"'
@@ -110,7 +110,6 @@ def _start(bench: Bench) -> WordPress:
         feed=load(["/feed/atom/"], expect=b"<entry>"),
         sitemap=load(["/wp-sitemap-posts-post-1.xml"], expect=b"<loc>"),
         missing=load([f"/missing/{number}/nothing/" for number in range(1000)], status=404),
-        search=lambda texts: load([f"/?s={quote(text)}" for text in texts], expect=b"</html>"),
     )
 
 

@@ -39,12 +39,11 @@ class Marker:
         """By index, the matched parts of each text that has any: in order, with those that touch joined."""
         # Most texts of a page of hits have no match, and searching them as one makes those nearly free.
         folds, joined = texts, _BETWEEN.join(texts)
-        if is_ascii := joined.isascii():
+        if joined.isascii():
             joined = joined.lower()
         else:
-            joined = _BETWEEN.join(
-                folds := [text.lower() if text.isascii() else fold(text) for text in texts]
-            )
+            folds = [text.lower() if text.isascii() else fold(text) for text in texts]
+            joined = _BETWEEN.join(folds)
         if not (found := self._find(joined)):
             return {}
         starts = list(accumulate([len(folded) + 1 for folded in folds], initial=0))
@@ -56,7 +55,7 @@ class Marker:
                 offset, limit = starts[index], starts[index + 1]
                 current = spans[index] = []
             current.append((start - offset, end - offset))
-        for index in () if is_ascii else spans:
+        for index in spans:
             if not texts[index].isascii():
                 spans[index] = merge(unfold(texts[index], spans[index]))
         return spans

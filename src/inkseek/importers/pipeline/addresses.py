@@ -34,20 +34,18 @@ class Addresses:
             guessed = (self._claim(entry, path, quiet=True) for path in (*entry.guesses, *filter(None, bare)))
             entry.aliases, entry.guesses = (*entry.aliases, *filter(None, guessed)), ()
 
-    def redirect(self, address: str, url: str) -> bool:
+    def redirect(self, address: str, url: str) -> None:
         """Lead an old address to a list or a file, unless something else answers there."""
         try:
             key = source_key(_cleaned(address))
         except BadInput:
-            return False
+            return
         earlier = self._history.redirects.get(key)
         replaceable = not earlier or (
             url.startswith("/media/") and (earlier.target or "").startswith("/media/")
         )
-        free = not (key in self._owners or key in self._history.paths or self._is_ours(key))
-        if replaceable and free:
+        if replaceable and not (key in self._owners or key in self._history.paths or self._is_ours(key)):
             self.redirects.setdefault(key, url)
-        return free
 
     def post_at(self, address: str) -> Entry | None:
         return self._owners.get(source_key(address))

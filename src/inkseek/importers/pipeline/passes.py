@@ -141,10 +141,9 @@ class Pipeline:
         bare = {path.removeprefix(self._site.folder): listing for path, listing in listings.items()}
         for path, listing in (listings | bare).items():
             lang = self._code(listing.lang) or (default if self._site.separate_languages else "")
-            moved = addresses.redirect(path, url := self._lists.nearest(listing, lang, default))
-            # The site follows /page/2/ by itself, except after an address that looks like one of its own.
-            unusual = self._site.paging != "page" or (moved and urls.is_reserved(path, self._lists.languages))
-            if unusual and (length := self._lists.length(listing)):
+            addresses.redirect(path, url := self._lists.nearest(listing, lang, default))
+            # The site follows /page/2/ by itself, but no other word for it.
+            if self._site.paging != "page" and (length := self._lists.length(listing)):
                 for number in range(1, length // self._site.page_size + 2):
                     addresses.redirect(f"{path}/{self._site.paging}/{number}", url)
 

@@ -53,12 +53,10 @@ def is_costly(given: Any) -> bool:
     while pending:
         part = pending.pop()
         if isinstance(part, dict):
-            for key, value in part.items():
-                if key in COSTLY_KEYS or (
-                    key in ("from", "size") and isinstance(value, int) and value > DEEP_PAGE
-                ):
-                    return True
-                pending.append(value)
+            deep = any(isinstance(part.get(key), int) and part[key] > DEEP_PAGE for key in ("from", "size"))
+            if deep or not COSTLY_KEYS.isdisjoint(part):
+                return True
+            pending += part.values()
         elif isinstance(part, list):
             pending += part
     return False

@@ -10,7 +10,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
-from operator import itemgetter
 from pathlib import Path
 from secrets import token_hex
 
@@ -34,8 +33,6 @@ GET_OR_SCAN = """
     LIMIT coalesce((SELECT 1 FROM records WHERE name = ?1), ?4)
 """
 AT_ONCE = 200  # rows in one statement
-
-_FIRST = itemgetter(0)
 
 
 class SqliteStores:
@@ -84,7 +81,7 @@ class SqliteStore:
             for name, (start, stop, limit) in requests:
                 values = bytearray(name), bytearray(start), bytearray(stop), limit
                 rows = database.execute(GET_OR_SCAN, values).fetchall()
-                found.append(rows[0][0] if rows and rows[0][1] else list(map(_FIRST, rows)))
+                found.append(rows[0][0] if rows and rows[0][1] else [row[0] for row in rows])
         except (sqlite3.Error, OSError) as error:
             raise self._explain(error) from error
         return found

@@ -30,9 +30,10 @@ def any_address(path: str) -> ResponseReturnValue:
 def _resolve() -> Response:
     app = current()
     query = request.query_string.decode(errors="replace")
+    if entry := app.catalog.at(request.path):
+        return article_response(entry.id)
     if entry := app.catalog.resolve(request.path):
-        is_canonical = request.path == (entry.path or entry.url)
-        return article_response(entry.id) if is_canonical else moved(entry.url, keep_query=True)
+        return moved(entry.url, keep_query=True)
     # WordPress's old addresses, such as /?p=4, share their path with the home page.
     if request.args.keys() - {"page"} and (url := app.forwarding.destination(request.path, query)):
         return moved(url)

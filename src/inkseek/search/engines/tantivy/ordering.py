@@ -37,7 +37,7 @@ class Ordering:
         self._slots = slots
         self._filled = filled
         self._plan = plan
-        self._counts: dict[int, tuple[Query, int]] = {}  # by identity, which keeping the query keeps unique
+        self._total: int | None = None  # of the plan's own query, once a search has counted it
 
     def page(self) -> tuple[int, list[Entry]]:
         """The number of matches, and those that the plan asks for."""
@@ -134,13 +134,16 @@ class Ordering:
 
     def _search(self, query: Query, limit: int, **options: Any) -> list[Entry]:
         result: Any = self._searcher.search(self._compile(query), limit, **options)
-        self._counts[id(query)] = query, result.count
+        if query is self._plan.query:
+            self._total = result.count
         return list(result.hits)
 
     def _count(self, query: Query) -> int:
-        if id(query) not in self._counts:
-            self._counts[id(query)] = query, count(self._searcher, self._compile(query))
-        return self._counts[id(query)][1]
+        if query is not self._plan.query:
+            return count(self._searcher, self._compile(query))
+        if self._total is None:
+            self._total = count(self._searcher, self._compile(query))
+        return self._total
 
 
 def _split_at(column: Column, descending: bool, value: Value | None) -> tuple[Query, Query | None]:
