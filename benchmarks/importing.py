@@ -15,20 +15,25 @@ POST_BYTES = 8000
 
 
 def run(bench: Bench) -> Iterator[Row]:
+    size = 200 if bench.quick else 10_000
+    yield from (_large if bench.large else _usual)(bench, size)
+
+
+def _usual(bench: Bench, size: int) -> Iterator[Row]:
     yield _real_blog(bench)
     yield _beside_wordpress(bench)
-
-    size = 200 if bench.quick else 10_000
     source, folder = _hugo_site(bench, size), bench.folder()
     first = _import(folder, source, created=size)
     yield Row(f"Import {size:,} posts of 8 KB, until searchable", first.seconds, "s", under=75)
     yield Row("Import them again, unchanged", _import(folder, source, unchanged=size).seconds, "s")
     yield Row("Export them", folder.command("export", bench.scratch / "export").seconds, "s")
-    if bench.large:
-        large = _import(bench.folder(), _hugo_site(bench, size * 10), created=size * 10)
-        yield Row(f"Import {size * 10:,} posts, until searchable", large.seconds, "s")
-        yield Row("Its time a post, over the smaller import's", large.seconds / first.seconds / 10, under=1.5)
-        yield Row("Its peak memory", large.peak_mb, "MB", under=500)
+
+
+def _large(bench: Bench, size: int) -> Iterator[Row]:
+    small, large = (_import(bench.folder(), _hugo_site(bench, n), created=n) for n in (size, size * 10))
+    yield Row(f"Import {size * 10:,} posts, until searchable", large.seconds, "s")
+    yield Row(f"Its time a post, over that of {size:,} posts", large.seconds / small.seconds / 10, under=1.5)
+    yield Row("Its peak memory", large.peak_mb, "MB", under=500)
 
 
 def _real_blog(bench: Bench) -> Row:
