@@ -15,7 +15,7 @@ from subprocess import PIPE, Popen
 
 import msgspec
 
-from inkseek.app.heap import keep_heap_small
+from inkseek.app.heap import collect_seldom, keep_heap_small
 from inkseek.errors import InkseekError
 from inkseek.settings import Settings
 
@@ -49,6 +49,7 @@ def _end_with_parent() -> None:
 
 
 def _main(job: str, *arguments: str) -> None:
+    collect_seldom()
     from inkseek.app import Inkseek
 
     logging.basicConfig(format="%(message)s")

@@ -1,6 +1,8 @@
-"""Keeps a long-lived process from holding on to memory that it used once."""
+"""How a process looks after its memory."""
 
+import atexit
 import ctypes
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +10,13 @@ from contextlib import suppress
 
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 TRIM_SECONDS = 5
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+def collect_seldom() -> None:
+    """Loading modules and documents makes many objects but few cycles, and at exit none is worth finding."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def keep_heap_small() -> None:

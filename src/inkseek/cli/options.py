@@ -16,8 +16,10 @@ def with_settings(command: Command) -> Command:
     )
     @wraps(command)
     def run(data: str | None, **options: Any) -> None:
+        from inkseek.app.heap import collect_seldom
         from inkseek.settings import load_settings
 
+        collect_seldom()
         command(load_settings(data), **options)
 
     return run
