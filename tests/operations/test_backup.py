@@ -7,6 +7,7 @@ from zipfile import ZipFile
 import pytest
 import requests
 from sqlalchemy import func, select, text
+from zstandard import decompress
 
 from inkseek.app import Inkseek
 from inkseek.store import Store
@@ -112,6 +113,22 @@ def test_a_backup_is_one_moment_while_the_site_is_written(app, make_settings, tm
             assert stored % 2 == 0
 
 
+def without_zstd(parts):
+    manifest = json.loads(parts["manifest.json"])
+    del manifest["zstd"]
+    parts["manifest.json"] = json.dumps(manifest)
+    parts |= {name: decompress(part) for name, part in parts.items() if name.startswith("tables/")}
+
+
+def test_a_backup_that_only_the_zip_compresses_restores(app, cli, file):
+    publish(app, "Before", wait=False)
+    cli("backup", file)
+    rewrite(file, without_zstd)
+    publish(app, "After", wait=False)
+    cli("restore", file, "--force")
+    assert [article.title for article in app.articles.all()] == ["Before"]
+
+
 def cut_short(file):
     file.write_bytes(file.read_bytes()[:-200])
 
@@ -133,6 +150,7 @@ def from_the_future(parts):
     [
         (cut_short, "damaged"),
         (flip_a_byte, "damaged"),
+        (lambda file: rewrite(file, lambda parts: parts.update({"tables/articles/0": b"rows"})), "damaged"),
         (
             lambda file: rewrite(file, lambda parts: parts.pop("tables/articles/0")),
             "rows of articles are missing",

@@ -32,17 +32,15 @@ from inkseek.recommend.recommender import Recommender
 from inkseek.recommend.related import Related
 from inkseek.schema.definition import ARTICLES
 from inkseek.settings import Settings
-from inkseek.store import Follower, Store
-from inkseek.store.migrations import migrate
+from inkseek.store import Follower
+from inkseek.store.opening import opened_store
 
 
 class Inkseek(Services):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
-        self.store = Store(settings)
-        self.on_close.callback(self.store.close)
-        migrate(self.store, self._back_up_before_migrating)
+        self.store = self.on_close.enter_context(opened_store(settings))
 
     def collection(self, name: str) -> Collection:
         return Collection(self, name)
@@ -157,8 +155,3 @@ class Inkseek(Services):
     @service
     def logins(self) -> Logins:
         return Logins(self.store)
-
-    def _back_up_before_migrating(self, revision: str) -> None:
-        from inkseek.store.backup import write_backup
-
-        write_backup(self.store, self.settings.data / f"before-migration-{revision}.backup")

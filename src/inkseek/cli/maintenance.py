@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@with_app
-def backup(app: "Inkseek", file: Path) -> None:
+@with_settings
+def backup(settings: "Settings", file: Path) -> None:
     """Write the whole site to one file. A running server can go on."""
     from inkseek.store.backup import write_backup
+    from inkseek.store.opening import opened_store
 
-    manifest = write_backup(app.store, file)
+    with opened_store(settings) as store:
+        manifest = write_backup(store, file)
     click.echo(f"Backed up {manifest.summary()} to {file}", err=True)
 
 

@@ -9,6 +9,7 @@ from zipfile import BadZipFile, ZipFile
 
 import msgspec
 from sqlalchemy import Table
+from zstandard import ZstdError
 
 from inkseek.errors import BadInput
 
@@ -21,6 +22,7 @@ class Manifest(msgspec.Struct):
     revision: str
     made_at: datetime
     rows: dict[str, int]  # by table
+    zstd: bool = False  # whether each part of a table is a Zstandard frame, or only the zip compresses it
 
     @property
     def holds_content(self) -> bool:
@@ -43,7 +45,7 @@ def opened(file: Path) -> Iterator[tuple[ZipFile, Manifest]]:
             if MANIFEST not in archive.namelist():
                 raise BadZipFile("it has no manifest")
             yield archive, msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
-    except (BadZipFile, zlib.error, EOFError, NotImplementedError, msgspec.DecodeError) as error:
+    except (BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError, msgspec.DecodeError) as error:
         raise BadInput(f"{file} is damaged, or is no Inkseek backup ({error}).") from None
     except OSError as error:
         raise BadInput(f"Cannot use {error.filename or file}: {error.strerror}") from None

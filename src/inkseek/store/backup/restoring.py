@@ -10,6 +10,7 @@ from zipfile import BadZipFile, ZipFile
 import msgspec
 import sqlalchemy as sql
 from sqlalchemy import JSON, Table, delete, func, select, update
+from zstandard import decompress
 
 from inkseek.errors import Conflict
 from inkseek.schema.definition import ARTICLES
@@ -81,7 +82,8 @@ def _fill(transaction: Transaction, archive: ZipFile, manifest: Manifest, table:
     total = 0
     for part in archive.namelist():
         if part.startswith(folder_of(table)):
-            rows = [dict(zip(names, row, strict=True)) for row in decode(archive.read(part))]
+            packed = decompress(archive.read(part)) if manifest.zstd else archive.read(part)
+            rows = [dict(zip(names, row, strict=True)) for row in decode(packed)]
             total += len(rows)
             if table.name == changes.name:  # joins what the old data logged
                 transaction.upsert(changes, rows)

@@ -9,10 +9,11 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import msgspec
 from sqlalchemy import JSON, Connection, Table, Text, cast, select, type_coerce
+from zstandard import ZstdCompressor
 
 from inkseek.errors import BadInput, Conflict, StorageFull
 from inkseek.limits import MB
@@ -30,10 +31,10 @@ def write_backup(store: Store, file: Path) -> Manifest:
     earlier = _earlier_backup(file)
     with (
         _replacing(file) as output,
-        ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
+        ZipFile(output, "w", ZIP_DEFLATED, strict_timestamps=False) as archive,
         store.snapshot() as connection,
     ):
-        manifest = Manifest(str(stored_revision(connection)), datetime.now(UTC), {})
+        manifest = Manifest(str(stored_revision(connection)), datetime.now(UTC), {}, zstd=True)
         tables = tables_at(manifest.revision)
         if earlier and earlier.holds_content and not holds_data(connection, tables):
             # A command run from the wrong place finds a new, empty data folder.
@@ -52,13 +53,13 @@ def _write_table(connection: Connection, table: Table, archive: ZipFile) -> int:
         cast(column, Text) if isinstance(column.type, JSON) else type_coerce(column, stored_type(column))
         for column in columns_of(table)
     ]
-    total, size = 0, 1
+    total, size, compress = 0, 1, ZstdCompressor(level=1, threads=2).compress
     with connection.execute(select(*columns).execution_options(stream_results=True)) as result:
         for number in count():
             if not (rows := result.fetchmany(size)):
                 break
             part = msgspec.msgpack.encode([tuple(row) for row in rows])
-            archive.writestr(f"{folder_of(table)}{number}", part)
+            archive.writestr(f"{folder_of(table)}{number}", compress(part), ZIP_STORED)
             total += len(rows)
             # A row is anything from a number to a piece of a film, so parts find their own length.
             size = max(1, min(2 * size, PART_ROWS, len(rows) * PART_BYTES // len(part)))

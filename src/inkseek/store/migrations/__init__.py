@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock
 from sqlalchemy import Connection, inspect, text
 
 from inkseek.errors import Conflict
@@ -34,6 +33,8 @@ def migrate(store: Store, back_up: Callable[[str], object], target: str = LATEST
     """Create or upgrade the tables. Before existing data changes, `back_up` gets its revision."""
     if _revision(store) == target:
         return
+    from filelock import FileLock
+
     with FileLock(store.settings.data / "migration.lock"):
         if (revision := _revision(store)) not in (None, target):
             back_up(str(revision))
