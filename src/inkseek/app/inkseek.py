@@ -125,7 +125,7 @@ class Inkseek(Services):
 
     @service
     def indexer(self) -> Indexer:
-        collections, site = self.collections, ArticleCorpus(self.store, self.articles)
+        collections, site = self.collections, ArticleCorpus(self.store)
         sources = Sources(
             self.store, self.follower, collections, lambda each: site if each.uid == ARTICLES else collections
         )

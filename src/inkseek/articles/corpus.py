@@ -1,34 +1,56 @@
 """The site as the indexes see it: published articles only, with their plain text."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Row, bindparam, func, select
 
-from inkseek.articles.library import Articles
-from inkseek.articles.model import Article
+from inkseek.articles.urls import article_url
 from inkseek.schema.definition import Change, Definition, Document, Source
 from inkseek.store import Store
-from inkseek.store.tables.articles import articles
+from inkseek.store.database import batched
+from inkseek.store.tables.articles import article_texts, articles
+
+# The state is checked afterwards: in the query, it would lure SQLite away from the index on ids.
+ROWS = select(
+    *articles.c["id", "state", "title", "subtitle", "author", "tags", "lang", "status", "kind", "path"],
+    *articles.c["cover", "publish_at"],
+    *article_texts.c["summary", "text"],
+).join_from(articles, article_texts)
+BY_IDS = ROWS.where(articles.c.id.in_(bindparam("ids", expanding=True)))
+NEXT = ROWS.where(articles.c.id > bindparam("after")).order_by(articles.c.id).limit(200)
 
 
 class ArticleCorpus:
-    def __init__(self, store: Store, library: Articles) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._library = library
 
     def count(self, definition: Definition) -> int:
         with self._store.read() as connection:
             return connection.scalar(select(func.count()).where(articles.c.state == "published")) or 0
 
     def scan(self, definition: Definition) -> Iterator[Document]:
-        return ((article.id, source) for article in self._library.all() if (source := _source(article)))
+        """A page at a time, so that no read holds the database for long."""
+        after = ""
+        while True:
+            with self._store.read() as connection:
+                rows = connection.execute(NEXT, {"after": after}).all()
+            if not rows:
+                return
+            yield from ((row.id, source) for row in rows if (source := _source(row)))
+            after = rows[-1].id
 
     def fetch(self, definition: Definition, ids: Sequence[str]) -> list[Change]:
-        found = self._library.find(ids)
-        return [(id, _source(found[id]) if id in found else None) for id in ids]
+        with self._store.read() as connection:
+            found = {
+                row.id: _source(row)
+                for batch in batched(ids)
+                for row in connection.execute(BY_IDS, {"ids": batch})
+            }
+        return [(id, found.get(id)) for id in ids]
 
 
-def _source(article: Article) -> Source | None:
+def _source(article: Row[*tuple[Any, ...]]) -> Source | None:
     if article.state != "published" or article.publish_at is None:
         return None
     fields = {
@@ -42,7 +64,7 @@ def _source(article: Article) -> Source | None:
         "status": article.status,
         "kind": article.kind,
         "path": article.path,
-        "url": article.url,
+        "url": article_url(article.id, article.path),
         "cover": article.cover,
         "publish_at": article.publish_at.isoformat().replace("+00:00", "Z"),
     }
