@@ -100,8 +100,9 @@ def title_key(words: list[str]) -> str:
 def _analyse(text: str) -> tuple[list[str], str, str]:
     """A text's words, their tokens, and their spellings. An unspaced run has no spelling but its tokens."""
     words = split_words(fold(text))
-    joined = " ".join(words)
-    spelt = joined if joined.isascii() else " ".join(filterfalse(is_unspaced, set(words)))
+    distinct = set(words)  # spellings are only matched, so an engine need not hear one twice
+    if not (spelt := " ".join(distinct)).isascii():
+        spelt = " ".join(filterfalse(is_unspaced, distinct))
     return words, joined_tokens(words), spelling(spelt)
 
 

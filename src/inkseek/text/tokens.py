@@ -92,10 +92,8 @@ class _Tokens(Memo[str, str]):
     def __missing__(self, word: str) -> str:
         if word.isascii() or not is_unspaced(word):
             return super().__missing__(word)
-        interleaved = [""] * (2 * len(word) - 1)  # runs seldom repeat, so they are not kept
-        interleaved[::2] = word
-        interleaved[1::2] = pairs(word)
-        return " ".join(interleaved)
+        # Runs seldom repeat, so they are not kept. "图 图 图" + "书 书 书" has 图书 where the two meet.
+        return word.translate(_THRICE)[2:-2]
 
 
 def _stem(word: str) -> str:
@@ -105,5 +103,6 @@ def _stem(word: str) -> str:
     return _stem_english(bare) if bare.isascii() else bare
 
 
+_THRICE = Memo[int, str](lambda code: " ".join(chr(code) * 3), 30_000)
 _stem_english = Stemmer("english", 0).stemWord
 stem = _Tokens(_stem, 40_000).__getitem__  # a word's token; for an unspaced run, all its tokens

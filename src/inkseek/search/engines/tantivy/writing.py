@@ -1,6 +1,6 @@
 """Writes documents into one generation of an index."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import tantivy
@@ -11,6 +11,9 @@ from inkseek.search.columns import ID, POPULARITY, columns
 from inkseek.search.engines.tantivy.slots import DOCUMENT, SORTABLE, assign, greatest
 from inkseek.search.rows import Rows
 
+Encoded = tuple[str, str]  # an id, and its document as tantivy reads it; "" deletes
+
+BURST_CHARS = 500_000
 HEAP_BYTES = 96_000_000  # an upper bound: a small write takes far less
 BLOCK_BYTES = 2048  # of stored documents. Each hit unpacks a whole block, which by default is 16 KB.
 
@@ -34,28 +37,52 @@ def write(
     index: tantivy.Index, definition: Definition, changes: Iterable[Change], *, fresh: bool
 ) -> set[str]:
     """Commit the changes, and return the slots that got values. A fresh index has nothing to replace."""
-    rows, slots = Rows(definition), assign(definition)
-    sortable = {column for column, kind in columns(definition).items() if kind in SORTABLE}
     filled: set[str] = set()
+    id_slot = assign(definition)[ID]
     writer = index.writer(HEAP_BYTES, num_threads=1)
     try:
-        for id, source in changes:
-            if not fresh:
-                writer.delete_documents_by_term(slots[ID], id)
-            if source is None:
-                continue
-            row = rows.row(id, source)
-            if POPULARITY in row:
-                row[POPULARITY][0] = 2 ** row[POPULARITY][0] - 2  # tantivy multiplies by log2(2 + value)
-            fields: dict[str, object] = {DOCUMENT: encode((id, source))}
-            for column, values in row.items():
-                if column in sortable and len(values) > 1:
-                    values = sorted(values)
-                    fields[greatest(slots[column])] = values[-1]
-                fields[slots[column]] = values
-            filled.update(fields)
-            writer.add_json(encode(fields).decode())
+        for burst in _bursts(_encoded(definition, changes, filled)):
+            for id, document in burst:
+                if not fresh:
+                    writer.delete_documents_by_term(id_slot, id)
+                if document:
+                    writer.add_json(document)
         writer.commit()
     finally:
         writer.wait_merging_threads()  # also frees the lock, for whichever process indexes next
     return filled
+
+
+def _encoded(definition: Definition, changes: Iterable[Change], filled: set[str]) -> Iterator[Encoded]:
+    rows, slots = Rows(definition), assign(definition)
+    sortable = {column for column, kind in columns(definition).items() if kind in SORTABLE}
+    for id, source in changes:
+        if source is None:
+            yield id, ""
+            continue
+        row = rows.row(id, source)
+        if POPULARITY in row:
+            row[POPULARITY][0] = 2 ** row[POPULARITY][0] - 2  # tantivy multiplies by log2(2 + value)
+        fields: dict[str, object] = {DOCUMENT: encode((id, source))}
+        for column, values in row.items():
+            if len(values) == 1:
+                fields[slots[column]] = values[0]
+            elif column in sortable:
+                fields[slots[column]] = values = sorted(values)
+                fields[greatest(slots[column])] = values[-1]
+            else:
+                fields[slots[column]] = values
+        filled.update(fields)
+        yield id, encode(fields).decode()
+
+
+def _bursts(changes: Iterable[Encoded]) -> Iterator[list[Encoded]]:
+    """Fed one at a time, tantivy's thread sleeps after each, and waking it costs as much as a small one."""
+    burst, size = [], 0
+    for change in changes:
+        burst.append(change)
+        size += len(change[1])
+        if size > BURST_CHARS:
+            yield burst
+            burst, size = [], 0
+    yield burst
