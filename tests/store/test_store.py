@@ -50,6 +50,18 @@ def test_a_failed_write_leaves_neither_data_nor_a_log_row(app):
     assert app.store.position() == before
 
 
+def test_a_write_of_its_own_does_not_carry_a_follower_past_anothers(app):
+    heard = []
+    app.follower.subscribe("notes", heard.extend)
+    other = Store(app.settings)
+    with app.follower.lock:  # keeps the regular poll out
+        for store, topic in ((other, "notes"), (app.store, "unheard"), (app.store, "unheard")):
+            with store.write() as transaction:
+                transaction.log(topic, "key")
+        assert (heard, app.follower.position) == (["key"], app.store.position())
+    other.close()
+
+
 def test_a_follower_misses_no_change_among_concurrent_writers(app):
     heard = set()
     app.follower.subscribe("notes", heard.update)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, select
 from inkseek import limits
 from inkseek.errors import BadInput, TooLarge
 from inkseek.schema.definition import Document, Source
-from inkseek.store import Store, Transaction
+from inkseek.store import Store
 from inkseek.store.database import batched
 from inkseek.store.tables.collections import documents
 
@@ -19,6 +19,7 @@ _encode = msgspec.json.Encoder().encode
 
 ROWS = select(documents.c.id, documents.c.source).where(documents.c.uid == bindparam("uid"))
 BY_IDS = ROWS.where(documents.c.id.in_(bindparam("ids", expanding=True)))
+PRESENT = BY_IDS.with_only_columns(documents.c.id)
 NEXT = ROWS.where(documents.c.id > bindparam("after")).order_by(documents.c.id).limit(bindparam("count"))
 
 PAGE_BYTES = 4 * limits.MB
@@ -54,14 +55,6 @@ def is_id(text: str) -> bool:
     return 0 < len(text) <= limits.ID_CHARS and "\0" not in text
 
 
-def insert(tx: Transaction, rows: Sequence[tuple[str, str, bytes]]) -> None:
-    """Rows of uid, id and source go to the driver as they are: binding by name would triple a load's cost."""
-    if rows:
-        mark = "?" if tx.connection.dialect.paramstyle == "qmark" else "%s"
-        statement = f"INSERT INTO documents (uid, id, source) VALUES ({mark}, {mark}, {mark})"
-        tx.connection.exec_driver_sql(statement, rows)
-
-
 def fetch(connection: Connection, uid: str, ids: Sequence[str]) -> dict[str, Source]:
     return {
         id: decode(source)
@@ -71,11 +64,10 @@ def fetch(connection: Connection, uid: str, ids: Sequence[str]) -> dict[str, Sou
 
 
 def present(connection: Connection, uid: str, ids: Sequence[str]) -> set[str]:
-    query = BY_IDS.with_only_columns(documents.c.id)
     return {
         id
         for batch in batched(filter(is_id, ids))
-        for id in connection.scalars(query, {"uid": uid, "ids": batch})
+        for id in connection.scalars(PRESENT, {"uid": uid, "ids": batch})
     }
 
 

@@ -28,7 +28,7 @@ from inkseek.store.tables.collections import generations
 
 Mode = Literal["create", "replace", "append"]
 Record = tuple[int, Any, Source]  # where a document stands in its source, its id or None, and itself
-Row = tuple[str, str, bytes]
+Row = dict[str, Any]
 
 BATCH_ROWS = 20_000
 BATCH_BYTES = 8 * limits.MB
@@ -104,10 +104,11 @@ class Load:
             try:
                 encoded = documents.encode(source)
                 inference.admit(source)
-                rows.append((new.uid, f"{prefix}{count:06x}" if id is None else documents.as_id(id), encoded))
+                key = f"{prefix}{count:06x}" if id is None else documents.as_id(id)
             except InkseekError as error:
                 which = f" (id {str(id)[:80]!r})" if id else ""
                 raise type(error)(f"{self._unit.capitalize()} {number}{which}: {error}") from None
+            rows.append({"uid": new.uid, "id": key, "source": encoded})
             numbers.append(number)
             size += len(encoded)
             if len(rows) == BATCH_ROWS or size > BATCH_BYTES:
@@ -120,20 +121,20 @@ class Load:
     def _insert(self, rows: list[Row], numbers: list[int]) -> None:
         try:
             with self._step() as tx:
-                documents.insert(tx, rows)
+                tx.insert(table, rows)
         except IntegrityError:
             rows = self._without_repeats(rows, numbers)
             with self._step() as tx:
-                documents.insert(tx, rows)
+                tx.insert(table, rows)
         self._new.size += len(rows)
 
     def _without_repeats(self, rows: list[Row], numbers: list[int]) -> list[Row]:
         """A document given twice is harmless, but two with one id would lose one of them."""
         with self._store.read() as connection:
-            seen = documents.fetch(connection, self._new.uid, [id for _, id, _ in rows])
+            seen = documents.fetch(connection, self._new.uid, [row["id"] for row in rows])
         fresh = []
         for number, row in zip(numbers, rows, strict=True):
-            id, source = row[1], documents.decode(row[2])
+            id, source = row["id"], documents.decode(row["source"])
             if id not in seen:
                 seen[id] = source
                 fresh.append(row)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from copy import copy
 from typing import Literal
 
 from msgspec import Struct
@@ -70,7 +71,8 @@ def _merge(old: Source, changes: Source) -> Source:
 class Batch:
     def __init__(self, tx: Transaction, generation: Generation, ids: list[str]) -> None:
         self._tx = tx
-        self._generation = generation
+        self._before = generation
+        self._generation = copy(generation)
         self._inference = Inference(generation.fields)
         self._present = documents.present(tx.connection, generation.uid, ids)
         self._pending: dict[str, bytes | None] = {}
@@ -90,10 +92,10 @@ class Batch:
         tx.upsert(table, kept)
         for ids in batched(id for id, source in self._pending.items() if source is None):
             tx.execute(delete(table).where(table.c.uid == uid, table.c.id.in_(ids)))
-        before = generation.definition()
         generation.learn(self._inference)
-        generation.save(tx, announce=is_new or generation.definition() != before)
-        tx.log(before.topic, *self._pending)
+        if is_new or generation != self._before:
+            generation.save(tx, announce=is_new or generation.definition() != self._before.definition())
+        tx.log(generation.definition().topic, *self._pending)
 
     def _put(self, id: str, action: Action) -> Result:
         exists = id in self._present

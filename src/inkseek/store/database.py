@@ -2,10 +2,8 @@
 
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cache
-from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -15,12 +13,15 @@ from sqlalchemy.exc import DBAPIError
 
 from inkseek.settings import Settings
 from inkseek.store.connections import explained, open_engine
+from inkseek.store.inserts import Values, insert_rows
 from inkseek.store.tables.log import changes, log_head
 
 T = TypeVar("T")
-Values = Mapping[str, Any]
 
 HEAD = select(log_head.c.position)
+ADVANCE = (
+    update(log_head).values(position=log_head.c.position + bindparam("count")).returning(log_head.c.position)
+)
 CHANGES_IN_TOPICS = select(changes.c.topic, changes.c.key).where(
     changes.c.topic.in_(bindparam("topics", expanding=True)), changes.c.position > bindparam("after")
 )
@@ -45,7 +46,8 @@ def lock_number(name: str) -> int:
 class Transaction:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.position = 0  # of the last change logged here, once committed
+        self.topics: set[str] = set()  # of the changes logged here
+        self.positions = range(0)  # of those changes, once committed
         self._changed: dict[tuple[str, str], None] = {}
 
     def execute(
@@ -54,38 +56,25 @@ class Transaction:
         return self.connection.execute(statement, values)
 
     def insert(self, table: Table, rows: Sequence[Values]) -> None:
-        if rows:
-            self.execute(table.insert(), rows)
+        insert_rows(self.connection, table, rows)
 
     def upsert(self, table: Table, rows: Sequence[Values], *, keep: Sequence[str] = ()) -> None:
         """Insert rows, or overwrite those with the same primary key except for the `keep` columns."""
-        if rows:
-            overwritten = tuple(
-                name for name in rows[0] if name not in keep and not table.c[name].primary_key
-            )
-            self.execute(_upsert(self.connection.dialect.name, table, overwritten), rows)
+        insert_rows(self.connection, table, rows, tuple(keep))
 
     def log(self, topic: str, *keys: str) -> None:
         """Record that these things changed; with no keys, the topic as a whole."""
+        self.topics.add(topic)
         self._changed.update(dict.fromkeys((topic, key) for key in keys or ("",)))
 
     def _append_to_log(self) -> None:
         if count := len(self._changed):
-            advance = update(log_head).values(position=log_head.c.position + count)
-            self.position = self.execute(advance.returning(log_head.c.position)).scalar_one()
-            numbered = enumerate(self._changed, start=self.position - count + 1)
+            head = self.execute(ADVANCE, {"count": count}).scalar_one()
+            self.positions = range(head - count + 1, head + 1)
+            numbered = zip(self.positions, self._changed, strict=True)
             self.upsert(
                 changes, [{"topic": topic, "key": key, "position": n} for n, (topic, key) in numbered]
             )
-
-
-@cache
-def _upsert(dialect: str, table: Table, overwritten: tuple[str, ...]) -> Any:
-    insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
-    if not overwritten:
-        return insert.on_conflict_do_nothing()
-    new_values = {name: insert.excluded[name] for name in overwritten}
-    return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=new_values)
 
 
 class Store:
@@ -93,7 +82,7 @@ class Store:
         self.settings = settings
         self.engine = open_engine(settings)
         self.is_sqlite = self.engine.name == "sqlite"
-        self.after_commit: list[Callable[[], object]] = []
+        self.after_commit: list[Callable[[Transaction], object]] = []
         # SQLite's waiting writers sleep and retry; a lock lets this process's threads queue instead.
         self._turn: AbstractContextManager[object] = threading.RLock() if self.is_sqlite else nullcontext()
 
@@ -115,9 +104,9 @@ class Store:
             transaction = Transaction(connection)
             yield transaction
             transaction._append_to_log()
-        if transaction.position:
+        if transaction.positions:
             for listener in self.after_commit:
-                listener()
+                listener(transaction)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:

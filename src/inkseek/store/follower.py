@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from math import inf
 
 from inkseek.errors import Unavailable
-from inkseek.store.database import Store
+from inkseek.store.database import Store, Transaction
 
 POLL_SECONDS = 0.05
 
@@ -34,7 +34,7 @@ class Follower:
         self._moved_at = -inf
         self._thread = threading.Thread(target=self._run, name="follower", daemon=True)
         self._thread.start()
-        store.after_commit.append(self._try_poll)
+        store.after_commit.append(self._follow_own)
 
     def subscribe(self, topic: str, subscriber: Subscriber) -> None:
         with self.lock:
@@ -46,9 +46,7 @@ class Follower:
             for topic, subscribers in list(self._subscribers.items()):
                 for subscriber in subscribers if topic in news else ():
                     subscriber(news[topic])
-            if head != self.position:
-                self.position, self._moved_at = head, time.monotonic()
-                self.wake()
+            self._move_to(head)
             self.polled_at = time.monotonic()
 
     def wait_past(self, position: int, seconds: float, stop: threading.Event) -> None:
@@ -63,6 +61,19 @@ class Follower:
     def close(self) -> None:
         self._closed.set()
         self._thread.join()
+
+    def _move_to(self, head: int) -> None:
+        if head != self.position:
+            self.position, self._moved_at = head, time.monotonic()
+            self.wake()
+
+    def _follow_own(self, committed: Transaction) -> None:
+        """A process sees its own writes at once. One that is next, with no subscriber, needs no query."""
+        with self.lock:
+            if committed.positions[0] == self.position + 1 and committed.topics.isdisjoint(self._subscribers):
+                self._move_to(committed.positions[-1])
+            else:
+                self._try_poll()
 
     def _run(self) -> None:
         # One change is often followed by another that somebody waits for.
