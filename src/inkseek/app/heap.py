@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
+NO_GLIBC = (AttributeError, OSError, TypeError)  # other systems have other allocators
 TRIM_SECONDS = 5
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
@@ -19,9 +20,16 @@ def collect_seldom() -> None:
     atexit.register(gc.freeze)
 
 
+def return_unused() -> None:
+    """Give the system back what a finished job took."""
+    gc.collect()
+    with suppress(*NO_GLIBC):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def keep_heap_small() -> None:
     """glibc would give each thread a heap of its own, keep large buffers in them, and return no gaps."""
-    with suppress(AttributeError, OSError, TypeError):  # other systems have other allocators
+    with suppress(*NO_GLIBC):
         libc = ctypes.CDLL(None)
         libc.mallopt(M_ARENA_MAX, 2)
         libc.mallopt(M_MMAP_THRESHOLD, 512 * 1024)

@@ -50,6 +50,7 @@ def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
     import msgspec
     from tqdm import tqdm
 
+    from inkseek.app.heap import return_unused
     from inkseek.importers.options import Options
     from inkseek.importers.run import run_import
 
@@ -60,9 +61,12 @@ def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
             bar.update(done - bar.n)
 
         report = run_import(app, source, Options(**options), progress)
-    if not report.dry_run:
+    account = msgspec.json.encode(report) if as_json else "\n".join(report.lines())
+    del report  # of a large site, it has many remarks, and building the indexes needs the room
+    if not options["dry_run"]:
+        return_unused()
         app.indexer.catch_up()
-    click.echo(msgspec.json.encode(report) if as_json else "\n".join(report.lines()))
+    click.echo(account)
 
 
 @click.command()
