@@ -1,7 +1,8 @@
 """Reads and writes whole articles, in any state. What readers may see is the catalog's business."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from typing import TypeVar
 
 import msgspec
 from sqlalchemy import select
@@ -11,13 +12,17 @@ from inkseek.articles.rows import read_articles, read_cards, write_articles
 from inkseek.articles.site import Site
 from inkseek.articles.urls import path_key
 from inkseek.articles.validation import ID
-from inkseek.articles.writing import Prepared, Saved, Write, Writer, assemble
+from inkseek.articles.writing import Checked, Prepared, Saved, Write, Writer, assemble
 from inkseek.errors import BadInput, InkseekError, NotFound
+from inkseek.markup.batches import RenderEach, render_each
 from inkseek.media import Media
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store
 from inkseek.store.database import batched, record
 from inkseek.store.tables.articles import articles, comments
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 DUE = select(articles.c.id).where(articles.c.state == "scheduled").limit(500)
 
@@ -74,35 +79,31 @@ class Articles:
 
     def preview(self, given: ArticleInput, id: str | None = None) -> Article:
         """The article that saving would give, with nothing saved."""
-        return assemble(self._writer.prepare(Write(input=given, id=id)))
+        checked = self._writer.check(Write(input=given, id=id))
+        return assemble(_only(self._writer.prepare([checked], render_each)))
 
     def save(
         self, given: ArticleInput, id: str | None = None, expected_version: int | None = None
     ) -> Article:
         """Create or replace one. With `expected_version`, a change made meanwhile is a Conflict."""
-        [result] = self.save_many([Write(input=given, id=id, expected_version=expected_version)])
-        if isinstance(result, InkseekError):
-            raise result
-        return result.article
+        return _only(self.save_many([Write(input=given, id=id, expected_version=expected_version)])).article
 
-    def save_many(self, writes: Sequence[Write], *, dry_run: bool = False) -> list[Saved | InkseekError]:
+    def save_many(
+        self, writes: Sequence[Write], *, dry_run: bool = False, render_each: RenderEach = render_each
+    ) -> list[Saved | InkseekError]:
         """A result for each write, all in one transaction: give a few hundred at a time."""
-        attempts = [self._attempt(write) for write in writes]
-        ready = [each for each in attempts if isinstance(each, Prepared)]
-        if dry_run or not ready:
-            results = iter([Saved(assemble(each), True, each.rendered.removed) for each in ready])
-            return [next(results) if isinstance(each, Prepared) else each for each in attempts]
-        committed = iter(self._writer.commit(ready))
-        return [next(committed) if isinstance(each, Prepared) else each for each in attempts]
+        checked = [self._attempt(write) for write in writes]
+        prepared = _advance(checked, lambda batch: self._writer.prepare(batch, render_each))
+        return _advance(prepared, _as_if_saved if dry_run else self._writer.commit)
 
-    def _attempt(self, write: Write) -> Prepared | InkseekError:
+    def _attempt(self, write: Write) -> Checked | InkseekError:
         try:
             # An import may bring a translation before its original.
             if (original := write.input.translation_of) and not write.origin and not self.find([original]):
                 stored = self.find([write.id or ""]).get(write.id or "")
                 if not stored or stored.translation_of != original:
                     raise BadInput(f"translation_of names {original[:50]!r}, which is no article")
-            return self._writer.prepare(write)
+            return self._writer.check(write)
         except InkseekError as error:
             if error.status >= 500:
                 raise
@@ -138,3 +139,23 @@ class Articles:
             write_articles(transaction, list(found.values()))
             listed = {article.lang for article in found.values() if article.state == "published"}
             self._site.add_languages(transaction, listed)
+
+
+def _advance(
+    attempts: Sequence[T | InkseekError], step: Callable[[list[T]], Sequence[U | InkseekError]]
+) -> list[U | InkseekError]:
+    """Take those that have not failed through one more step, together. Each keeps its place."""
+    passed = [each for each in attempts if not isinstance(each, InkseekError)]
+    results = iter(step(passed) if passed else ())
+    return [each if isinstance(each, InkseekError) else next(results) for each in attempts]
+
+
+def _as_if_saved(batch: Sequence[Prepared]) -> list[Saved | InkseekError]:
+    return [Saved(assemble(each), True, each.rendered.removed) for each in batch]
+
+
+def _only(results: Sequence[T | InkseekError]) -> T:
+    [result] = results
+    if isinstance(result, InkseekError):
+        raise result
+    return result

@@ -16,6 +16,8 @@ from inkseek.articles.site import Site
 from inkseek.articles.validation import check_id, clean
 from inkseek.errors import BadInput, Conflict, InkseekError
 from inkseek.markup import Rendered, render
+from inkseek.markup.batches import RenderEach
+from inkseek.markup.rendering import with_pictures
 from inkseek.media import Media
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store, Transaction
@@ -43,12 +45,15 @@ class Saved(Struct):
     removed: list[str]  # what the sanitiser took out
 
 
-class Prepared(Struct):
+class Checked(Struct):
     write: Write
     id: str
     input: ArticleInput
-    rendered: Rendered
     comments: list[Comment] | None
+
+
+class Prepared(Checked):
+    rendered: Rendered
 
 
 class Writer:
@@ -57,8 +62,7 @@ class Writer:
         self._site = site
         self._media = media
 
-    def prepare(self, write: Write) -> Prepared:
-        """All the slow work, done before the store is locked."""
+    def check(self, write: Write) -> Checked:
         id = new_id() if write.id is None else check_id(write.id)
         site = self._site.current
         given = clean(write.input, site.default_language)
@@ -66,9 +70,18 @@ class Writer:
             raise Conflict(f"The address {given.path} is one of Inkseek's own; choose another")
         if given.translation_of == id:
             raise BadInput("An article cannot be a translation of itself")
-        rendered = render(given.body, images=self._media.describe, title=given.title, lang=given.lang)
         safe_comments = None if write.comments is None else [_sanitised(each) for each in write.comments]
-        return Prepared(write, id, given, rendered, safe_comments)
+        return Checked(write, id, given, safe_comments)
+
+    def prepare(self, batch: Sequence[Checked], render_each: RenderEach) -> list[Prepared | InkseekError]:
+        """The slow work, done before the store is locked."""
+        texts = render_each([(each.input.body, each.input.title, each.input.lang) for each in batch])
+        return [
+            text
+            if isinstance(text, InkseekError)
+            else Prepared(**msgspec.structs.asdict(each), rendered=with_pictures(text, self._media.describe))
+            for each, text in zip(batch, texts, strict=True)
+        ]
 
     def commit(self, batch: Sequence[Prepared]) -> list[Saved | InkseekError]:
         """One transaction, in which each article is saved or refused by itself."""

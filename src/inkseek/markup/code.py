@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from html import escape, unescape
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -60,12 +61,12 @@ def _block(block: re.Match[str]) -> str:
 
 
 def _colour(code: str, lexer: "Lexer") -> str:
-    tokens = list(lexer.get_tokens(code))
+    tokens = [(_class_of(token), text) for token, text in lexer.get_tokens(code)]
     # A few lexers drop what they cannot read, and the author's code matters more than its colours.
     if "".join([text for _, text in tokens]) != code:
         return escape(code, quote=False)
     parts = []
-    for name, run in groupby(tokens, key=lambda token: _class_of(token[0])):
+    for name, run in groupby(tokens, itemgetter(0)):
         text = escape("".join([text for _, text in run]), quote=False)
         parts.append(f'<span class="{name}">{text}</span>' if name else text)
     return "".join(parts)

@@ -28,10 +28,13 @@ def add_captions(html: str) -> str:
     return CAPTIONED.sub(r"<figure>\1\3<figcaption>\2</figcaption></figure>", html)
 
 
-def enrich(html: str, images: Images | None) -> tuple[str, str | None]:
-    """Returns the HTML, and the first picture that could serve as a cover."""
+def wrap_tables(html: str) -> str:
     html = html.replace("<table", '<div class="table-scroll" tabindex="0"><table')
-    html = html.replace("</table>", "</table></div>")
+    return html.replace("</table>", "</table></div>")
+
+
+def enrich_pictures(html: str, images: Images | None) -> tuple[str, str | None]:
+    """Returns the HTML, and the first picture that could serve as a cover."""
     covers: list[str] = []
     first = html.find("<img")
 

@@ -8,6 +8,7 @@ times faster than building a tree.
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inkseek.markup import code, embeds, headings, maths, plain, prose
 from inkseek.markup.embeds import Images
@@ -30,6 +31,11 @@ class Rendered(Struct, frozen=True):
 
 def render(markdown: str, *, images: Images | None = None, title: str = "", lang: str = "") -> Rendered:
     """Render a body. An opening heading that only repeats `title` is left out."""
+    return with_pictures(render_text(markdown, title, lang), images)
+
+
+def render_text(markdown: str, title: str, lang: str) -> Rendered:
+    """All the steps that need nothing from the store."""
     raw = parse(markdown)
     html, removed = sanitise(raw)
     html = prose.polish(maths.restore_prices(html), lang)
@@ -38,6 +44,10 @@ def render(markdown: str, *, images: Images | None = None, title: str = "", lang
     more = MORE.search(raw)
     opening = prose.polish(sanitise(raw[: more.start()])[0], lang) if more else ""
     intro = plain.introduction(opening) or plain.introduction(html) or plain.shorten(text)
-    html, first_image = embeds.enrich(html, images)
-    html = code.highlight(maths.typeset(headings.add_links(html)))
-    return Rendered(html, toc, text, intro, first_image, plain.reading_minutes(text), removed)
+    html = code.highlight(maths.typeset(headings.add_links(embeds.wrap_tables(html))))
+    return Rendered(html, toc, text, intro, None, plain.reading_minutes(text), removed)
+
+
+def with_pictures(rendered: Rendered, images: Images | None) -> Rendered:
+    html, first_image = embeds.enrich_pictures(rendered.html, images)
+    return replace(rendered, html=html, first_image=first_image)

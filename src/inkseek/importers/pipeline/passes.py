@@ -3,6 +3,7 @@
 import pickle
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import IO
 
 from inkseek import limits
@@ -80,15 +81,15 @@ class Pipeline:
         self._redirect_lists(addresses, languages[0])
         self._redirect_files(addresses, assets)
         targets = Targets(ranked, addresses, assets, self._site)
-        saver = Saver(self._app, history, assets, self._report)
-        for done, (entry, post) in enumerate(zip(entries, self._spooled(len(entries)), strict=True), 1):
-            with self._report.skipping(post.name):
-                if not self._source.native:
-                    targets.rewrite(post, self._report)
-                saver.add(post, entry)
-            saver.flush(when_full=True)
-            self._progress(done, len(entries))
-        saver.flush()
+        with closing(Saver(self._app, history, assets, self._report)) as saver:
+            for done, (entry, post) in enumerate(zip(entries, self._spooled(len(entries)), strict=True), 1):
+                with self._report.skipping(post.name):
+                    if not self._source.native:
+                        targets.rewrite(post, self._report)
+                    saver.add(post, entry)
+                saver.flush(when_full=True)
+                self._progress(done, len(entries))
+            saver.flush()
         self._report.redirects += len(addresses.redirects)
         if not self._options.dry_run:
             self._app.redirects.add_many(to_urls=addresses.redirects)

@@ -13,6 +13,7 @@ from inkseek.importers.pipeline.history import History
 from inkseek.importers.records import Post
 from inkseek.importers.report import Remark, Report
 from inkseek.importers.services import Services
+from inkseek.markup.batches import Renderers
 
 BATCH_POSTS = 200
 BATCH_CHARS = 2 * limits.MB
@@ -26,6 +27,7 @@ class Saver:
         self._report = report
         self._batch: list[tuple[Post, Write]] = []
         self._chars = 0
+        self._renderers = Renderers()
 
     def add(self, post: Post, entry: Entry) -> None:
         write = _write(post, entry)
@@ -48,7 +50,11 @@ class Saver:
             return
         self._assets.flush()  # first, so that pages can give their pictures' sizes
         report = self._report
-        results = self._app.articles.save_many([write for _, write in self._batch], dry_run=report.dry_run)
+        results = self._app.articles.save_many(
+            [write for _, write in self._batch],
+            dry_run=report.dry_run,
+            render_each=self._renderers.render_each,
+        )
         for (post, write), result in zip(self._batch, results, strict=True):
             if not isinstance(result, Saved):
                 report.skip(post.name, str(result))
@@ -59,6 +65,9 @@ class Saver:
             if result.removed:
                 report.removed_html.append(Remark(post.name, ", ".join(result.removed)))
         self._batch, self._chars = [], 0
+
+    def close(self) -> None:
+        self._renderers.close()
 
     def _count(self, post: Post, write: Write) -> None:
         self._report.count(post.state if post.kind == "post" else f"{post.state} pages", post.lang)
