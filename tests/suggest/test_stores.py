@@ -136,3 +136,16 @@ def test_only_one_call_waits_for_a_frozen_redis_and_none_shows_the_password(
 
     eventually(is_back)
     assert not redis_client.exists("sent")
+
+
+def test_a_reader_that_found_no_such_word_corrects_to_it_once_it_is_written(settings):
+    with closing(open_engine(settings)) as writer, closing(open_engine(settings)) as reader:
+        index = writer.index("words")
+        index.rebuild(WORDS, [], 1)
+        for word, typed in {"lemon": "lemin", "apricot": "aprikot", "mandarin": "mxndxrin"}.items():
+            assert found(reader, typed) == found(reader, typed) == []
+            index.apply(WORDS, documents(word), 2)
+            assert found(reader, typed) == found(reader, typed) == [word]
+        assert found(reader, "avacado") == found(reader, "avacado") == []
+        index.rebuild(WORDS, documents("avocado"), 3)
+        assert found(reader, "avacado") == ["avocado"]

@@ -7,6 +7,7 @@ from operator import itemgetter
 from inkseek.suggest.gathering import Gathering, Match
 from inkseek.suggest.keys import KEY_BYTES
 from inkseek.suggest.lookups import Input, beginning
+from inkseek.suggest.sieve import Sieve
 from inkseek.suggest.stores.base import beginning_with
 from inkseek.suggest.vocabulary import similar
 from inkseek.text import typos
@@ -20,10 +21,10 @@ RANK_BY_EDITS = 100  # more than any weight makes up for
 
 
 class Correction:
-    def __init__(self, typed: Input, gathering: Gathering, *, crowded: bool) -> None:
+    def __init__(self, typed: Input, gathering: Gathering, words: Sieve, *, crowded: bool) -> None:
         """Among `crowded` words, many are misspellings themselves, so a common word may outrank a closer
         one. There only the likeliest corrections are given, though the list may have room for more."""
-        self._typed, self._gathering, self._crowded = typed, gathering, crowded
+        self._typed, self._gathering, self._words, self._crowded = typed, gathering, words, crowded
         self._per_edit = 0 if crowded else RANK_BY_EDITS
 
     def run(self) -> None:
@@ -50,7 +51,7 @@ class Correction:
         units = self._typed.units[:-1]
         for done, unit in enumerate(units, 1):
             word, options = unit.rstrip(), {unit: 0.0}
-            for other, edits, _, _ in similar(store, word, last=False):
+            for other, edits, _, _ in similar(self._words, word, last=False):
                 options[other + " "] = self._cost(word, other, edits)
             longer = sorted(
                 (cost + more, key + other) for cost, key in found for other, more in options.items()
@@ -66,9 +67,7 @@ class Correction:
         word = self._typed.units[-1].rstrip()
         hopes = sorted(
             (typos.score(0 if complete else UNFINISHED, heaviest), edits, other)
-            for other, edits, complete, heaviest in similar(
-                self._gathering.store, word, last=True, quick=quick
-            )
+            for other, edits, complete, heaviest in similar(self._words, word, last=True, quick=quick)
         )
         endings, best = [(-inf, 0.0, word)], inf
         for hope, edits, other in hopes:

@@ -12,6 +12,7 @@ from inkseek.suggest.entries import Suggestion
 from inkseek.suggest.filters import Filters, condition
 from inkseek.suggest.gathering import Gathering
 from inkseek.suggest.lookups import Input
+from inkseek.suggest.sieve import Sieve
 from inkseek.suggest.state import read_state, signature
 from inkseek.suggest.stores.base import Store, beginning_with
 
@@ -26,6 +27,7 @@ LAST_GUESSES = 40  # nearly any word that matches nothing could be shortened pin
 class Index:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._words = Sieve(store)
         self._crowded = False
         self._recount_at = 0.0
 
@@ -62,7 +64,7 @@ class Index:
         if gathering.room and typed.is_correctable:
             crowded = self._is_crowded()
             if not (crowded and (gathering.suggestions or (filters and self._matches_anything(typed)))):
-                Correction(typed, gathering, crowded=crowded).run()
+                Correction(typed, gathering, self._words, crowded=crowded).run()
         if size and not gathering.suggestions and (shortened := typed.shortened_pinyin()):
             gathering.take([shortened], LAST_GUESSES)
         return gathering.suggestions
