@@ -13,7 +13,7 @@ from inkseek.schema.definition import ARTICLES, Definition, Source
 from inkseek.schema.mappings import write_mappings
 from inkseek.schema.paths import project, values
 from inkseek.search.columns import ID
-from inkseek.search.engine import SearchIndex
+from inkseek.search.engine import Reading
 from inkseek.search.exact import search_exact, source_patterns
 from inkseek.search.filters import parse_filter, split_filter
 from inkseek.search.highlighting import Highlight
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from inkseek.app import Inkseek
 
 T = TypeVar("T")
-Search = Callable[[SearchIndex, Definition, list[Query]], Results]
+Search = Callable[[Reading, Definition, list[Query]], Results]
 
 PATIENCE_SECONDS = 2
 FACET_SIZE = 20
@@ -118,7 +118,7 @@ class Reader:
     def query(self, body: Mapping[str, Any], *, filters: Sequence[str] = ()) -> Results:
         """Run a request in the exact query language, which is a subset of Elasticsearch's."""
 
-        def search(index: SearchIndex, definition: Definition, scope: list[Query]) -> Results:
+        def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
             narrowing = [parse_filter(definition, each) for each in _several(filters)]
             return search_exact(index, definition, dict(body), scope + narrowing)
 
@@ -151,7 +151,7 @@ class Reader:
 
     def _search(self, search: Search) -> Results:
         def ask(definition: Definition) -> Results:
-            index = self._app.search_engine.index(definition.uid)
+            index = self._app.search_engine.index(definition.uid).reading()
             scope = [parse_filter(definition, each) for each in self._fixed]
             if self.name != ARTICLES:
                 return search(index, definition, scope)

@@ -65,18 +65,7 @@ class Found(Struct):
     aggregations: dict[str, Counts | Totals] = {}
 
 
-class SearchIndex(Protocol):
-    """One collection's index. Reading one that does not exist raises IndexNotReady."""
-
-    def position(self, definition: Definition) -> int | None:
-        """How much of the log it holds, or None if it must be rebuilt to suit `definition`."""
-
-    def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None: ...
-
-    def rebuild(self, definition: Definition, documents: Iterable[Document], position: int) -> None: ...
-
-    def drop(self) -> None: ...
-
+class Reading(Protocol):
     def definition(self, current: Definition) -> Definition:
         """The one that its rows were last written with. Every search asks; it is usually `current`."""
 
@@ -88,6 +77,22 @@ class SearchIndex(Protocol):
 
     def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
         """As `count`, for choosing how to search: it may include documents that were lately deleted."""
+
+
+class SearchIndex(Protocol):
+    """One collection's index."""
+
+    def position(self, definition: Definition) -> int | None:
+        """How much of the log it holds, or None if it must be rebuilt to suit `definition`."""
+
+    def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None: ...
+
+    def rebuild(self, definition: Definition, documents: Iterable[Document], position: int) -> None: ...
+
+    def drop(self) -> None: ...
+
+    def reading(self) -> Reading:
+        """For one request, which may search several times. It or its methods may raise IndexNotReady."""
 
 
 class Engine(Protocol):

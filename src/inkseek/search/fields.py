@@ -10,7 +10,7 @@ from inkseek.schema.coercion import COERCE, coerce_all
 from inkseek.schema.definition import Definition, FieldType
 from inkseek.schema.paths import Scalar, values
 from inkseek.search.columns import ID, value_column
-from inkseek.search.engine import Match, SearchIndex
+from inkseek.search.engine import Match, Reading
 from inkseek.search.query import Column, Value
 from inkseek.search.rows import WHOLE_CHARS
 
@@ -62,7 +62,7 @@ def find_field(definition: Definition, name: str) -> Field | None:
     return None
 
 
-def as_indexed(definition: Definition, index: SearchIndex) -> Definition:
+def as_indexed(definition: Definition, index: Reading) -> Definition:
     """While an index is rebuilt for a field's new type, the live one still has the old."""
     built = index.definition(definition).fields
     return definition if built == definition.fields else replace(definition, fields=definition.fields | built)

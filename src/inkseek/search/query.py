@@ -50,6 +50,7 @@ class Regexp(Query, frozen=True):
 
     column: Column
     pattern: str  # `.` includes line breaks
+    piece: str = ""  # a hint: every match has this text in its middle, but for the case of ASCII letters
 
 
 class Fuzzy(Query, frozen=True):

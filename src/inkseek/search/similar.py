@@ -47,7 +47,7 @@ def related(
     if not shared:
         return []
     query = Bool(should=shared, filter=filters, must_not=[Term(ID, exclude)], minimum=1)
-    return [match.id for match in index.search(Plan(query, size=size, fields=())).matches]
+    return [match.id for match in index.reading().search(Plan(query, size=size, fields=())).matches]
 
 
 def _tokens(text: str) -> list[str]:

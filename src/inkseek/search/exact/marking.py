@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from rapidfuzz.distance import OSA, Levenshtein
-from tantivy import TextAnalyzerBuilder, Tokenizer
 
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import BUILT_IN, Kind, kind_of, path_of
 from inkseek.search.exact.clauses import leaves
 from inkseek.search.highlighting import Finder, Highlighter
 from inkseek.search.query import Fuzzy, Phrase, Prefix, Query, Regexp, Term, Terms
+from inkseek.search.regexps import matcher
 from inkseek.text.fold import Span
 from inkseek.text.highlight import Marker
 
@@ -66,9 +66,7 @@ def _test(leaf: Prefix | Regexp | Fuzzy) -> Test:
     if isinstance(leaf, Fuzzy):
         metric = OSA if leaf.transpositions else Levenshtein
         return lambda text: metric.distance(text, leaf.text) <= leaf.distance
-    # Python's own regular expressions backtrack, so a user's pattern could run for years. Rust's cannot.
-    analyser = TextAnalyzerBuilder(Tokenizer.regex(f"(?s)^(?:{leaf.pattern})$")).build()
-    return lambda text: analyser.analyze(text) == [text]
+    return matcher(leaf.pattern)
 
 
 def _values(leaf: Term | Terms) -> list[str]:

@@ -13,9 +13,11 @@ LARGEST = 1000
 ANY_OF_MANY = 6
 OPTIONAL = 6
 DEEPEST = 50
+SHORT = 60  # characters
 
 _SPECIAL = re.compile(r"""[.?+*|{}\[\]()"\\^$#@&~-]""")
 _COUNTS = re.compile(r"\{([0-9]{1,4})(,([0-9]{0,4}))?\}")
+_LIKE_A_WILDCARD = re.compile(r"(?:\.[*+]?|[\w ])+")
 _CLASSES = {"d": "0-9", "s": " \t\n\r", "w": "a-zA-Z_0-9"}
 _OPERATORS = "#&<~"  # Lucene's extensions, which only an automaton library can do
 
@@ -43,6 +45,17 @@ def from_wildcard(wildcard: str, ignore_case: bool = False) -> str:
 def from_regexp(regexp: str, ignore_case: bool = False, operators: bool = True) -> str:
     _check_length(regexp)
     return _Parser(regexp, ignore_case, operators).whole() if regexp else "()"
+
+
+def piece_of_wildcard(wildcard: str) -> str:
+    """For a short pattern that fixes no beginning: the longest text that every match has."""
+    is_open = wildcard.startswith(("*", "?")) and len(wildcard) <= SHORT
+    return max(re.split(r"[*?\\]", wildcard), key=len) if is_open else ""
+
+
+def piece_of_regexp(regexp: str) -> str:
+    """The same, where it is no more than a wildcard."""
+    return piece_of_wildcard(re.sub(r"[.+]", "*", regexp)) if _LIKE_A_WILDCARD.fullmatch(regexp) else ""
 
 
 def _check_length(pattern: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from inkseek.schema.definition import Definition
-from inkseek.search.engine import Plan, SearchIndex
+from inkseek.search.engine import Plan, Reading
 from inkseek.search.exact.body import Body
 from inkseek.search.exact.clauses import parse_query
 from inkseek.search.exact.marking import highlighter_for
@@ -19,9 +19,7 @@ COSTLY_KEYS = frozenset(["regexp", "wildcard", "fuzzy", "fuzziness", "aggs", "ag
 DEEP_PAGE = 1000
 
 
-def search_exact(
-    index: SearchIndex, definition: Definition, given: Any, scope: Sequence[Query] = ()
-) -> Results:
+def search_exact(index: Reading, definition: Definition, given: Any, scope: Sequence[Query] = ()) -> Results:
     """Nothing outside `scope` is found or counted."""
     body = read("the search body", given, Body)
     check_page(body.offset, body.size)

@@ -12,7 +12,13 @@ from inkseek.schema.paths import Scalar
 from inkseek.search import filters
 from inkseek.search.columns import tokens_column, words_column
 from inkseek.search.exact.options import Options, only_entry, read, read_for_field
-from inkseek.search.exact.patterns import from_regexp, from_wildcard, literal
+from inkseek.search.exact.patterns import (
+    from_regexp,
+    from_wildcard,
+    literal,
+    piece_of_regexp,
+    piece_of_wildcard,
+)
 from inkseek.search.fields import Field, find_field
 from inkseek.search.query import (
     NOTHING,
@@ -115,14 +121,14 @@ def prefix(definition: Definition, given: Any) -> Query:
 
 def wildcard(definition: Definition, given: Any) -> Query:
     name, options = read_for_field("wildcard", given, _Value, "value")
-    pattern = from_wildcard(to_text(options.value), options.case_insensitive)
-    return _matching("wildcard", definition, name, pattern, options)
+    pattern = from_wildcard(text := to_text(options.value), options.case_insensitive)
+    return _matching("wildcard", definition, name, pattern, options, piece_of_wildcard(text))
 
 
 def regexp(definition: Definition, given: Any) -> Query:
     name, options = read_for_field("regexp", given, _Regexp, "value")
-    pattern = from_regexp(to_text(options.value), options.case_insensitive, options.flags != "NONE")
-    return _matching("regexp", definition, name, pattern, options)
+    pattern = from_regexp(text := to_text(options.value), options.case_insensitive, options.flags != "NONE")
+    return _matching("regexp", definition, name, pattern, options, piece_of_regexp(text))
 
 
 def fuzzy(definition: Definition, given: Any) -> Query:
@@ -156,9 +162,13 @@ def _has_any(definition: Definition, name: str, values: list[Scalar]) -> Query:
     return Constant(any_of([Terms(column, texts) for column, texts in by_column.items()]), 1)
 
 
-def _matching(clause: str, definition: Definition, name: str, pattern: str, options: _Value) -> Query:
+def _matching(
+    clause: str, definition: Definition, name: str, pattern: str, options: _Value, piece: str = ""
+) -> Query:
     field = find_field(definition, name)
-    return boosted(Regexp(_column(clause, field, pattern), pattern), options.boost) if field else NOTHING
+    if field is None:
+        return NOTHING
+    return boosted(Regexp(_column(clause, field, pattern), pattern, piece), options.boost)
 
 
 def _plain(text: str) -> str:

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA
 
 from inkseek.schema.coercion import to_text
 from inkseek.schema.paths import values
-from inkseek.search.engine import Plan, SearchIndex
+from inkseek.search.engine import Plan, Reading
 from inkseek.search.query import Bool, Fuzzy, Query, Regexp, Terms, any_of, narrowed
 from inkseek.search.typed.parsing import Input, Word
 from inkseek.search.typed.profile import Profile
@@ -25,7 +25,7 @@ UNFINISHED_FROM = 5  # letters: with fewer, a typo in a beginning could be almos
 
 
 class Corrector:
-    def __init__(self, index: SearchIndex, profile: Profile, scope: Sequence[Query]) -> None:
+    def __init__(self, index: Reading, profile: Profile, scope: Sequence[Query]) -> None:
         self._index = index
         self._profile = profile
         self._scope = scope

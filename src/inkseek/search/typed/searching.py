@@ -12,7 +12,7 @@ from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import ALL_TOKENS, PINYIN
-from inkseek.search.engine import Found, Plan, SearchIndex
+from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
 from inkseek.search.presenting import Aggregations, View, check_page, sort_keys
@@ -48,7 +48,7 @@ class Typed(Struct, frozen=True):
 
 
 def search_typed(
-    index: SearchIndex, definition: Definition, request: Typed, scope: Sequence[Query] = ()
+    index: Reading, definition: Definition, request: Typed, scope: Sequence[Query] = ()
 ) -> Results:
     """Nothing outside `scope` is seen. The request's own filters only narrow what its text finds."""
     if len(request.text) > limits.QUERY_CHARS:
@@ -61,7 +61,7 @@ def search_typed(
 
 class _Search:
     def __init__(
-        self, index: SearchIndex, definition: Definition, request: Typed, scope: Sequence[Query]
+        self, index: Reading, definition: Definition, request: Typed, scope: Sequence[Query]
     ) -> None:
         self._index = index
         self._definition = definition
@@ -89,8 +89,7 @@ class _Search:
         profile, typed = self._profile, self._typed
         if not typed.words:
             return self._run(ranking.all_words(profile, typed))
-        is_short, tokens = typed.is_short, typed.telling_tokens[:ESTIMATED]
-        terms = [Term(ALL_TOKENS, token) for token in tokens]
+        is_short, terms = typed.is_short, self._telling_terms()
         documents, readings, *frequencies = self._index.estimate([EVERYTHING, HAS_READING, *terms])
         if profile.synonyms:
             typed.words = profile.synonyms.applied(typed.words)
@@ -103,7 +102,7 @@ class _Search:
         if self._scope or not all(frequencies):
             self._correct()
         often = max(COMMON, documents // 10)
-        common = {token for token, count in zip(tokens, frequencies, strict=True) if count >= often}
+        common = {str(term.value) for term, count in zip(terms, frequencies, strict=True) if count >= often}
         return self._run(ranking.best_matches(profile, typed, common))
 
     def _find_few_words(self, *, thorough: bool, is_small: bool) -> Found:
@@ -122,16 +121,21 @@ class _Search:
         if changed:
             last.completed = True
             total = total or self._count(ranking.all_words(profile, typed))
-        changed |= not total and self._correct()
+        corrected = not total and self._correct()
         may_be_partial = self._request.partial and (
             len(typed.words) > 1 or (last.unspaced and len(last.parts[0]) > 2)
         )
-        if changed and not (may_be_partial and is_small):
-            found = self._run(query := ranking.all_words(profile, typed))
+        if (changed or corrected) and not (may_be_partial and is_small):
+            thorough = not corrected or min(self._index.estimate(self._telling_terms())) < COMMON
+            query = ranking.all_words(profile, typed, thorough=thorough)
+            found = self._run(query, weighted=thorough)
             total = total or found.total or (self._count(query) if self._request.filters else 0)
         if may_be_partial and (is_small or not total):
             return self._run(ranking.some_words(profile, typed))
         return found
+
+    def _telling_terms(self) -> list[Term]:
+        return [Term(ALL_TOKENS, token) for token in self._typed.telling_tokens[:ESTIMATED]]
 
     def _correct(self) -> bool:
         self._did_you_mean = Corrector(self._index, self._profile, self._scope).correct(self._typed)

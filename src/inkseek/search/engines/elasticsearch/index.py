@@ -5,7 +5,7 @@ import secrets
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -82,6 +82,9 @@ class ElasticsearchIndex:
     def drop(self) -> None:
         self._definition = None
         self._delete(self._generations())
+
+    def reading(self) -> Self:
+        return self
 
     def definition(self, current: Definition) -> Definition:
         """The server is asked only while the index is behind the collection's own definition."""

@@ -14,8 +14,8 @@ BY_COUNT, BY_VALUE = {"_count": "desc"}, {"_key": "asc"}
 
 
 def count(searcher: tantivy.Searcher, native: tantivy.Query) -> int:
-    result: Any = searcher.search(tantivy.Query.const_score_query(native, 1), 1)  # a limit of 0 is a panic
-    return int(result.count)
+    """A search would score and rank the matches too, which takes three times as long."""
+    return int(searcher.aggregate(native, {"all": {"filter": "*"}})["all"]["doc_count"])
 
 
 def aggregate(

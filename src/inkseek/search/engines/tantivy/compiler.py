@@ -1,6 +1,7 @@
 """Compiles the query tree to tantivy's queries."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import tantivy
@@ -9,18 +10,38 @@ from tantivy import Query as Native
 
 from inkseek.errors import BadInput
 from inkseek.search import query as tree
-from inkseek.search.columns import Kind, kind_of
+from inkseek.search.columns import SHUFFLE, Kind, kind_of
+from inkseek.search.engine import Summary
 from inkseek.search.engines.tantivy.keyword_ranges import range_patterns
+from inkseek.search.engines.tantivy.lexicon import read_lexicon
+from inkseek.search.regexps import matcher
+from inkseek.text.memo import Memo
 
 NOTHING = Native.empty_query()
 EVERYTHING = Native.all_query()
 MUST, SHOULD, MUST_NOT = Occur.Must, Occur.Should, Occur.MustNot
 NUMBER_TYPES = {Kind.LONG: FieldType.Integer, Kind.DOUBLE: FieldType.Float}
 
+FEW_TERMS = 40  # a set of terms takes as long to build as this many queries
+DOCUMENTS_A_TERM = 200  # whose values are read in the time that opening one term takes
+LEXICONS = 4
+
 
 class Compiler:
-    def __init__(self, schema: tantivy.Schema, slots: Mapping[tree.Column, str]) -> None:
+    """Knows one commit, so it leaves out what cannot match, and picks the quicker of two equal queries."""
+
+    def __init__(
+        self,
+        schema: tantivy.Schema,
+        searcher: tantivy.Searcher,
+        slots: Mapping[tree.Column, str],
+        totals: Callable[[Summary], Any],
+    ) -> None:
         self._schema = schema
+        self._frequency = searcher.doc_freq
+        self._documents = searcher.num_docs
+        self._totals = totals
+        self._lexicons = Memo(partial(read_lexicon, searcher), LEXICONS)
         self._slots = slots
         self._scored = {column for column in slots if kind_of(column) == Kind.TOKENS}
 
@@ -31,14 +52,21 @@ class Compiler:
         return leaf(self, query, slot) if slot else NOTHING
 
     def _term(self, query: tree.Term, slot: str) -> Native:
+        if not self._frequency(slot, query.value):
+            return NOTHING
         if query.column in self._scored:
             return Native.term_query(self._schema, slot, query.value, "freq")
         return Native.const_score_query(Native.term_query(self._schema, slot, query.value, "basic"), 1)
 
     def _terms(self, query: tree.Terms, slot: str) -> Native:
-        return Native.const_score_query(Native.term_set_query(self._schema, slot, query.values), 1)
+        if len(query.values) > FEW_TERMS:
+            return Native.const_score_query(Native.term_set_query(self._schema, slot, query.values), 1)
+        terms = [(SHOULD, Native.term_query(self._schema, slot, value, "basic")) for value in query.values]
+        return Native.const_score_query(Native.boolean_query(terms), 1) if terms else NOTHING
 
     def _phrase(self, query: tree.Phrase, slot: str) -> Native:
+        if not all(self._frequency(slot, token) for token in query.tokens):
+            return NOTHING
         return Native.phrase_query(self._schema, slot, list(query.tokens), query.slop)
 
     def _prefix(self, query: tree.Prefix, slot: str) -> Native:
@@ -49,6 +77,10 @@ class Compiler:
         return Native.fuzzy_term_query(self._schema, slot, query.text, query.distance, query.transpositions)
 
     def _regexp(self, query: tree.Regexp, slot: str) -> Native:
+        lexicon = self._lexicons[slot] if query.piece else None
+        if lexicon and (terms := lexicon.containing(query.piece)) is not None:
+            matches = matcher(query.pattern)
+            return self._terms(tree.Terms(query.column, [term for term in terms if matches(term)]), slot)
         try:
             return Native.regex_query(self._schema, slot, f"(?s){query.pattern}")
         except ValueError:
@@ -58,10 +90,19 @@ class Compiler:
         if number_type := NUMBER_TYPES.get(kind_of(query.column)):
             low: Any = query.low
             high: Any = query.high
+            by_terms = number_type == FieldType.Integer and self._spans_few_values(query)
             includes = (query.include_low or low is None, query.include_high or high is None)
-            return Native.range_query(self._schema, slot, number_type, low, high, *includes)
+            return Native.range_query(self._schema, slot, number_type, low, high, *includes, by_terms)
         patterns = [tree.Regexp(query.column, pattern) for pattern in range_patterns(query)]
         return self.compile(tree.Constant(tree.any_of(patterns), 1))
+
+    def _spans_few_values(self, query: tree.Range) -> bool:
+        """Then reading each value's documents is quicker than reading each document's value."""
+        if query.column == SHUFFLE:  # it has no terms
+            return False
+        low: Any = self._totals(Summary(query.column)).min if query.low is None else query.low
+        high: Any = self._totals(Summary(query.column)).max if query.high is None else query.high
+        return None not in (low, high) and (high - low) * DOCUMENTS_A_TERM < self._documents
 
     def _exists(self, query: tree.Exists, slot: str) -> Native:
         return Native.exists_query(slot)
@@ -70,10 +111,12 @@ class Compiler:
         compile = self.compile
         required = [compile(part) for part in query.must]
         if query.filter:
-            required += [Native.const_score_query(compile(part), 0) for part in query.filter]
+            required += [_scoring(compile(part), 0) for part in query.filter]
+        if NOTHING in required:
+            return NOTHING
         optional = [native for part in query.should if (native := compile(part)) is not NOTHING]
         minimum = query.minimum or int(bool(query.should) and not required)
-        if len(optional) < minimum or NOTHING in required:
+        if len(optional) < minimum:
             return NOTHING
         if minimum == len(optional):
             required, optional, minimum = required + optional, [], 0
@@ -95,8 +138,11 @@ class Compiler:
         return native if native is NOTHING else Native.boost_query(native, query.factor)
 
     def _constant(self, query: tree.Constant) -> Native:
-        native = self.compile(query.query)
-        return native if native is NOTHING else Native.const_score_query(native, query.score)
+        return _scoring(self.compile(query.query), query.score)
+
+
+def _scoring(native: Native, score: float) -> Native:
+    return native if native is NOTHING else Native.const_score_query(native, score)
 
 
 _LEAVES: dict[type, Callable[[Compiler, Any, str], Native]] = {

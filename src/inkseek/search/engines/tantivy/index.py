@@ -12,13 +12,11 @@ from msgspec.structs import replace
 from inkseek.errors import IndexNotReady
 from inkseek.schema.definition import Change, Definition, Document
 from inkseek.search.columns import rows_stay_valid
-from inkseek.search.engine import Found, Plan
 from inkseek.search.engines.tantivy.failures import guarded
 from inkseek.search.engines.tantivy.slots import assign, capacity_for, fits, schema_for
 from inkseek.search.engines.tantivy.snapshot import Snapshot
 from inkseek.search.engines.tantivy.state import State, read_state, write_state
 from inkseek.search.engines.tantivy.writing import create, open_index, write
-from inkseek.search.query import Everything, Query, Term
 
 Stamp = tuple[int, int, int]
 
@@ -28,7 +26,7 @@ class TantivyIndex:
         self._folder = folder
         self._file = folder / "state.json"
         self._path = str(self._file)
-        self._reading: tuple[Stamp, Snapshot] | None = None
+        self._newest: tuple[Stamp, Snapshot] | None = None
         self._verified = 0
 
     def position(self, definition: Definition) -> int | None:
@@ -44,7 +42,7 @@ class TantivyIndex:
         return state.position if usable else None
 
     def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None:
-        snapshot = self._snapshot()
+        snapshot = self.reading()
         filled = snapshot.state.filled
         if changes:
             with guarded:
@@ -68,52 +66,37 @@ class TantivyIndex:
     def drop(self) -> None:
         self._file.unlink(missing_ok=True)
         shutil.rmtree(self._folder, ignore_errors=True)
-        self._reading = None
+        self._newest = None
 
     def release_if_dropped(self) -> None:
         if not self._file.exists():
-            self._reading = None
+            self._newest = None
 
-    def definition(self, current: Definition) -> Definition:
-        return self._snapshot().state.definition
-
-    def search(self, plan: Plan) -> Found:
-        with guarded:
-            return self._snapshot().search(plan)
-
-    def count(self, queries: Sequence[Query]) -> list[int]:
-        with guarded:
-            return list(map(self._snapshot().count, queries))
-
-    def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
-        with guarded:
-            return list(map(self._snapshot().estimate, queries))
-
-    def _verified_state(self) -> State:
-        """Mapped files outlive their deletion, so a generation whose folder changed is opened afresh."""
-        generation = self._folder / self._snapshot().state.generation
-        if (changed := generation.stat().st_mtime_ns) != self._verified:
-            self._reading = None
-        state = self._snapshot().state
-        self._verified = changed
-        return state
-
-    def _snapshot(self) -> Snapshot:
+    def reading(self) -> Snapshot:
         """The newest commit. Looking at the state file costs a microsecond, and makes every read current."""
-        stamp, reading = self._stamp(), self._reading
-        if reading and reading[0] == stamp:
-            return reading[1]
+        stamp, known = self._stamp(), self._newest
+        if known and known[0] == stamp:
+            return known[1]
         while stamp and (state := read_state(self._file)):
             try:
-                snapshot = Snapshot(self._open(state, reading[1] if reading else None), state)
+                snapshot = Snapshot(self._open(state, known[1] if known else None), state)
             except ValueError:  # lost, damaged, of another tantivy version, or replaced this instant
                 if stamp == (stamp := self._stamp()):
                     break
             else:
-                self._reading = stamp, snapshot
+                self._newest = stamp, snapshot
                 return snapshot
-        self._reading = None
+        self._newest = None
         raise IndexNotReady("The search index is being built. Try again in a moment.")
+
+    def _verified_state(self) -> State:
+        """Mapped files outlive their deletion, so a generation whose folder changed is opened afresh."""
+        generation = self._folder / self.reading().state.generation
+        if (changed := generation.stat().st_mtime_ns) != self._verified:
+            self._newest = None
+        state = self.reading().state
+        self._verified = changed
+        return state
 
     def _stamp(self) -> Stamp | None:
         try:

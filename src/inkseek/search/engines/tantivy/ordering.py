@@ -31,9 +31,11 @@ class Ordering:
         slots: Mapping[Column, str],
         filled: Container[str],
         plan: Plan,
+        native: tantivy.Query,  # the plan's own query
     ) -> None:
         self._searcher = searcher
-        self._compile = compile
+        self._compile_other = compile
+        self._native = native
         self._slots = slots
         self._filled = filled
         self._plan = plan
@@ -131,6 +133,9 @@ class Ordering:
             if len(entries) >= limit:
                 break
         return sorted(entries, key=itemgetter(0), reverse=True)[:limit]
+
+    def _compile(self, query: Query) -> tantivy.Query:
+        return self._native if query is self._plan.query else self._compile_other(query)
 
     def _search(self, query: Query, limit: int, **options: Any) -> list[Entry]:
         result: Any = self._searcher.search(self._compile(query), limit, **options)

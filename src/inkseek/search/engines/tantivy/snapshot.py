@@ -1,17 +1,18 @@
 """Answers plans from one commit of an index."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import tantivy
 from msgspec.json import Decoder
 
-from inkseek.schema.definition import Document
+from inkseek.schema.definition import Definition, Document
 from inkseek.search.columns import POPULARITY
 from inkseek.search.engine import Buckets, Counts, Found, Match, Plan, Summary, Totals
 from inkseek.search.engines.tantivy.aggregating import aggregate, count
 from inkseek.search.engines.tantivy.compiler import Compiler
+from inkseek.search.engines.tantivy.failures import guarded
 from inkseek.search.engines.tantivy.ordering import Entry, Ordering
 from inkseek.search.engines.tantivy.slots import DOCUMENT, assign
 from inkseek.search.engines.tantivy.state import State
@@ -31,25 +32,38 @@ class Snapshot:
         self._slots = {
             column: slot for column, slot in assign(state.definition).items() if slot in state.filled
         }
-        self._compile = Compiler(index.schema, self._slots).compile
         self._totals = Memo(partial(_total, self._searcher, self._slots), REMEMBERED_TOTALS)
+        self._compile = Compiler(index.schema, self._searcher, self._slots, self._totals.__getitem__).compile
 
-    def count(self, query: Query) -> int:
-        return count(self._searcher, self._compile(query))
+    def definition(self, current: Definition) -> Definition:
+        return self.state.definition
 
-    def estimate(self, query: Term | Everything) -> int:
+    def search(self, plan: Plan) -> Found:
+        with guarded:
+            return self._search(plan)
+
+    def count(self, queries: Sequence[Query]) -> list[int]:
+        with guarded:
+            return [count(self._searcher, self._compile(query)) for query in queries]
+
+    def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
+        with guarded:
+            return list(map(self._estimate, queries))
+
+    def _estimate(self, query: Term | Everything) -> int:
         if isinstance(query, Everything):
             return self._searcher.num_docs
         slot = self._slots.get(query.column)
         return self._searcher.doc_freq(slot, query.value) if slot else 0
 
-    def search(self, plan: Plan) -> Found:
+    def _search(self, plan: Plan) -> Found:
         native = self._compile(plan.query)
         hits: list[Entry]
         if not plan.size:
             total, hits = count(self._searcher, native), []
         elif plan.order or plan.seed is not None:
-            total, hits = Ordering(self._searcher, self._compile, self._slots, self.state.filled, plan).page()
+            ordering = Ordering(self._searcher, self._compile, self._slots, self.state.filled, plan, native)
+            total, hits = ordering.page()
         else:
             weight = self._slots.get(POPULARITY) if plan.weighted else None
             result: Any = self._searcher.search(native, plan.size, offset=plan.offset, weight_by_field=weight)
