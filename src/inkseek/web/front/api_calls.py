@@ -14,7 +14,7 @@ from inkseek.web.api.calls import Reply
 from inkseek.web.api.reading import suggest_quickly
 from inkseek.web.api.routing import answer
 from inkseek.web.front.proxies import Proxies
-from inkseek.web.front.refusals import CLOSE, refusal
+from inkseek.web.front.replies import CLOSE, refusal, send
 from inkseek.web.front.threads import Lane, Threads
 from inkseek.web.front.transfer import CHUNK_BYTES, CutShort, TooSlow
 from inkseek.web.latencies import Recorder, Route
@@ -54,7 +54,7 @@ class ApiCalls:
             # That takes less time than handing it to a thread would.
             reply = suggest_quickly(self._inkseek, path, scope.query_string, headers.get("authorization"))
             if reply:
-                self._send((connection, scope, start), reply, Route.SEARCH)
+                self._finish((connection, scope, start), reply, Route.SEARCH)
                 return True
         size, request = int(headers.get("content-length", 0)), (connection, scope, start)
         if size > CHUNK_BYTES or "transfer-encoding" in headers or not needs_no_flask(scope, headers):
@@ -83,14 +83,14 @@ class ApiCalls:
                 return
             if stop_waiting := self._awaiting_body.pop(request, None):
                 stop_waiting()
-                self._send(request, refusal(scope, TooSlow(), CLOSE))
+                self._finish(request, refusal(scope, TooSlow(), CLOSE))
 
     def _received(self, request: Request, body: bytes | None) -> None:
         with self._waiting:
             if not self._awaiting_body.pop(request, None):
                 return  # it has just been refused as too slow
         if body is None:
-            self._send(request, refusal(request[1], CutShort(), CLOSE))
+            self._finish(request, refusal(request[1], CutShort(), CLOSE))
         else:
             self._hand_over(request, body)
 
@@ -106,17 +106,16 @@ class ApiCalls:
         try:
             threads.start(partial(self._work_on, request, body, route))
         except Unavailable as error:
-            self._send(request, refusal(request[1], error))
+            self._finish(request, refusal(request[1], error))
 
     def _work_on(self, request: Request, body: bytes, route: Route) -> None:
         try:
             reply = self.answer(request[1], lambda: body)
         except BaseException as error:  # a Rust library's panic included
             reply = refusal(request[1], error)
-        self._send(request, reply, route)
+        self._finish(request, reply, route)
 
-    def _send(self, request: Request, reply: Reply, route: Route = Route.OTHER) -> None:
+    def _finish(self, request: Request, reply: Reply, route: Route = Route.OTHER) -> None:
         connection, _, start = request
-        self._record(route if reply[0] < 500 else Route.FAILED, perf_counter() - start)
-        connection.write_bytes(*reply)
+        self._record(send(connection, reply, route), perf_counter() - start)
         connection.close()

@@ -12,13 +12,12 @@ from inkseek.app import Inkseek
 from inkseek.errors import InkseekError
 from inkseek.web.admin.access import is_logged_in
 from inkseek.web.api.access import has_key
-from inkseek.web.api.calls import Reply
 from inkseek.web.factory import create_app
 from inkseek.web.front import wsgi
 from inkseek.web.front.api_calls import ApiCalls, needs_no_flask
 from inkseek.web.front.proxies import Proxies
 from inkseek.web.front.ready import ReadyBytes
-from inkseek.web.front.refusals import CLOSE, refusal
+from inkseek.web.front.replies import CLOSE, refusal, send
 from inkseek.web.front.threads import Threads
 from inkseek.web.front.transfer import CHUNK_BYTES, Connection, drain, has_body, receive
 from inkseek.web.latencies import Latencies, Route
@@ -47,14 +46,14 @@ class Front:
         asyncio.get_running_loop().call_later(TENDING_SECONDS, self.__rsgi_init__)
 
     def take(self, connection: HTTPProtocol, scope: Scope) -> bool:
-        """Called first, on the thread that serves every socket, so it waits for nothing."""
+        """Called first, on the one thread that granian hands every request to, so it waits for nothing."""
         start, path = perf_counter(), scope.path
         try:
             if path.startswith("/api/"):
                 return self._api.take(connection, scope, path, start)
             route = self._ready.send(scope, connection, path)
         except BaseException as error:
-            route = _send(connection, refusal(scope, error))
+            route = send(connection, refusal(scope, error))
         if route is None:
             return False
         connection.close()
@@ -72,7 +71,7 @@ class Front:
             else:
                 route = await self._read_and_hand_on(scope, connection)
         except Exception as error:
-            route = _send(connection, refusal(scope, error))
+            route = send(connection, refusal(scope, error))
         self._record(route, perf_counter() - start)
 
     async def _read_and_hand_on(self, scope: Scope, connection: Connection) -> Route:
@@ -86,7 +85,7 @@ class Front:
                     reader, declared, body, lambda: self._flask_threads.run(self._knows, headers)
                 )
             except InkseekError as error:
-                route = _send(connection, refusal(scope, error, CLOSE))
+                route = send(connection, refusal(scope, error, CLOSE))
                 await drain(reader)
                 return route
             return await self._hand_on(scope, connection, body, size)
@@ -94,7 +93,7 @@ class Front:
     async def _hand_on(self, scope: Scope, connection: Connection, body: IO[bytes], size: int) -> Route:
         headers = scope.headers
         if needs_no_flask(scope, headers):
-            return _send(connection, await self._api.threads.run(self._api.answer, scope, body.read))
+            return send(connection, await self._api.threads.run(self._api.answer, scope, body.read))
         environ = wsgi.environ_of(scope, self._proxies.caller(scope, headers), body, size)
         status = await wsgi.forward(self._flask, environ, connection, self._flask_threads)
         return Route.OTHER if status < 500 else Route.FAILED
@@ -104,8 +103,3 @@ class Front:
         return has_key(inkseek, headers.get("authorization")) or is_logged_in(
             inkseek, headers.get("cookie", "")
         )
-
-
-def _send(connection: Connection, reply: Reply) -> Route:
-    connection.write_bytes(*reply)
-    return Route.OTHER if reply[0] < 500 else Route.FAILED

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 FEWEST_SETS, MOST_SETS = 2, 4  # of cards, for each page
 SIDEBARS = 128
 SAVED_UP = 256
-SIDEBARS_TRIED = range(8)
+SIDEBARS_TRIED = 8
 
 
 class Allowance:
@@ -80,7 +80,7 @@ class Drawing:
 
     def _ready_sidebar(self, lang: str, cards: CardSet) -> Sidebar | None:
         sidebars = self._sidebars[lang]
-        for _ in SIDEBARS_TRIED:
+        for _ in range(SIDEBARS_TRIED):
             if not sidebars:
                 break
             sidebar = sidebars.popleft()

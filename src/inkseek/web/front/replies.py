@@ -1,4 +1,4 @@
-"""The front's own replies to what it cannot pass on."""
+"""Sends a whole reply, and words the front's own refusals."""
 
 import logging
 
@@ -6,10 +6,18 @@ from granian.rsgi import Scope
 
 from inkseek.errors import InkseekError
 from inkseek.web.api.calls import PLAIN, Reply, failure
+from inkseek.web.front.transfer import Connection
+from inkseek.web.latencies import Route
 
 CLOSE = ("connection", "close")
 
 logger = logging.getLogger(__name__)
+
+
+def send(connection: Connection, reply: Reply, route: Route = Route.OTHER) -> Route:
+    """Gives the route that its time is recorded under."""
+    connection.write_bytes(*reply)
+    return route if reply[0] < 500 else Route.FAILED
 
 
 def refusal(scope: Scope, error: BaseException, *more: tuple[str, str]) -> Reply:
