@@ -15,7 +15,7 @@ from subprocess import PIPE, Popen
 
 import msgspec
 
-from inkseek.app.heap import collect_seldom, keep_heap_small
+from inkseek.app.heap import collect_seldom, keep_heap_small, keep_paged_out
 from inkseek.errors import InkseekError
 from inkseek.settings import Settings
 
@@ -63,6 +63,7 @@ def _main(job: str, *arguments: str) -> None:
         with Inkseek(settings) as app:
             if job == "build":
                 engine, uid = arguments
+                keep_paged_out(settings.data / "indexes" / "search")
                 app.indexer.feeders[engine].rebuild(uid)
             elif job == "import":
                 from inkseek.app.import_jobs import ImportJobs
