@@ -275,5 +275,5 @@ def test_a_pattern_that_would_backtrack_for_years_is_answered(collect):
 
 def test_costly_bodies_are_told_from_plain_ones():
     assert is_costly({"query": {"bool": {"must": [{"regexp": {"name": ".*a"}}]}}})
-    assert is_costly({"from": 9000})
+    assert all(is_costly({"from": deep}) for deep in (9000, "9000", 9000.0))
     assert not is_costly({"query": {"match": {"name": "regexp"}}, "size": 20})

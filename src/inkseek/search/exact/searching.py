@@ -45,14 +45,15 @@ def search_exact(index: Reading, definition: Definition, given: Any, scope: Sequ
     return Results(found.total, hits, aggregations.shaped(found.aggregations), highlighter=highlighter)
 
 
-def is_costly(given: Any) -> bool:
+def is_costly(body: dict[str, Any]) -> bool:
     """Whether a body asks for work that grows with the collection, which the rate limit guards."""
-    pending = [given]
+    if any(read(name, body[name], int) > DEEP_PAGE for name in ("from", "size") if name in body):
+        return True
+    pending: list[Any] = [body]
     while pending:
         part = pending.pop()
         if isinstance(part, dict):
-            deep = any(isinstance(part.get(key), int) and part[key] > DEEP_PAGE for key in ("from", "size"))
-            if deep or not COSTLY_KEYS.isdisjoint(part):
+            if not COSTLY_KEYS.isdisjoint(part):
                 return True
             pending += part.values()
         elif isinstance(part, list):
