@@ -98,6 +98,8 @@ def test_pinyin_in_all_its_forms(collection):
         "lvcha": "[绿茶]",
         "lǜchá": "[绿茶]",
         "lu:4cha2": "[绿茶]",
+        "lvch": "[绿茶]",
+        "nvzj": "[女主角]",
         "celue": "[策略]",
         "redishuancun": "[Redis 缓存]",
         "redis hc": "[Redis 缓存]",

@@ -155,3 +155,13 @@ def test_among_very_many_documents_only_what_matches_nothing_is_corrected(index,
     assert [each.text for each in index.suggest(WORDS, "cart")] == ["cart"]
     expected = {"arguemnet": "argument", "beleiv": "believe", "cxsxblanca": "casablanca"}
     assert {typed: index.suggest(WORDS, typed)[0].text for typed in expected} == expected
+
+
+@pytest.mark.embedded
+def test_among_very_many_documents_a_filter_does_not_turn_a_match_into_a_guess(index, monkeypatch):
+    monkeypatch.setattr("inkseek.suggest.index.CROWDED", 3)
+    kinds = {"cart": "a", "card": "b", "lshirt": "a", "律师": "b", "女士": "b"}
+    index.rebuild(WORDS, [(text, {"text": text, "kind": kind}) for text, kind in kinds.items()], 1)
+    expected = {"cart": [], "carx": ["card"], "lshi": [], "nshi": ["女士"]}
+    found = {typed: index.suggest(WORDS, typed, filters=[("kind", "b")]) for typed in expected}
+    assert {typed: [each.text for each in found[typed]] for typed in expected} == expected

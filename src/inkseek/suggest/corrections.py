@@ -1,6 +1,5 @@
 """Suggestions for input with typos: each word is corrected, then the phrase is looked up as usual."""
 
-from itertools import repeat
 from math import inf
 from operator import itemgetter
 
@@ -28,19 +27,22 @@ class Correction:
         self._per_edit = 0 if crowded else RANK_BY_EDITS
 
     def run(self) -> None:
-        if beginnings := self._beginnings():
-            for quick in (True, False) if self._crowded else (False,):
-                options = [
-                    (cost + bound, cost + more, key + ending)
-                    for bound, more, ending in self._endings(quick=quick)
-                    for cost, key in beginnings
-                    if cost or more or self._typed.finished
-                ]
-                if scored := self._look_up(sorted(options)):
-                    self._gathering.add(match for _, match in sorted(scored, key=itemgetter(0)))
-                    return
-                if not options and typos.allowed(self._typed.units[-1].rstrip()) < 2:  # nothing was left out
-                    return
+        if not (beginnings := self._beginnings()):
+            return
+        word, finished = self._typed.units[-1].rstrip(), self._typed.finished
+        for quick in (True, False) if self._crowded else (False,):
+            options = [
+                (cost + bound, cost + more, key + ending)
+                for bound, more, ending in self._endings(word, quick=quick)
+                for cost, key in beginnings
+                if cost or more or finished
+            ]
+            if options and (scored := self._look_up(sorted(options))):
+                scored.sort(key=itemgetter(0))
+                self._gathering.add(map(itemgetter(1), scored))
+                return
+            if not options and typos.allowed(word) < 2:  # nothing was left out
+                return
 
     def _cost(self, typed: str, word: str, edits: int) -> float:
         return (typos.cost(typed, word) or 0) + edits * self._per_edit
@@ -62,13 +64,13 @@ class Correction:
                 return [(cost, key + "".join(units[done:])) for cost, key in found]
         return found
 
-    def _endings(self, *, quick: bool) -> list[Option]:
+    def _endings(self, word: str, *, quick: bool) -> list[Option]:
         """With `quick`, those are left out that could hardly be the best."""
-        word = self._typed.units[-1].rstrip()
-        hopes = sorted(
+        hopes = [
             (typos.score(0 if complete else UNFINISHED, heaviest), edits, other)
             for other, edits, complete, heaviest in similar(self._words, word, last=True, quick=quick)
-        )
+        ]
+        hopes.sort()
         endings, best = [(-inf, 0.0, word)], inf
         for hope, edits, other in hopes:
             if not quick or hope + edits * typos.LEAST < best + MARGIN:
@@ -93,11 +95,10 @@ class Correction:
                 batch.items(), lookups, gathering.read(lookups), strict=True
             ):
                 identities = set()
-                for match in gathering.matches(zip(entries, repeat(lookup))):
-                    entry, text, _ = match
-                    score = typos.score(
-                        cost + self._extra(text, entry.start, entry.start + len(key)), entry.weight
-                    )
+                for match in gathering.matches(entries, lookup):
+                    entry = match[0]
+                    extra = self._extra(gathering.text(entry), entry.start, entry.start + len(key))
+                    score = typos.score(cost + extra, entry.weight)
                     scored.append((score, match))
                     identities.add(identity := gathering.identity(entry))
                     scores[identity] = min(score, scores.get(identity, inf))

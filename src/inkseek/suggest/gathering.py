@@ -14,7 +14,7 @@ from inkseek.suggest.rows import Row, decode_row, row_name, stand_in
 from inkseek.suggest.stores.base import Reader
 from inkseek.suggest.tops import KEPT, Tops
 
-Match = tuple[Entry, str, Lookup]  # with the entry's text
+Match = tuple[Entry, Lookup]
 
 
 class Gathering:
@@ -30,24 +30,21 @@ class Gathering:
     def take(self, lookups: Sequence[Lookup], patience: int | None = None) -> None:
         """Adds the best of what the lookups find together, out of their first `patience` entries."""
         streams = self.read(lookups)
-        found: Iterable[tuple[bytes, Lookup]]
-        if len(lookups) == 1:
-            found = zip(streams[0], repeat(lookups[0]))
-        else:
+        if len(lookups) > 1:
             tagged = [zip(stream, repeat(lookup)) for stream, lookup in zip(streams, lookups, strict=True)]
-            found = merge(*tagged, key=itemgetter(0))
-        self.add(self.matches(islice(found, patience)))
+            merged = islice(merge(*tagged, key=itemgetter(0)), patience)
+            self.add(self._passing((decode(encoded), lookup) for encoded, lookup in merged))
+        elif stream := streams[0]:
+            self.add(self.matches(islice(stream, patience) if patience else stream, lookups[0]))
 
     def read(self, lookups: Sequence[Lookup]) -> list[Iterable[bytes]]:
-        prefixes = [lookup.prefix for lookup in lookups]
         first = lookups[0]
+        prefixes = [first.prefix] if len(lookups) == 1 else [lookup.prefix for lookup in lookups]
         if self._filters:
             streams = self._filters.read(prefixes)
         else:
             shallow = self.size <= KEPT and not (self._fields or first.test)
-            streams = Tops(self.store, SPELT if first.only == "spelt" else ANY, shallow=shallow).read(
-                prefixes
-            )
+            streams = Tops(self.store, SPELT if first.only == "spelt" else ANY, shallow).read(prefixes)
         if first.only != "written":
             return streams
         # Pinyin ranks last, so there is no need to read through it.
@@ -56,48 +53,56 @@ class Gathering:
             for lookup, stream in zip(lookups, streams, strict=True)
         ]
 
-    def matches(self, found: Iterable[tuple[bytes, Lookup]]) -> Iterator[Match]:
-        """The entries that pass every test, and would add something to the list."""
-        seen, filters, fields = self._seen, self._filters, self._fields
-        if filters or fields:
-            found = self._with_rows(iter(found))
-        for encoded, lookup in found:
-            entry = decode(encoded)
-            text = entry.text
-            if (entry.id if fields else text) in seen:
-                continue
-            if lookup.only and (lookup.only == "spelt") != (entry.usual_group >= PINYIN):
-                continue
-            if filters or fields or not isinstance(text, str):
-                row = self._row(entry.id)
-                if not row or (filters and not filters.accepts(row)):
-                    continue
-                text = next((each.text for each in row.texts if stand_in(each.text) == entry.text), "")
-            if text and (not lookup.test or lookup.test(text, entry, lookup.typed)):
-                yield entry, text, lookup
+    def matches(self, stream: Iterable[bytes], lookup: Lookup) -> Iterator[Match]:
+        found = zip(map(decode, stream), repeat(lookup))
+        return self._passing(found) if self._filters or self._fields or lookup.only or lookup.test else found
 
     def add(self, matches: Iterable[Match]) -> None:
-        seen, fields = self._seen, self._fields
-        for entry, text, lookup in matches:
-            if (identity := entry.id if fields else entry.text) not in seen:
+        seen, fields, suggestions, room = self._seen, self._fields, self.suggestions, self.room
+        for entry, lookup in matches:
+            text = entry.text
+            if (identity := entry.id if fields else text) in seen:
+                continue
+            if type(text) is str or (text := self.text(entry)):
                 seen.add(identity)
                 suggestion = Suggestion(entry.id, text, highlight(text, entry, lookup.typed), entry.weight)
                 if fields and (row := self._rows[entry.id]):
                     suggestion.fields = project(row.source, fields)
-                self.suggestions.append(suggestion)
-                self.room -= 1
-                if not self.room:
-                    return
+                suggestions.append(suggestion)
+                if not (room := room - 1):
+                    break
+        self.room = room
+
+    def text(self, entry: Entry) -> str:
+        """Empty if the entry has only a digest, and its document has just changed."""
+        if isinstance(entry.text, str):
+            return entry.text
+        texts = row.texts if (row := self._row(entry.id)) else ()
+        return next((each.text for each in texts if stand_in(each.text) == entry.text), "")
 
     def identity(self, entry: Entry) -> str | int:
         """Equal texts collapse into one suggestion, unless other fields are asked for."""
         return entry.id if self._fields else entry.text
 
-    def _with_rows(self, found: Iterator[tuple[bytes, Lookup]]) -> Iterator[tuple[bytes, Lookup]]:
+    def _passing(self, found: Iterator[Match]) -> Iterator[Match]:
+        """Those that pass every test, and would add something to the list. Cheap tests come first."""
+        seen, filters, fields = self._seen, self._filters, self._fields
+        found = filter(_is_of_its_kind, found)
+        for entry, lookup in self._with_rows(found) if filters or fields else found:
+            if (entry.id if fields else entry.text) in seen:
+                continue
+            if filters or fields:
+                row = self._rows[entry.id]
+                if not row or (filters and not filters.accepts(row)):
+                    continue
+            if (text := self.text(entry)) and (not lookup.test or lookup.test(text, entry, lookup.typed)):
+                yield entry, lookup
+
+    def _with_rows(self, found: Iterator[Match]) -> Iterator[Match]:
         """Fetches rows a listful at a time, then more and more if they are not enough."""
         done = 0
         while batch := list(islice(found, max(self.room, min(done // 2, 200)))):
-            self._fetch({decode(encoded).id for encoded, _ in batch})
+            self._fetch({entry.id for entry, _ in batch})
             yield from batch
             done += len(batch)
 
@@ -111,3 +116,8 @@ class Gathering:
         if ids := ids.difference(self._rows):
             for id, row in zip(ids, self.store.get(list(map(row_name, ids))), strict=True):
                 self._rows[id] = decode_row(row) if row else None
+
+
+def _is_of_its_kind(match: Match) -> bool:
+    entry, lookup = match
+    return not lookup.only or (lookup.only == "spelt") == (entry.usual_group >= PINYIN)

@@ -61,12 +61,8 @@ class Index:
         for lookup in typed.indirect:
             if gathering.room:
                 gathering.take([lookup], GUESSES)
-        if gathering.room and typed.is_correctable:
-            crowded = self._is_crowded()
-            if not (crowded and (gathering.suggestions or (filters and self._matches_anything(typed)))):
-                Correction(typed, gathering, self._words, crowded=crowded).run()
-        if size and not gathering.suggestions and (shortened := typed.shortened_pinyin()):
-            gathering.take([shortened], LAST_GUESSES)
+        if gathering.room:
+            self._guess(typed, gathering, filtered=bool(filters))
         return gathering.suggestions
 
     def position(self, definition: Definition) -> int | None:
@@ -86,6 +82,16 @@ class Index:
 
     def drop(self) -> None:
         self._store.drop()
+
+    def _guess(self, typed: Input, gathering: Gathering, *, filtered: bool) -> None:
+        """Takes the input to have typos, or else to be shortened pinyin."""
+        crowded = self._is_crowded()
+        if crowded and (gathering.suggestions or (filtered and self._matches_anything(typed))):
+            return
+        if typed.is_correctable:
+            Correction(typed, gathering, self._words, crowded=crowded).run()
+        if not gathering.suggestions and (shortened := typed.shortened_pinyin()):
+            gathering.take([shortened], LAST_GUESSES)
 
     def _matches_anything(self, typed: Input) -> bool:
         return any(self._store.scan([beginning_with(lookup.prefix, 1) for lookup in typed.direct]))

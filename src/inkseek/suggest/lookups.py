@@ -19,7 +19,7 @@ _PLAIN = re.compile(
     "[a-z]{1,20}|[\u0430-\u044f]{1,20}|([\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff]{1,20})"
 ).fullmatch
 _SYLLABLE = re.compile(
-    "(?:[zcs]h|[b-df-hj-np-tw-z]|^(?=[aeo]))(?:[aeiouv]+(?:(?:ng|n|(?<=^e)r)(?![aeiouv]))?)?"
+    "(?:[zcs]h|[b-df-hj-np-tw-z]|^(?=[aeo]))(?:(?:[aeiou]|(?<=[ln])v)[aeiou]*(?:(?:ng|n|(?<=^e)r)(?![aeiouv]))?)?"
 )
 _NEEDLESS_BREAK = re.compile(f"'(?![{VOWELS}])")
 _UNFINISHED_PLUSES = re.compile(r"(?<=\b[a-z])\+$")

@@ -14,12 +14,13 @@ def highlight(text: str, entry: Entry, typed: str) -> str:
     """`typed` is a key's beginning, or pinyin as `pinyin.typed` gives it."""
     start = entry.start
     end = start + len(typed)
-    if text.isalnum() and text[start:end].lower() == typed:  # as most are, with nothing to escape
-        return f"{text[:start]}<mark>{text[start:end]}</mark>{text[end:]}"
+    part = text[start:end]
+    if (part == typed or part.lower() == typed) and text.isalnum():  # as most are, with nothing to escape
+        return f"{text[:start]}<mark>{part}</mark>{text[end:]}"
     if entry.usual_group >= PINYIN:
         if entry.group < PREFIX and text.isalnum():
             return f"<mark>{text}</mark>"
-    elif fold(text[start:end]) == typed and (end >= len(text) or text[end].isalnum() or text[end].isascii()):
+    elif fold(part) == typed and (end >= len(text) or text[end].isalnum() or text[end].isascii()):
         return mark(text, [(start, end)])
     found = span(text, entry, typed)
     return mark(text, [found]) if found else escape(text)

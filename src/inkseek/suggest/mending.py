@@ -7,7 +7,7 @@ from inkseek.suggest.entries import ANY, END, decode, encode, having, is_risen, 
 from inkseek.suggest.growing import by_facet, grow, split
 from inkseek.suggest.stores.base import beginning_with
 from inkseek.suggest.stores.pending import Pending, within
-from inkseek.suggest.tops import BIG, KEPT, LIGHT, Node, decode_node, node_name, request, top_list, unrisen
+from inkseek.suggest.tops import BIG, KEPT, LIGHT, Node, decode_node, fetch, node_name, top_list, unrisen
 
 
 def mend(pending: Pending) -> None:
@@ -80,10 +80,10 @@ class _Repair:
         children = [self._prefix + bytes([byte]) for byte in self._node.children]
         [exact] = self._pending.scan([beginning_with(self._prefix + END)])
         parts = [having(facet, self._entries(exact))]
-        for found in self._pending.get_or_scan([request(child, facet) for child in children]):
+        for found in fetch(self._pending, children, facet):
             if isinstance(found, bytes):
                 parts.append(unrisen(decode_node(found).top))
-            elif len(found) <= BIG:
+            else:
                 parts.append(having(facet, usual(found)))
         return chain.from_iterable(parts)
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder
 
 from inkseek.suggest.entries import ANY, END, decode, having, is_risen, ranked, unrise, usual
-from inkseek.suggest.stores.base import Range, Reader, beginning_with
+from inkseek.suggest.stores.base import Reader, beginning_with
 
 KEPT = 20
 LIGHT = 48
@@ -36,9 +36,23 @@ def node_name(prefix: bytes, facet: bytes = ANY) -> bytes:
     return b"f" + facet + prefix if facet else b"t" + prefix
 
 
-def request(prefix: bytes, facet: bytes) -> tuple[bytes, Range]:
-    """What to ask a store's `get_or_scan`."""
-    return node_name(prefix, facet), beginning_with(prefix, (BIG if facet else LIGHT) + 1)
+def fetch(store: Reader, prefixes: Sequence[bytes], facet: bytes) -> list[bytes | list[bytes]]:
+    """Each prefix's node for the facet, or else its members. Of one key's, there may be more."""
+    if not facet:
+        return store.get_or_scan(
+            [(node_name(prefix), beginning_with(prefix, LIGHT + 1)) for prefix in prefixes]
+        )
+    names = [node_name(prefix, each) for prefix in prefixes for each in (facet, ANY)]
+    records = store.get(names)
+    # A big prefix has no list for a facet that is not under it.
+    unlisted = [
+        prefix
+        for prefix, own, plain in zip(prefixes, records[::2], records[1::2], strict=True)
+        if not own and not (plain and decode_node(plain).big)
+    ]
+    scans = store.scan([beginning_with(prefix, BIG + 1) for prefix in unlisted]) if unlisted else []
+    members = dict(zip(unlisted, scans, strict=True))
+    return [own or members.get(prefix, []) for prefix, own in zip(prefixes, records[::2], strict=True)]
 
 
 def best(entries: Iterable[bytes]) -> list[bytes]:
@@ -68,15 +82,13 @@ def unrisen(top: list[bytes]) -> list[bytes]:
 class Tops:
     """Reads the entries under prefixes, best first. An entry may come again in a worse group."""
 
-    def __init__(self, store: Reader, facet: bytes = ANY, *, shallow: bool = False) -> None:
+    def __init__(self, store: Reader, facet: bytes = ANY, shallow: bool = False) -> None:
         self._store, self._facet = store, facet
         self._shallow = shallow  # the caller takes any entry, and at most KEPT distinct texts
 
     def read(self, prefixes: Sequence[bytes]) -> list[Iterable[bytes]]:
-        """One round trip, and more only as the caller reads past a top list."""
-        facet = self._facet
-        found = self._store.get_or_scan([request(prefix, facet) for prefix in prefixes])
-        return list(map(self._entries, prefixes, found))
+        """One round trip, or two for a facet; more only as the caller reads past a top list."""
+        return list(map(self._entries, prefixes, fetch(self._store, prefixes, self._facet)))
 
     def _entries(self, prefix: bytes, found: bytes | list[bytes], *, typed: bool = True) -> Iterable[bytes]:
         if isinstance(found, bytes):
@@ -84,15 +96,15 @@ class Tops:
             if self._shallow and typed:
                 return top
             return self._deep(prefix, top if typed else unrisen(top), typed=typed)
+        if not found:
+            return ()
         if prefix.endswith(END):
             return self._run(prefix, found)
-        if len(found) > BIG:  # a big prefix has no list for a facet that is not under it
-            return ()
         return having(self._facet, ranked(found, prefix) if typed else sorted(usual(found)))
 
     def _run(self, prefix: bytes, members: list[bytes]) -> Iterator[bytes]:
         """The members of one key are stored best first."""
-        _, (_, stop, limit) = request(prefix, self._facet)
+        _, stop, limit = beginning_with(prefix, LIGHT + 1)
         while True:
             yield from having(self._facet, ranked(members, prefix))
             if len(members) < limit:
@@ -109,9 +121,7 @@ class Tops:
         """The entries of the key that is the prefix, and those under each prefix one byte longer."""
         [node] = self._store.get([node_name(prefix)])
         children = [prefix + bytes([byte]) for byte in decode_node(node).children] if node else []
-        run, *found = self._store.get_or_scan(
-            [request(part, self._facet) for part in (prefix + END, *children)]
-        )
+        run, *found = fetch(self._store, [prefix + END, *children], self._facet)
         assert isinstance(run, list)
         exact: Iterable[bytes] = self._run(prefix + END, run)
         if not typed:

@@ -9,7 +9,7 @@ In a bucket, each word is followed by one character that bounds the weight of it
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from math import exp, log1p
 from operator import itemgetter
@@ -26,44 +26,44 @@ from inkseek.text import typos
 SHORTEST, LONGEST = 3, 40
 GROUP = b"\t"  # in a bucket, it begins the words that share their first letters
 
+# A word or a beginning, its edits, whether it may be a complete word, and the most that it can weigh.
+Similar = tuple[str, int, bool, float]
+
 _CEILINGS = {chr(33 + level): exp((level + 1) / 2) for level in range(94)}
 
 
-def similar(
-    words: Sieve, typed: str, *, last: bool, quick: bool = False
-) -> Iterator[tuple[str, int, bool, float]]:
+def similar(words: Sieve, typed: str, *, last: bool, quick: bool = False) -> list[Similar]:
     """Other words within the allowance of typos; for the `last` word of the input, their beginnings too.
 
-    Each comes with its edits, whether it may be a complete word, and the most that it can weigh.
     `quick` leaves out the unlikely: two typos in the first six letters, and the beginning of a word that
-    is lighter than a complete one.
+    is lighter than a complete one. A word that has become heavier may come twice.
     """
     length, edits = len(typed), typos.allowed(typed)
     if not edits or not _is_correctable(typed):
-        return
+        return []
     if not (buckets := words.buckets(sought_keys(typed, far=edits > 1 and not quick))):
-        return
+        return []
     items = b"".join(set(buckets.split(GROUP))).decode().split()  # most groups come several times
     # A word keeps most of the typed letters in their order, however it goes on.
-    found = extract(typed, items, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
-    close = sorted(map(itemgetter(0), found), key=itemgetter(-1))  # so that a word's heaviest mark stays
+    kept = extract(typed, items, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
     # A word that begins as the last one was typed needs no correction.
-    marks = {word: item[-1] for item in close if not ((word := item[:-1]).startswith(typed) and last)}
-    floor = ""
-    for word, distance in _within(typed, marks, edits):
-        yield word, distance, True, _CEILINGS[marks[word]]
-        if quick and distance == 1:
-            floor = max(floor, marks[word])
-    ends = range(length - edits, length + edits + 1) if last else ()
-    heavy = sorted([(mark, word) for word, mark in marks.items() if mark > floor])
-    beginnings = {word[:end]: mark for mark, word in heavy for end in ends if end < len(word)}
-    for part, distance in _within(typed, beginnings, edits):
-        yield part, distance, False, _CEILINGS[beginnings[part]]
+    close = [item for item, _, _ in kept if not (last and item.startswith(typed, 0, -1))]
+    found, floor = [], ""
+    for word, distance, index in _within(typed, [item[:-1] for item in close], edits):
+        found.append((word, distance, True, _CEILINGS[mark := close[index][-1]]))
+        if quick and distance == 1 and mark > floor:
+            floor = mark
+    if last and (heavy := [item for item in close if item[-1] > floor]):
+        heavy.sort(key=itemgetter(-1))  # so that a beginning's heaviest mark stays
+        ends = range(length - edits, length + edits + 1)
+        marks = {item[:end]: item[-1] for item in heavy for end in ends if end < len(item) - 1}
+        for part, distance, _ in _within(typed, list(marks), edits):
+            found.append((part, distance, False, _CEILINGS[marks[part]]))
+    return found
 
 
-def _within(typed: str, words: Collection[str], edits: int) -> list[tuple[str, int]]:
-    found = extract(typed, list(words), scorer=OSA.distance, score_cutoff=edits, limit=None) if words else []
-    return [(word, distance) for word, distance, _ in found]
+def _within(typed: str, words: list[str], edits: int) -> list[tuple[str, int, int]]:
+    return extract(typed, words, scorer=OSA.distance, score_cutoff=edits, limit=None) if words else []
 
 
 def fill(weights: Mapping[str, float]) -> Iterator[dict[bytes, bytes]]:

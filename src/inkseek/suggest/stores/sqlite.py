@@ -9,6 +9,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from secrets import token_hex
@@ -56,21 +57,23 @@ class SqliteStore:
         self._thread = threading.local()
 
     def get(self, names: Sequence[bytes]) -> list[bytes | None]:
-        found: dict[bytes, bytes] = {}
+        if len(names) > AT_ONCE:
+            return [
+                each for at in range(0, len(names), AT_ONCE) for each in self.get(names[at : at + AT_ONCE])
+            ]
         try:
-            database = self._database()
-            for start in range(0, len(names), AT_ONCE):
-                some = list(map(bytearray, names[start : start + AT_ONCE]))
-                marks = ",?" * (len(some) - 1)
-                found.update(database.execute(f"SELECT * FROM records WHERE name IN (?{marks})", some))
+            rows = self._database().execute(_getting(len(names)), [*map(bytearray, names)]).fetchall()
         except (sqlite3.Error, OSError) as error:
             raise self._explain(error) from error
-        return list(map(found.get, names))
+        return [row[0] for row in rows]
 
     def scan(self, ranges: Sequence[Range]) -> list[list[bytes]]:
         try:
             database = self._database()
-            return [[row[0] for row in database.execute(SCAN, bounds)] for bounds in ranges]
+            return [
+                [row[0] for row in database.execute(SCAN, (bytearray(start), bytearray(stop), limit))]
+                for start, stop, limit in ranges
+            ]
         except (sqlite3.Error, OSError) as error:
             raise self._explain(error) from error
 
@@ -163,6 +166,13 @@ class SqliteStore:
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             Path(self._pointer).unlink(missing_ok=True)  # the indexer might never read the damaged page
         return missing()
+
+
+@cache
+def _getting(count: int) -> str:
+    """A row for each of so many names, in their order. It is quicker than IN, which sorts them first."""
+    wanted = f"VALUES (?){',(?)' * (count - 1)}" if count else "SELECT NULL AS column1 LIMIT 0"
+    return f"SELECT value FROM ({wanted}) LEFT JOIN records ON name = column1"
 
 
 class _Draft:

@@ -25,34 +25,35 @@ def match(folded: str, spelt: str, start: int = 0, choices: Sequence[Choices] | 
     A character is typed as itself, a syllable or its initial, and the last syllable may be unfinished.
     A break cannot fall inside a syllable. Without `choices`, any reading of a character will do.
     """
-    reached = {0}  # how much of the input the characters so far can account for
+    rests = [spelt.lstrip("'")]  # what may be left of the input, after the characters so far
     for index in range(start, len(folded)):
         character = folded[index]
         if not character.isalnum():
             if index == start:
                 return None
             continue
-        forms = _forms(character, choices[index]) if choices else _USUAL_FORMS[character]
-        following = set()
-        for done in reached:
-            rest = spelt[done:].lstrip("'")
-            for form in forms:
-                if form.startswith(rest):
-                    return index + 1
-                if rest.startswith(form):
-                    following.add(len(spelt) - len(rest) + len(form))
+        forms, beginnings = _FORMS[choices[index] if choices else CHARACTERS[character].possible]
+        following = []
+        for rest in rests:
+            if rest in beginnings or rest == character:
+                return index + 1
+            for form in (*forms, character) if rest[0] == character else forms:
+                if rest.startswith(form) and (left := rest[len(form) :].lstrip("'")) not in following:
+                    following.append(left)
         if not following:
             return None
-        reached = following
+        rests = following
     return None
 
 
-def _forms(character: str, syllables: Choices) -> set[str]:
+def _forms(syllables: Choices) -> tuple[Choices, set[str]]:
+    """The ways to type a character that has these readings, and all their beginnings."""
     initials = (syllable[:length] for syllable in syllables for length in (1, 1 + (syllable[1:2] == "h")))
-    return {character, *syllables, *initials}
+    beginnings = {syllable[:length] for syllable in syllables for length in range(len(syllable))}
+    return tuple({*syllables, *initials}), {"", *beginnings, *syllables}
 
 
-_USUAL_FORMS: Memo[str, set[str]] = Memo(lambda each: _forms(each, CHARACTERS[each].possible), 5000)
+_FORMS = Memo(_forms, 5000)
 
 
 def find(folded: str, spelt: str) -> Span | None:
