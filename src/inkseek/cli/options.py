@@ -16,11 +16,13 @@ def with_settings(command: Command) -> Command:
     )
     @wraps(command)
     def run(data: str | None, **options: Any) -> None:
-        from inkseek.app.heap import collect_seldom
         from inkseek.settings import load_settings
 
+        settings = load_settings(data)
+        from inkseek.app.heap import collect_seldom
+
         collect_seldom()
-        command(load_settings(data), **options)
+        command(settings, **options)
 
     return run
 
