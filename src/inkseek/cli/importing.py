@@ -61,12 +61,11 @@ def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
             bar.update(done - bar.n)
 
         report = run_import(app, source, Options(**options), progress)
-    account = msgspec.json.encode(report) if as_json else "\n".join(report.lines())
+    click.echo(msgspec.json.encode(report) if as_json else "\n".join(report.lines()))
     del report  # of a large site, it has many remarks, and building the indexes needs the room
     if not options["dry_run"]:
         return_unused()
         app.indexer.catch_up()
-    click.echo(account)
 
 
 @click.command()
