@@ -4,6 +4,7 @@
 class InkseekError(Exception):
     status = 500
     type = "internal_error"
+    retry_after: int | None = None  # seconds, where trying again may help
 
 
 class BadInput(InkseekError):
@@ -40,10 +41,15 @@ class RateLimited(InkseekError):
     status = 429
     type = "rate_limited"
 
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
 
 class Unavailable(InkseekError):
     status = 503
     type = "unavailable"
+    retry_after = 1
 
 
 class IndexNotReady(Unavailable):

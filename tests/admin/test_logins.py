@@ -151,7 +151,9 @@ def test_guessing_is_throttled_but_the_owner_gets_in(app, author):
     guesser = author.another()
     statuses = [guesser.log_in(password=f"guess {n}").status_code for n in range(12)]
     assert statuses == [401] * 9 + [429] * 3  # the owner's own login came from this address too
-    assert guesser.log_in().status_code == 429
+    refused = guesser.log_in()
+    assert refused.status_code == 429
+    assert f"Try again in {refused.headers['Retry-After']} s." in alert(refused)
 
     assert author.log_in().status_code == 303  # the same address, but a browser that has logged in before
     assert author.another("192.0.2.7").log_in().status_code == 303

@@ -27,7 +27,8 @@ class Limiter:
         counted_here = self._count(key, seconds)
         attempts, remaining = self._shared.count(key, seconds) or counted_here
         if attempts > limit:
-            raise RateLimited(f"Too many attempts. Try again in {math.ceil(remaining)} s.")
+            wait = math.ceil(remaining)
+            raise RateLimited(f"Too many attempts. Try again in {wait} s.", wait)
 
     def reset(self, name: str, who: str) -> None:
         key = _key(name, who)

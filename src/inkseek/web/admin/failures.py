@@ -63,7 +63,7 @@ def attempt() -> Iterator[None]:
     except InkseekError as error:
         if wants_json():
             raise
-        g.failure = explain(error), error.status
+        _note(error)
 
 
 def handle_on(blueprint: Blueprint) -> None:
@@ -72,13 +72,17 @@ def handle_on(blueprint: Blueprint) -> None:
 
 
 def _answer(error: InkseekError) -> ResponseReturnValue:
+    _note(error)
     if wants_json():
         type = "edit_conflict" if isinstance(error, EditConflict) else error.type
         return jsonify(error={"type": type, "reason": explain(error)}, status=error.status), error.status
     if isinstance(error, Unauthorized):
         return redirect(link("login.log_in", next=here()), 303)
-    g.failure = explain(error), error.status
     return page("failure.html")
+
+
+def _note(error: InkseekError) -> None:
+    g.failure, g.retry_after = (explain(error), error.status), error.retry_after
 
 
 def _too_large(error: RequestEntityTooLarge) -> ResponseReturnValue:

@@ -84,6 +84,8 @@ def page_number() -> int:
 def finish(response: Response) -> Response:
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
+    if seconds := g.get("retry_after"):
+        response.retry_after = seconds
     return response
 
 

@@ -28,11 +28,6 @@ PLAIN: Headers = [
 ]
 # Browsers send no cookies to an origin that answers with a star, and the API reads none.
 CROSS_ORIGIN: Headers = [*PLAIN, ("access-control-allow-origin", "*")]
-ERROR_HEADERS = {
-    401: [("www-authenticate", "Bearer")],
-    429: [("retry-after", "60")],
-    503: [("retry-after", "1")],
-}
 
 encode = msgspec.json.Encoder().encode
 
@@ -143,4 +138,10 @@ def headers_for(key: ApiKey | None) -> Headers:
 def failure(error: InkseekError, headers: Headers) -> Reply:
     status = error.status
     body = encode(Failure(Cause(error.type, str(error).encode(errors="replace").decode()), status))
-    return status, [*(PLAIN if status in (401, 403) else headers), *ERROR_HEADERS.get(status, ())], body
+    return status, [*(PLAIN if status in (401, 403) else headers), *_advice(error)], body
+
+
+def _advice(error: InkseekError) -> Headers:
+    if error.retry_after is not None:
+        return [("retry-after", str(error.retry_after))]
+    return [("www-authenticate", "Bearer")] if error.status == 401 else []
