@@ -42,4 +42,5 @@ class Folder:
 
     def _environment(self, overrides: dict[str, object]) -> dict[str, str]:
         settings = {"data": self.data} | self.settings | overrides
-        return os.environ | {f"INKSEEK_{name.upper()}": str(value) for name, value in settings.items()}
+        given = {name: value for name, value in settings.items() if value is not None}
+        return os.environ | {f"INKSEEK_{name.upper()}": str(value) for name, value in given.items()}

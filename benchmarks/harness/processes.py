@@ -5,10 +5,12 @@ import signal
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Self
 
 import psutil
 import requests
@@ -57,6 +59,37 @@ def memory_mb(pid: int, kind: str) -> float:
         with suppress(psutil.NoSuchProcess):
             total += getattr(process.memory_full_info(), kind)
     return total / MB
+
+
+class Peak:
+    """The most memory that a process and its children held together while the block lasted."""
+
+    def __init__(self, pid: int, every: float = 0.02) -> None:
+        self.mb = 0.0
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self._watch, args=(pid, every))
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._thread.join()
+
+    def _watch(self, pid: int, every: float) -> None:
+        while not self._ended.wait(every):
+            self.mb = max(self.mb, memory_mb(pid, "pss"))
+
+
+@contextmanager
+def only_on(core: int) -> Iterator[None]:
+    """For the commands that are started in the block."""
+    os.sched_setaffinity(0, [core])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, CORES)
 
 
 def pin(pid: int, cores: Iterable[int]) -> None:
@@ -113,20 +146,18 @@ def serving(command: list[object], port: int, probe: str = "/", **options) -> It
 def cost_of(command: list[object], **options) -> Cost:
     """Run a command to its end, on every core."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
-        started, peak = time.perf_counter(), 0.0
-        with running([*map(str, command)], stdout=output, stderr=log, **options) as process:
-            next_sample = started
-            while process.poll() is None:
-                if time.perf_counter() >= next_sample:
-                    peak = max(peak, memory_mb(process.pid, "pss"))
-                    next_sample = time.perf_counter() + 0.25
-                time.sleep(0.003)
+        started = time.perf_counter()
+        with (
+            running([*map(str, command)], stdout=output, stderr=log, **options) as process,
+            Peak(process.pid, every=0.25) as peak,  # more often would slow it
+        ):
+            process.wait()
             seconds = time.perf_counter() - started
         output.seek(0)
         log.seek(0)
         if process.returncode:
             raise RuntimeError(f"{command} failed:\n{log.read()[-3000:]}")
-        return Cost(seconds, peak, output.read())
+        return Cost(seconds, peak.mb, output.read())
 
 
 def _answers(url: str) -> bool:
