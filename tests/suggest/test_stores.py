@@ -1,6 +1,7 @@
 """An index's life in each store: switching, loss and damage, and what a keystroke costs Redis."""
 
 import os
+import shutil
 import signal
 from contextlib import closing, suppress
 
@@ -76,6 +77,17 @@ def test_a_damaged_file_is_rebuilt(settings, damage):
         assert engine.index("words").position(WORDS) is None
         engine.index("words").rebuild(WORDS, documents("apple"), 1)
         assert found(engine, "a") == ["apple"]
+
+
+@pytest.mark.embedded
+def test_a_reader_notices_that_the_files_were_deleted_and_made_again(settings):
+    with closing(open_engine(settings)) as writer, closing(open_engine(settings)) as reader:
+        index = writer.index("words")
+        for word in ("apple", "apricot", "almond"):
+            index.rebuild(WORDS, documents(word), 1)
+            assert found(reader, "a") == [word]
+            shutil.rmtree(settings.data / "indexes")
+            eventually(lambda: index.position(WORDS) is None)
 
 
 @pytest.mark.parametrize("part", ["members", "records"])

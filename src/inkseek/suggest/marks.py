@@ -5,7 +5,7 @@ from html import escape
 from inkseek.suggest.entries import PINYIN, PREFIX, Entry
 from inkseek.suggest.spelling import own_choices
 from inkseek.text import pinyin
-from inkseek.text.fold import Folded, Span, fold
+from inkseek.text.fold import Span, fold, unfold
 from inkseek.text.highlight import mark
 from inkseek.text.pinyin.readings import Choices
 
@@ -34,23 +34,30 @@ def span(text: str, entry: Entry, typed: str) -> Span | None:
 def _written_span(text: str, start: int, typed: str) -> Span | None:
     """Between the characters of a key, the text may have punctuation."""
     wanted = typed.replace(" ", "")
-    folded = Folded(text[start : start + 4 * len(typed) + 200])
-    end = 0
+    part = text[start : start + 4 * len(typed) + 200]
+    folded, end = fold(part), 0
     for character in wanted:
-        found = folded.text.find(character, end)
-        if found < 0 or any(map(str.isalnum, folded.text[end:found])):
+        found = folded.find(character, end)
+        if found < 0 or (found > end and any(map(str.isalnum, folded[end:found]))):
             return None
         end = found + 1
-    return start, start + folded.span(0, end)[1]
+    return start, start + _unfolded(part, folded, end)
 
 
 def spelt_span(text: str, entry: Entry, typed: str) -> Span | None:
-    folded = Folded(text[entry.start : entry.start + 4 * len(typed) + 200])
+    start, spelt = entry.start, typed.replace(" ", "'")
+    part = text[start : start + 4 * len(typed) + 200]
+    folded = fold(part)
     readings: list[list[Choices] | None] = [None]
-    if entry.syllables and (whole := Folded(text).text).endswith(folded.text):
-        skipped = len(whole) - len(folded.text)
+    if entry.syllables and (whole := fold(text)).endswith(folded):
+        skipped = len(whole) - len(folded)
         readings = [(own_choices(whole, reading) or [])[skipped:] for reading in entry.syllables.split()]
     for choices in readings:
-        if end := pinyin.match(folded.text, typed.replace(" ", "'"), 0, choices):
-            return entry.start, entry.start + folded.span(0, end)[1]
+        if end := pinyin.match(folded, spelt, 0, choices):
+            return start, start + _unfolded(part, folded, end)
     return None
+
+
+def _unfolded(text: str, folded: str, end: int) -> int:
+    """Where the text ends whose fold ends here."""
+    return end if len(text) == len(folded) and text.isalpha() else unfold(text, [(0, end)])[0][1]

@@ -13,6 +13,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 from secrets import token_hex
+from time import monotonic, sleep
 
 from inkseek.errors import InkseekError, StorageFull, Unavailable
 from inkseek.suggest.stores.base import Draft, Range, Records, missing
@@ -34,6 +35,9 @@ GET_OR_SCAN = """
     LIMIT coalesce((SELECT 1 FROM records WHERE name = ?1), ?4)
 """
 AT_ONCE = 200  # rows in one statement
+# A look at the pointer costs half as much as a read, so it holds good for this long. Whoever changes the
+# pointer or finds it changed waits as long, and then knows that nobody will read the old file again.
+TRUST_SECONDS = 0.002
 
 
 class SqliteStores:
@@ -50,11 +54,17 @@ class SqliteStores:
         """A store's connections close with it."""
 
 
+class _Thread(threading.local):
+    database: sqlite3.Connection
+    version: tuple[int, int] | None = None  # of the pointer
+    trusted_until = 0.0
+
+
 class SqliteStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._pointer = str(folder / "current")
-        self._thread = threading.local()
+        self._pointer = folder / "current"
+        self._thread = _Thread()
 
     def get(self, names: Sequence[bytes]) -> list[bytes | None]:
         if len(names) > AT_ONCE:
@@ -116,28 +126,31 @@ class SqliteStore:
             pointer = file.with_suffix(".pointer")
             pointer.write_text(file.name)
             pointer.replace(self._pointer)
+            sleep(TRUST_SECONDS)
         except (sqlite3.Error, OSError) as error:
             raise StorageFull(f"Cannot write the suggestion index in {self._folder}: {error}") from error
         finally:
             self._sweep()
 
     def drop(self) -> None:
-        self._thread = threading.local()
+        self._thread = _Thread()
         shutil.rmtree(self._folder, ignore_errors=True)
+        sleep(TRUST_SECONDS)
 
     def _database(self) -> sqlite3.Connection:
         """This thread's connection to the live file."""
-        pointer = os.stat(self._pointer)  # noqa: PTH116 - on every keystroke, and Path is slower
-        version = pointer.st_ino, pointer.st_mtime_ns
-        thread = self._thread
-        if getattr(thread, "version", None) != version:
-            try:
-                thread.database = self._connect()
-            except sqlite3.OperationalError:  # a rebuild may have replaced the file just now
-                thread.database = self._connect()
-            thread.version = version
-        database: sqlite3.Connection = thread.database
-        return database
+        thread, now = self._thread, monotonic()
+        if now >= thread.trusted_until:
+            pointer = self._pointer.stat()
+            if (version := (pointer.st_ino, pointer.st_mtime_ns)) != thread.version:
+                try:
+                    thread.database = self._connect()
+                except sqlite3.OperationalError:  # a rebuild may have replaced the file just now
+                    thread.database = self._connect()
+                thread.version = version
+                sleep(TRUST_SECONDS)
+            thread.trusted_until = now + TRUST_SECONDS
+        return thread.database
 
     def _connect(self) -> sqlite3.Connection:
         address = f"{(self._folder / self._live()).as_uri()}?mode=rw"
@@ -147,7 +160,7 @@ class SqliteStore:
 
     def _live(self) -> str:
         with suppress(OSError, ValueError):
-            return Path(self._pointer).read_text() or "none"
+            return self._pointer.read_text() or "none"
         return "none"
 
     def _sweep(self) -> None:
@@ -164,7 +177,7 @@ class SqliteStore:
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY):
             return Unavailable(f"The suggestion index is unavailable: {error}")
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            Path(self._pointer).unlink(missing_ok=True)  # the indexer might never read the damaged page
+            self._pointer.unlink(missing_ok=True)  # the indexer might never read the damaged page
         return missing()
 
 
