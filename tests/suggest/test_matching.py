@@ -191,6 +191,29 @@ def test_filters_hold_for_every_kind_of_match(collection):
         things.suggest("ma", filters=["size:large"])
 
 
+def test_a_suggested_text_can_be_a_filter(collection):
+    values = [
+        "Big",
+        "big",
+        "Big!",
+        "The Big",
+        "(the) big; large",
+        "$5",
+        "重庆",
+        "big " * 300,
+        " ",
+        7,
+        "Spider-Man",
+    ]
+    things = collection(
+        *({"title": f"Film {number}", "names": [value]} for number, value in enumerate(values)),
+        suggest=["title", "names"],
+    )
+    for number, value in enumerate(values):
+        assert texts(things, "fil", filters=[f"names:{value}"]) == [f"Film {number}"], value
+    assert texts(things, "fil", filters=["names:BIG"]) == []
+
+
 def test_refusals_name_the_cause(app, collection):
     things = collection("one")
     with pytest.raises(BadInput, match="size"):

@@ -67,6 +67,15 @@ def test_a_built_index_gives_the_true_top(index):
     check(index, documents, rng, len(PREFIXES))
 
 
+def test_a_filter_on_the_text_itself_gives_the_true_top(index):
+    rng = random.Random(4)
+    documents = {f"d{n}": document(rng, n) | ({"text": "ab"} if n % 3 else {}) for n in range(1500)}
+    index.rebuild(WORDS, documents.items(), 1)
+    for text in ["ab", *(documents[f"d{n}"]["text"] for n in range(0, 60, 3))]:
+        found = index.suggest(WORDS, text[0], 100, [("text", text)], ["kind"])
+        assert [each.id for each in found] == brute_force(documents, text[0], 100, {"text": text}, False)
+
+
 def test_writes_keep_it_true_as_it_grows_and_shrinks(index):
     rng, documents = random.Random(2), {}
     index.rebuild(WORDS, [], 0)

@@ -75,6 +75,11 @@ def ranked(members: list[bytes], prefix: bytes) -> list[bytes]:
     return entries
 
 
+def from_the_start(key: bytes) -> tuple[bytes, bytes]:
+    """The bounds of those members of a key, with its END, whose texts begin with it."""
+    return key, key + _HEADS[MIDDLE]
+
+
 def is_risen(entry: bytes) -> bool:
     return entry[1] < PREFIX
 

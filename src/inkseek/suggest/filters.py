@@ -9,11 +9,11 @@ from inkseek.schema.coercion import COERCE, coerce_all, to_double
 from inkseek.schema.dates import bound_millis
 from inkseek.schema.definition import Definition, FieldType
 from inkseek.schema.paths import values
-from inkseek.suggest.entries import ANY, END, ranked
-from inkseek.suggest.rows import Row, decode_row, row_name
+from inkseek.suggest.entries import ANY, END, decode, from_the_start, ranked
+from inkseek.suggest.rows import Row, decode_row, row_name, whole_key
 from inkseek.suggest.state import read_state
 from inkseek.suggest.stores.base import EVERYTHING, Reader, beginning_with
-from inkseek.suggest.tags import listing, tag
+from inkseek.suggest.tags import KEYLESS, LISTED, is_keyed, listing, tag
 from inkseek.suggest.tops import Tops
 
 FEW = 500  # so many documents are quicker to read than to look for among the best entries
@@ -47,25 +47,27 @@ def condition(definition: Definition, field: str, value: str) -> Condition | Non
 class Filters:
     """`read` narrows by one condition, and may let others through. `accepts` has the last word."""
 
-    def __init__(self, store: Reader, conditions: Sequence[Condition]) -> None:
+    def __init__(self, store: Reader, definition: Definition, conditions: Sequence[Condition]) -> None:
         self._store, self._conditions = store, conditions
         known = read_state(store).facets
-        tags = [
-            tag(field, kind, low)
-            for field, kind, low, high in conditions
-            if tag(field, kind, low) == tag(field, kind, high)
-        ]
+        tags, listings = [], set()
+        for field, kind, low, high in conditions:
+            if is_keyed(definition, field):
+                listings.add(whole_key(low) or KEYLESS)
+            elif (name := tag(field, kind, low)) == tag(field, kind, high):
+                tags.append(name)
+        listings.update(listing(name) for name in tags if name not in known)
         # A facet that was seen later is likely to be rarer.
         codes = [known.index(name) + 1 for name in tags if name in known]
         self._tops = Tops(store, bytes([max(codes)]) if codes else ANY)
-        listed = [
-            (each, self._ids(each, FEW + 1)) for each in {listing(name) for name in tags if name not in known}
-        ]
+        listed = [(each, self._ids(each, FEW + 1)) for each in listings]
         self._listing, self._some_ids = min(listed, key=lambda each: len(each[1]), default=(b"", []))
         self._rows: list[tuple[str, bytes]] | None = None
 
     def accepts(self, row: Row) -> bool:
-        if self._listing and self._listing not in row.listings:  # spares decoding the source
+        if (
+            self._listing.startswith(LISTED) and self._listing not in row.listings
+        ):  # spares decoding the source
             return False
         source = row.source
         return all(
@@ -99,5 +101,9 @@ class Filters:
         return ranked(members, prefix)
 
     def _ids(self, listing: bytes, limit: int) -> list[str]:
-        [members] = self._store.scan([beginning_with(listing, limit)])
-        return [member[len(listing) :].decode() for member in members]
+        """A key serves as the listing of a text that is suggested."""
+        if listing.startswith(LISTED):
+            [members] = self._store.scan([beginning_with(listing, limit)])
+            return [member[len(listing) :].decode() for member in members]
+        [members] = self._store.scan([(*from_the_start(listing), limit)])
+        return [decode(member[len(listing) :]).id for member in members]

@@ -8,27 +8,28 @@ from inkseek.suggest.entries import END, decode, encode, is_risen, ranked, usual
 from inkseek.suggest.tops import BIG, LIGHT, Node, best, node_name
 
 ByFacet = dict[int, list[bytes]]
+# A prefix's best entries; then those of each facet if it is big, and all of them if it is not.
+Grown = tuple[list[bytes], ByFacet, list[bytes]]
 Keep = Callable[[bytes, bytes], object]  # takes a record's name and value
 
+_LAST = b"\xff" * 4  # no member goes on like this: text has no such byte, and a listing has too few
 
-def split(prefix: bytes, members: list[bytes]) -> Iterator[list[bytes]]:
-    """Sorted members, in parts that share the byte after the prefix."""
+
+def split(shared: int, members: list[bytes]) -> Iterator[list[bytes]]:
+    """Sorted members, in parts that agree on one byte more than the first so many."""
     at = 0
     while at < len(members):
-        stop = bisect_left(members, members[at][: len(prefix) + 1] + b"\xff", at)
+        stop = bisect_left(members, members[at][: shared + 1] + _LAST, at)
         yield members[at:stop]
         at = stop
 
 
-def grow(prefix: bytes, parts: Iterable[list[bytes]], keep: Keep) -> tuple[list[bytes], ByFacet]:
-    """Makes the records of the prefix and of all longer ones, holding one of its `parts` at a time.
-
-    Returns its best entries, and those of each facet if it is big.
-    """
+def grow(prefix: bytes, parts: Iterable[list[bytes]], keep: Keep) -> Grown:
+    """Makes the records of the prefix and of all longer ones, holding one of its `parts` at a time."""
     count, children = 0, bytearray()
     risen: list[bytes] = []
     candidates: list[bytes] = []
-    unlisted: list[list[bytes]] = []  # the parts that have no lists for facets
+    unlisted: list[bytes] = []
     listed: list[ByFacet] = []
     for members in parts:
         count += len(members)
@@ -38,27 +39,26 @@ def grow(prefix: bytes, parts: Iterable[list[bytes]], keep: Keep) -> tuple[list[
         else:
             children.append(child[-1])
         if is_key or len(members) <= LIGHT:
-            candidates += usual(members)
+            top = rest = usual(members)
         else:
-            top, facets = grow(child, split(child, members), keep)
-            candidates += top
+            top, facets, rest = grow(child, split(len(child), members), keep)
             listed.append(facets)
-        if is_key or len(members) <= BIG:
-            unlisted.append(members)
+        candidates += top
+        unlisted += rest
 
     top = best(candidates)
     if count > LIGHT:
         keep(node_name(prefix), encode(Node(best(risen) + top, count, bytes(children), count > BIG)))
     if count <= BIG:
-        return top, {}
-    having = by_facet(entry for members in unlisted for entry in usual(members))
+        return top, {}, unlisted
+    having = by_facet(unlisted)
     for lists in listed:
         for facet, entries in lists.items():
             having[facet] += entries
     tops, risen_having = {facet: best(entries) for facet, entries in having.items()}, by_facet(risen)
     for facet, entries in tops.items():
         keep(node_name(prefix, bytes([facet])), encode(Node(best(risen_having[facet]) + entries)))
-    return top, tops
+    return top, tops, []
 
 
 def by_facet(entries: Iterable[bytes]) -> ByFacet:

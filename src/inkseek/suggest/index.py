@@ -54,7 +54,7 @@ class Index:
             conditions = [condition(definition, field, value) for field, value in filters]
             if not all(conditions):
                 return []
-            narrowing = Filters(self._store, list(filter(None, conditions)))
+            narrowing = Filters(self._store, definition, list(filter(None, conditions)))
         typed, gathering = Input(text), Gathering(self._store, size, narrowing, fields)
         if size and typed.direct:
             gathering.take(typed.direct)

@@ -18,7 +18,7 @@ def mend(pending: Pending) -> None:
         light = [prefix for prefix, record in zip(level, records, strict=True) if not record]
         for prefix, members in zip(light, pending.scan(list(map(beginning_with, light))), strict=True):
             if len(members) > LIGHT:
-                grow(prefix, split(prefix, members), pending.records.__setitem__)
+                grow(prefix, split(len(prefix), members), pending.records.__setitem__)
         heavy = [
             (prefix, decode_node(record)) for prefix, record in zip(level, records, strict=True) if record
         ]

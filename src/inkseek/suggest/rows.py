@@ -13,7 +13,7 @@ from inkseek.schema.paths import Scalar, flatten
 from inkseek.suggest.entries import END, EQUIVALENT, EXACT, PINYIN, PREFIX, SPELT, Entry, encode, order
 from inkseek.suggest.keys import KEY_BYTES, Cut, Keys, written_keys
 from inkseek.suggest.spelling import add_pinyin
-from inkseek.suggest.tags import Tagger
+from inkseek.suggest.tags import KEYLESS, Tagger
 
 SHORT_TEXT = 60  # an entry holds a text of so many characters, and only the digest of a longer one
 REACH = 1000  # a text is matched within so many characters from its start
@@ -40,9 +40,11 @@ class Row(Struct, array_like=True, gc=False):
     def has_key(self, prefix: bytes) -> bool:
         return any(key.encode().startswith(prefix) for text in self.texts for key in text.keys)
 
-    def members(self, id: str) -> list[bytes]:
-        name = id.encode()
-        return self.key_members(id) + [listing + name for listing in self.listings]
+    def members(self, id: str) -> set[bytes]:
+        members, name = set(self.key_members(id)), id.encode()  # cut keys can repeat
+        for listing in self.listings:
+            members.add(listing + name)
+        return members
 
     def key_members(self, id: str) -> list[bytes]:
         members = []
@@ -91,13 +93,14 @@ class Analyser:
         flat = flatten(source)
         weight = self._weigh(flat.get(self._weight, []))
         texts: dict[str, Text] = {}
-        main = True
+        main, keyless = True, False
         for field in self._suggest:
             senses = not main or type(source.get(field)) is list
             for value in flat.get(field, ()):
                 text = value if type(value) is str else to_text(value)
                 if text not in texts:
                     texts[text], words = _analyse(text, flat.get(self._pinyin, ()), main, senses)
+                    keyless = keyless or not texts[text].keys
                     for word in words:
                         if self.words.get(word, -inf) < weight:
                             self.words[word] = weight
@@ -105,6 +108,8 @@ class Analyser:
         if not texts:
             return None
         facets, listings = self._tagger.tag(flat)
+        if keyless:
+            listings.append(KEYLESS)
         return Row(list(texts.values()), weight, facets, listings, msgspec.json.encode(source))
 
     def _weigh(self, found: list[Scalar]) -> int | float:
@@ -113,6 +118,12 @@ class Analyser:
             return found[0]
         numbers = coerce_all(self._weight_type, found)
         return max(numbers, default=0) + 0  # adding turns True into 1
+
+
+def whole_key(text: str) -> bytes:
+    """A key of every document that suggests this text, with its END. Empty if the text has none."""
+    keys = _analyse(text, (), main=False, senses=False)[0].keys
+    return next((key.encode()[:KEY_BYTES] + END for key in keys), b"")
 
 
 def _analyse(text: str, readings: Sequence[Scalar], main: bool, senses: bool) -> tuple[Text, list[str]]:

@@ -18,6 +18,7 @@ LONGEST_FACET = 100
 DAY = 86_400_000
 
 LISTED = b"\xff"  # begins a listing's members, and no key
+KEYLESS = LISTED + bytes(4)  # the listing of the documents with a text that has no key, such as a blank one
 
 
 def tag(field: str, kind: FieldType, value: Any) -> str:
@@ -30,13 +31,21 @@ def tag(field: str, kind: FieldType, value: Any) -> str:
 
 def listing(tag: str) -> bytes:
     """Followed by an id, this is a member for each document with the value. Two values may share it."""
-    return LISTED + crc32(tag.encode(errors="replace")).to_bytes(4)
+    return LISTED + crc32(tag.encode("utf-8", "replace")).to_bytes(4)
+
+
+def is_keyed(definition: Definition, field: str) -> bool:
+    """A text that is suggested needs no listing: its own key leads to its documents."""
+    return field in definition.settings.suggest and NATIVE[definition.fields[field]] is str
 
 
 class Tagger:
     def __init__(self, definition: Definition, facets: list[str]) -> None:
         """Adds to `facets`, which holds their tags in the order of their bytes."""
-        self._types, self._facets = definition.fields, facets
+        self._types = {
+            name: kind for name, kind in definition.fields.items() if not is_keyed(definition, name)
+        }
+        self._facets = facets
         self._bytes = {name: bytes([code]) for code, name in enumerate(facets, 1)}
         settings = definition.settings
         fields = self._types.keys() - {*settings.suggest, settings.weight, "id"}  # few share one of those

@@ -109,19 +109,19 @@ def _heaviest(word: str, bucket: bytes) -> str:
 def _fill(weights: Mapping[str, float], blocks: dict[int, int]) -> Iterator[dict[bytes, bytes]]:
     """The buckets of these words, a kind at a time. Sets their keys' bits in `blocks`."""
     marks = {word: _mark(weights[word]) for word in sorted(filter(_is_correctable, weights))}
-    stems = {word[:6]: mark for word, mark in sorted(marks.items(), key=itemgetter(1))}
-    yield _fill_kind(SHORT, dict(sorted(stems.items())), blocks)
+    stems = {stem: max(map(marks.__getitem__, alike)) for stem, alike in groupby(marks, itemgetter(slice(6)))}
+    yield _fill_kind(SHORT, stems, blocks)
     yield _fill_kind(NEAR, marks, blocks)
     yield _fill_kind(FAR, marks, blocks)
 
 
 def _fill_kind(kind: Kind, marks: dict[str, str], blocks: dict[int, int]) -> dict[bytes, bytes]:
     """`marks` is in the order of its words."""
-    buckets: dict[int, bytearray] = defaultdict(bytearray)
+    buckets: dict[int, bytes] = defaultdict(bytes)
     for stem, alike in groupby(marks, itemgetter(slice(kind.width))):
         if len(stem) >= kind.width - 1:
             group = GROUP + "".join([f" {word}{marks[word]}" for word in alike]).encode()
             for key in set(kind.keys(stem)):
                 buckets[key % BUCKETS] += group
                 blocks[key // BLOCK] |= 1 << key % BLOCK
-    return {bucket_name(kind.first + number): bytes(buckets[number]) for number in sorted(buckets)}
+    return {bucket_name(kind.first + number): buckets[number] for number in sorted(buckets)}

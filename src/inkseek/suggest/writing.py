@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from operator import itemgetter
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -12,7 +11,7 @@ import msgspec
 from inkseek.schema.definition import Change, Definition, Document
 from inkseek.suggest import vocabulary
 from inkseek.suggest.entries import encode
-from inkseek.suggest.growing import grow
+from inkseek.suggest.growing import grow, split
 from inkseek.suggest.mending import mend
 from inkseek.suggest.rows import Analyser, decode_row, row_name
 from inkseek.suggest.state import STATE, State, read_state, signature
@@ -92,7 +91,7 @@ class _Piles:
         self._waiting: list[bytes] = []
         self._places: dict[bytes, list[tuple[int, int]]] = defaultdict(list)
 
-    def add(self, members: list[bytes]) -> None:
+    def add(self, members: set[bytes]) -> None:
         self._waiting += members
         if len(self._waiting) > MEMBERS_AT_ONCE:
             self._spill()
@@ -105,11 +104,12 @@ class _Piles:
             for offset, size in places:
                 self._file.seek(offset)
                 members += msgspec.msgpack.decode(self._file.read(size))
-            members = [member for member, _ in groupby(sorted(members))]  # cut keys can repeat
+            members.sort()
             draft.add(members)
             yield members
 
     def _spill(self) -> None:
-        for start, pile in groupby(sorted(self._waiting), itemgetter(slice(2))):
-            self._places[start].append((self._file.tell(), self._file.write(encode(list(pile)))))
+        self._waiting.sort()
+        for pile in split(1, self._waiting):
+            self._places[pile[0][:2]].append((self._file.tell(), self._file.write(encode(pile))))
         self._waiting = []
