@@ -122,6 +122,25 @@ def test_every_word_within_the_allowance_is_found(index, incremental):
                 assert word in [each.text for each in index.suggest(WORDS, typed, 100)], typed
 
 
+@pytest.mark.embedded
+def test_every_pair_of_typos_is_forgiven(index):
+    def slips(word):
+        for at in range(len(word)):
+            head, rest = word[:at], word[at:]
+            yield from (
+                head + rest[1:],
+                head + "x" + rest[1:],
+                head + "y" + rest,
+                head + rest[1::-1] + rest[2:],
+            )
+
+    for word in ("bcdfgh", "bcdfghj", "bcdfghjk", "bcdfghjkl", "bcdfghjklm"):
+        index.rebuild(WORDS, [("only", {"text": word})], 1)
+        for typed in {twice for once in slips(word) for twice in slips(once)}:
+            if len(typed) >= 8 and OSA.distance(typed, word) <= 2:
+                assert index.suggest(WORDS, typed), typed
+
+
 ODD_TEXT = strategies.text("ab ß'+#.;()<&\0\1\u0301ü3:重庆女İﬁ㍿🍜한ー", max_size=12) | strategies.text(
     max_size=80
 )

@@ -1,7 +1,7 @@
 """Finds the words that a typed one may be a slip for.
 
-Two words within k typos of each other become equal when each loses k letters. So a word is put in a
-bucket for each way of dropping letters from its beginning, and a typed word looks in its own buckets.
+A word is put in a bucket for each of a few choices of its first letters, of which the allowed typos must
+spare one. A typed word looks in the buckets of the choices that it could have kept.
 Buckets are records of the store, which gives every node the same ones. A word that has gone stays
 until the next rebuild, and leads to nothing.
 
@@ -112,7 +112,7 @@ def _fill(weights: Mapping[str, float], blocks: dict[int, int]) -> Iterator[dict
     stems = {stem: max(map(marks.__getitem__, alike)) for stem, alike in groupby(marks, itemgetter(slice(6)))}
     yield _fill_kind(SHORT, stems, blocks)
     yield _fill_kind(NEAR, marks, blocks)
-    yield _fill_kind(FAR, marks, blocks)
+    yield _fill_kind(FAR, {word: mark for word, mark in marks.items() if len(word) >= FAR.width}, blocks)
 
 
 def _fill_kind(kind: Kind, marks: dict[str, str], blocks: dict[int, int]) -> dict[bytes, bytes]:
