@@ -85,10 +85,10 @@ class Correction:
         scores: dict[object, float] = {}  # the best for each suggestion
         wanted = 1 if self._crowded else gathering.room
         while options:
-            reach = sorted(scores.values())[wanted - 1] if len(scores) >= wanted else inf
-            if options[0][0] > reach:
+            if len(scores) >= wanted and options[0][0] > sorted(scores.values())[wanted - 1]:
                 break
-            batch = {key: cost for bound, cost, key in options if bound <= options[0][0] + MARGIN}
+            reach = options[0][0] + MARGIN
+            batch = {key: cost for bound, cost, key in options if bound <= reach}
             options = [option for option in options if option[2] not in batch]
             lookups = [beginning(key, "written") for key in batch]
             for (key, cost), lookup, entries in zip(

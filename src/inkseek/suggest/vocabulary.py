@@ -29,6 +29,7 @@ GROUP = b"\t"  # in a bucket, it begins the words that share their first letters
 # A word or a beginning, its edits, whether it may be a complete word, and the most that it can weigh.
 Similar = tuple[str, int, bool, float]
 
+_UNMARKED = itemgetter(slice(-1))
 _CEILINGS = {chr(33 + level): exp((level + 1) / 2) for level in range(94)}
 
 
@@ -46,14 +47,15 @@ def similar(words: Sieve, typed: str, *, last: bool, quick: bool = False) -> lis
     items = b"".join(set(buckets.split(GROUP))).decode().split()  # most groups come several times
     # A word keeps most of the typed letters in their order, however it goes on.
     kept = extract(typed, items, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
-    # A word that begins as the last one was typed needs no correction.
-    close = [item for item, _, _ in kept if not (last and item.startswith(typed, 0, -1))]
+    close = list(map(itemgetter(0), kept))
     found, floor = [], ""
-    for word, distance, index in _within(typed, [item[:-1] for item in close], edits):
-        found.append((word, distance, True, _CEILINGS[mark := close[index][-1]]))
-        if quick and distance == 1 and mark > floor:
-            floor = mark
-    if last and (heavy := [item for item in close if item[-1] > floor]):
+    for word, distance, index in _within(typed, list(map(_UNMARKED, close)), edits):
+        # A word that begins as the last one was typed needs no correction.
+        if not (last and word.startswith(typed)):
+            found.append((word, distance, True, _CEILINGS[mark := close[index][-1]]))
+            if quick and distance == 1 and mark > floor:
+                floor = mark
+    if last and (heavy := [item for item in close if item[-1] > floor and not item.startswith(typed, 0, -1)]):
         heavy.sort(key=itemgetter(-1))  # so that a beginning's heaviest mark stays
         ends = range(length - edits, length + edits + 1)
         marks = {item[:end]: item[-1] for item in heavy for end in ends if end < len(item) - 1}

@@ -34,6 +34,9 @@ _SOUNDS = {
     for alike in ("aeiouy", "cks", "sz", "dt", "mn", "gj", "fv", "bp")
     for a, b in permutations(alike, 2)
 }
+# The letters of the typed word that a slip uses, and those of the intended word.
+_SLIPS = ((2, 2), (0, 1), (1, 0), (1, 1))
+_LAST_SLIPS = {more: [slip for slip in _SLIPS if slip[0] - slip[1] == more] for more in (-1, 0, 1)}
 
 
 def allowed(typed: str) -> int:
@@ -60,7 +63,7 @@ def _cheapest(typed: str, word: str, edits: int, *, first: bool) -> float:
     got, meant = typed[at : at + 1], word[at : at + 1]
     before = typed[at - 1] if at else ""
     least = 9.0
-    for used, needed in ((2, 2), (0, 1), (1, 0), (1, 1)):
+    for used, needed in _SLIPS if edits > 1 else _LAST_SLIPS[len(typed) - len(word)]:
         rest_typed, rest = typed[at + used :], word[at + needed :]
         if (rest_typed != rest) if edits == 1 else OSA.distance(rest_typed, rest) != edits - 1:
             continue
