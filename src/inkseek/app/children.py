@@ -59,6 +59,7 @@ def _main(job: str, *arguments: str) -> None:
     line = sys.stdin.buffer.readline()
     settings = msgspec.json.decode(line, type=Settings, dec_hook=lambda _type, path: Path(path))
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    keep_heap_small()
     try:
         with Inkseek(settings) as app:
             if job == "build":
@@ -70,7 +71,6 @@ def _main(job: str, *arguments: str) -> None:
 
                 ImportJobs(app).run(*arguments)
             else:
-                keep_heap_small()
                 stop = threading.Event()
                 signal.signal(signal.SIGTERM, lambda *_: stop.set())
                 app.indexer.run(stop)
