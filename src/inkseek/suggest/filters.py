@@ -65,9 +65,8 @@ class Filters:
         self._rows: list[tuple[str, bytes]] | None = None
 
     def accepts(self, row: Row) -> bool:
-        if (
-            self._listing.startswith(LISTED) and self._listing not in row.listings
-        ):  # spares decoding the source
+        # This spares decoding the source.
+        if self._listing.startswith(LISTED) and self._listing not in row.listings:
             return False
         source = row.source
         return all(

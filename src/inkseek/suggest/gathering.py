@@ -44,7 +44,8 @@ class Gathering:
             streams = self._filters.read(prefixes)
         else:
             shallow = self.size <= KEPT and not (self._fields or first.test)
-            streams = Tops(self.store, SPELT if first.only == "spelt" else ANY, shallow).read(prefixes)
+            facet = SPELT if first.only == "spelt" else ANY
+            streams = Tops(self.store, facet, shallow=shallow).read(prefixes)
         if first.only != "written":
             return streams
         # Pinyin ranks last, so there is no need to read through it.

@@ -82,7 +82,7 @@ def unrisen(top: list[bytes]) -> list[bytes]:
 class Tops:
     """Reads the entries under prefixes, best first. An entry may come again in a worse group."""
 
-    def __init__(self, store: Reader, facet: bytes = ANY, shallow: bool = False) -> None:
+    def __init__(self, store: Reader, facet: bytes = ANY, *, shallow: bool = False) -> None:
         self._store, self._facet = store, facet
         self._shallow = shallow  # the caller takes any entry, and at most KEPT distinct texts
 

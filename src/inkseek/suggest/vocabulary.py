@@ -1,9 +1,9 @@
 """Finds the words that a typed one may be a slip for.
 
 A word is put in a bucket for each of a few choices of its first letters, of which the allowed typos must
-spare one. A typed word looks in the buckets of the choices that it could have kept.
-Buckets are records of the store, which gives every node the same ones. A word that has gone stays
-until the next rebuild, and leads to nothing.
+spare one. A typed word looks in the buckets of the choices that it could have kept. Buckets are records
+of the store, which gives every node the same ones. A word that has gone stays until the next rebuild,
+and leads to nothing.
 
 In a bucket, each word is followed by one character that bounds the weight of its documents.
 """
@@ -33,7 +33,7 @@ _UNMARKED = itemgetter(slice(-1))
 _CEILINGS = {chr(33 + level): exp((level + 1) / 2) for level in range(94)}
 
 
-def similar(words: Sieve, typed: str, *, last: bool, quick: bool = False) -> list[Similar]:
+def similar(vocabulary: Sieve, typed: str, *, last: bool, quick: bool = False) -> list[Similar]:
     """Other words within the allowance of typos; for the `last` word of the input, their beginnings too.
 
     `quick` leaves out the unlikely: two typos in the first six letters, and the beginning of a word that
@@ -42,7 +42,7 @@ def similar(words: Sieve, typed: str, *, last: bool, quick: bool = False) -> lis
     length, edits = len(typed), typos.allowed(typed)
     if not edits or not _is_correctable(typed):
         return []
-    if not (buckets := words.buckets(sought_keys(typed, far=edits > 1 and not quick))):
+    if not (buckets := vocabulary.buckets(sought_keys(typed, far=edits > 1 and not quick))):
         return []
     items = b"".join(set(buckets.split(GROUP))).decode().split()  # most groups come several times
     # A word keeps most of the typed letters in their order, however it goes on.
