@@ -50,6 +50,12 @@ def test_folding_any_character_twice_changes_nothing():
     assert [part for part in folded.split(" ") if fold(part) != part] == []
 
 
+@seeded
+@given(texts)
+def test_a_long_text_folds_as_its_parts_do(text):
+    assert fold(f"{text}\n" * 31) == f"{fold(text)}\n" * 31
+
+
 def test_offsets_survive_every_character():
     text = " ".join(map(chr, range(0x10000))) + " end"
     end = len(fold(text))

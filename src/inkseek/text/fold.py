@@ -18,8 +18,8 @@ Piece = tuple[int, int, int, int]  # where folding is uneven: a span of the fold
 HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # for a regex class
 
 _SHORT = 30
-# Few pieces, however mixed the text.
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+(?:[\0-\x7f]{1,8}[^\0-\x7f]+)*+")
+_FEW_CHANGES = 250  # different characters, up to which replacing each beats translating all
+_ASCII = bytes(range(128))
 # All but the commonest characters, which are known to fold one for one.
 _MAY_BE_UNEVEN = re.compile(
     "[^\0-\x7f\xa0\u0410-\u044f\u2010-\u2015\u2018-\u201f\u3000-\u3029\u3041-\u3096\u30a1-\u30fc"
@@ -42,11 +42,21 @@ _SPECIAL = (
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    if len(text) <= _SHORT:
-        folded = text.lower().translate(_FOLDED)
-    else:  # translating is slow by the character, so it is spent only where lower-casing is not enough
-        folded = _BEYOND_ASCII.sub(lambda part: part[0].translate(_FOLDED), text.lower())
-    return normalize("NFC", folded)  # joins Hangul letters, and kana to their marks
+    text = text.lower()
+    if len(text) > _SHORT and len(changing := _changing(text)) <= _FEW_CHANGES:
+        for character in changing:  # in any order, since what is folded folds no further
+            text = text.replace(character, _FOLDED[ord(character)])
+    else:
+        text = text.translate(_FOLDED)
+    return normalize("NFC", text)  # joins Hangul letters, and kana to their marks
+
+
+def _changing(text: str) -> list[str]:
+    return list(filter(_CHANGES.__getitem__, set(_beyond_ascii(text))))
+
+
+def _beyond_ascii(text: str) -> str:
+    return text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
 
 
 def unfold(original: str, spans: list[Span]) -> list[Span]:
@@ -71,7 +81,7 @@ class Folded:
 
 def _uneven_pieces(original: str) -> list[Piece]:
     pieces: list[Piece] = []
-    if original.isascii():
+    if original.isascii() or _folds_evenly(_beyond_ascii(original)):
         return pieces
     shift = 0
     for part in _MAY_BE_UNEVEN.finditer(original):
@@ -82,6 +92,10 @@ def _uneven_pieces(original: str) -> list[Piece]:
             pieces.append((start + shift, start + shift + length, start, end))
             shift += length - (end - start)
     return pieces
+
+
+def _folds_evenly(text: str) -> bool:
+    return not _UNEVEN.search("".join(_MAY_BE_UNEVEN.findall(text)).translate(_SHAPES))
 
 
 def _source_of(pieces: list[Piece], offset: int) -> Span:
@@ -127,5 +141,6 @@ def _shape(code: int) -> str:
 
 
 _FOLDED = Memo(_fold_character, 30_000)
+_CHANGES = Memo[str, bool](lambda character: _FOLDED[ord(character)] != character, 30_000)
 _SHAPES = Memo(_shape, 30_000)
 _UNEVEN = re.compile(r"[1n]?\++|n")
