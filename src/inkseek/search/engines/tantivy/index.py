@@ -27,7 +27,7 @@ class TantivyIndex:
         self._file = folder / "state.json"
         self._path = str(self._file)
         self._newest: tuple[Stamp, Snapshot] | None = None
-        self._verified = 0
+        self._files: set[str] = set()  # of the generation, when the newest commit was opened
 
     def position(self, definition: Definition) -> int | None:
         try:
@@ -79,8 +79,9 @@ class TantivyIndex:
             return known[1]
         while stamp and (state := read_state(self._file)):
             try:
+                self._files = self._files_of(state)
                 snapshot = Snapshot(self._open(state, known[1] if known else None), state)
-            except ValueError:  # lost, damaged, of another tantivy version, or replaced this instant
+            except (ValueError, FileNotFoundError):  # lost, damaged, of another version, or just replaced
                 if stamp == (stamp := self._stamp()):
                     break
             else:
@@ -90,13 +91,13 @@ class TantivyIndex:
         raise IndexNotReady("The search index is being built. Try again in a moment.")
 
     def _verified_state(self) -> State:
-        """Mapped files outlive their deletion, so a generation whose folder changed is opened afresh."""
-        generation = self._folder / self.reading().state.generation
-        if (changed := generation.stat().st_mtime_ns) != self._verified:
+        """Mapped files outlive their deletion, so a generation that lost any is opened afresh."""
+        if not self._files_of(self.reading().state) >= self._files:
             self._newest = None
-        state = self.reading().state
-        self._verified = changed
-        return state
+        return self.reading().state
+
+    def _files_of(self, state: State) -> set[str]:
+        return {file.name for file in (self._folder / state.generation).iterdir()}
 
     def _stamp(self) -> Stamp | None:
         try:
