@@ -1,6 +1,7 @@
 """Renders many bodies at once, sharing them with a helper process on each spare core.
 
-A helper ends when its input closes, so it never outlives its parent.
+A helper ends when its input closes, so it never outlives its parent. The workers of a `multiprocessing`
+pool do, and each would also run the main module of a program that uses the Python API.
 """
 
 import os
