@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 import requests
+from msgspec import msgpack
 from sqlalchemy import func, select, text
 from zstandard import decompress
 
@@ -198,6 +199,8 @@ def test_a_migration_first_takes_a_backup_that_restores(settings, cli, make_sett
     Inkseek(settings).close()
 
     [file] = settings.data.glob("before-migration-0002*")
+    with ZipFile(file) as archive:  # as the first release reads it
+        assert "From an old release" in str(msgpack.decode(archive.read("tables/site_settings/0")))
     with Inkseek(make_settings("embedded")) as restored:
         assert restore_backup(restored.store, file).made_at >= started
         assert restored.site.current.title("en") == "From an old release"

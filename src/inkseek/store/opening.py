@@ -18,6 +18,7 @@ def opened_store(settings: Settings) -> Iterator[Store]:
 
 
 def _back_up(store: Store, revision: str) -> None:
+    """It is the way back to the old release, so it is packed as every release can read it."""
     from inkseek.store.backup import write_backup
 
-    write_backup(store, store.settings.data / f"before-migration-{revision}.backup")
+    write_backup(store, store.settings.data / f"before-migration-{revision}.backup", zstd=False)

@@ -26,7 +26,7 @@ PART_BYTES = 4 * MB
 PART_ROWS = 2000
 
 
-def write_backup(store: Store, file: Path) -> Manifest:
+def write_backup(store: Store, file: Path, *, zstd: bool = True) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it: it holds drafts and logins."""
     earlier = _earlier_backup(file)
     with (
@@ -34,13 +34,13 @@ def write_backup(store: Store, file: Path) -> Manifest:
         ZipFile(output, "w", ZIP_DEFLATED, strict_timestamps=False) as archive,
         store.snapshot() as connection,
     ):
-        manifest = Manifest(str(stored_revision(connection)), datetime.now(UTC), {}, zstd=True)
+        manifest = Manifest(str(stored_revision(connection)), datetime.now(UTC), {}, zstd)
         tables = tables_at(manifest.revision)
         if earlier and earlier.holds_content and not holds_data(connection, tables):
             # A command run from the wrong place finds a new, empty data folder.
             raise Conflict(f"The site in {store.settings.data} is empty, so {file} is kept. Check --data.")
         for table in tables:
-            manifest.rows[table.name] = _write_table(connection, table, archive)
+            manifest.rows[table.name] = _write_table(connection, table, archive, zstd)
         for path in sorted((store.settings.data / THEME).rglob("*")):
             if path.is_file():
                 archive.write(path, path.relative_to(store.settings.data))
@@ -48,7 +48,7 @@ def write_backup(store: Store, file: Path) -> Manifest:
     return manifest
 
 
-def _write_table(connection: Connection, table: Table, archive: ZipFile) -> int:
+def _write_table(connection: Connection, table: Table, archive: ZipFile, zstd: bool) -> int:
     columns = [
         cast(column, Text) if isinstance(column.type, JSON) else type_coerce(column, stored_type(column))
         for column in columns_of(table)
@@ -59,7 +59,8 @@ def _write_table(connection: Connection, table: Table, archive: ZipFile) -> int:
             if not (rows := result.fetchmany(size)):
                 break
             part = msgspec.msgpack.encode([tuple(row) for row in rows])
-            archive.writestr(f"{folder_of(table)}{number}", compress(part), ZIP_STORED)
+            packed, method = (compress(part), ZIP_STORED) if zstd else (part, ZIP_DEFLATED)
+            archive.writestr(f"{folder_of(table)}{number}", packed, method)
             total += len(rows)
             # A row is anything from a number to a piece of a film, so parts find their own length.
             size = max(1, min(2 * size, PART_ROWS, len(rows) * PART_BYTES // len(part)))
