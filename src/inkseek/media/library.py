@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from msgspec.structs import asdict
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import LargeBinary, bindparam, delete, func, select
 from sqlalchemy.exc import IntegrityError
 
 from inkseek import limits
@@ -18,11 +18,12 @@ from inkseek.store import Store
 from inkseek.store.tables.media import media, media_parts, scaled_pictures
 
 PART_BYTES = 256 * 1024
+PIECE_BYTES = PART_BYTES // 2  # read at a time, and so held for each slow reader
 BATCH_BYTES = 16 * limits.MB
 
 FILES = select(*(media.c[name] for name in MediaFile.__struct_fields__))
 FILE = FILES.where(media.c.id == bindparam("id"))
-PART = select(media_parts.c.data).where(
+PIECE = select(func.substr(media_parts.c.data, bindparam("at") + 1, PIECE_BYTES, type_=LargeBinary)).where(
     media_parts.c.media_id == bindparam("id"), media_parts.c.number == bindparam("number")
 )
 SCALED = select(scaled_pictures.c.data).where(
@@ -93,13 +94,14 @@ class Media:
         return b"".join(self.stream(file, 0, file.size))
 
     def stream(self, file: MediaFile, start: int, stop: int) -> Iterator[bytes]:
-        """Holds no connection between parts, however slow the reader."""
-        for offset in range(start - start % PART_BYTES, stop, PART_BYTES):
+        """Holds no connection between pieces, however slow the reader."""
+        for offset in range(start - start % PIECE_BYTES, stop, PIECE_BYTES):
+            number, at = divmod(offset, PART_BYTES)
             with self._store.read() as connection:
-                part = connection.scalar(PART, {"id": file.id, "number": offset // PART_BYTES})
-            if part is None:
+                piece = connection.scalar(PIECE, {"id": file.id, "number": number, "at": at})
+            if piece is None:
                 raise NotFound(f"{file.name} has been deleted.")
-            yield part[max(start - offset, 0) : stop - offset]
+            yield piece[max(start - offset, 0) : stop - offset]
 
     def scaled(self, file: MediaFile, width: int) -> bytes | None:
         """A WebP copy, made on first use. None if the picture is damaged or too large to decode."""
