@@ -16,12 +16,20 @@ NO_GLIBC = (AttributeError, OSError, TypeError)  # other systems have other allo
 TRIM_SECONDS = 5
 PAGE_OUT_SECONDS = 0.25
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+USUAL_THRESHOLDS = gc.get_threshold()
 
 
 def collect_seldom() -> None:
     """Loading modules and documents makes many objects but few cycles, and at exit none is worth finding."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+
+
+def settle() -> None:
+    """For a server that has loaded: what is left stays, and later cycles must not pile up."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(*USUAL_THRESHOLDS)
 
 
 def return_unused() -> None:

@@ -1,7 +1,6 @@
 """A process that answers requests: granian on an event loop, with the front as its application."""
 
 import asyncio
-import gc
 import logging
 import multiprocessing
 import os
@@ -21,7 +20,7 @@ from granian.server.embed.asyncio import Server
 
 from inkseek import limits
 from inkseek.app import Inkseek
-from inkseek.app.heap import keep_heap_small
+from inkseek.app.heap import keep_heap_small, settle
 from inkseek.errors import InkseekError
 from inkseek.settings import Settings
 from inkseek.web.front.dispatch import Front
@@ -67,7 +66,7 @@ def work(inkseek: Inkseek, latencies: Latencies, host: str, port: int, on_start:
         ),
         log_level=LogLevels.error,
     )
-    gc.freeze()  # what is loaded by now stays, and need not be searched for cycles again and again
+    settle()
 
     async def serve() -> None:
         loop = asyncio.get_running_loop()
