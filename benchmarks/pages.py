@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from urllib.parse import quote
 
+import psutil
 import requests
 
 from benchmarks.harness import Bench, Load, Row
@@ -18,6 +19,7 @@ from inkseek.articles.model import ArticleInput
 
 RECOMMENDED = b'id="recommended"'
 WORDPRESS = "WordPress"
+IDLE_PERCENT = 15  # of one core
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -35,9 +37,10 @@ def run(bench: Bench) -> Iterator[Row]:
 
 def warm(bench: Bench, pages: Load) -> None:
     """Until the related articles of every page have been found, which happens in the background."""
-    for _ in range(1 if bench.quick else 3):
+    for round in range(1, 2 if bench.quick else 30):
         pages.wrk(1, 16)
-        time.sleep(0 if bench.quick else 3)
+        if sum(psutil.cpu_percent(2, percpu=True)) < IDLE_PERCENT and round >= 3:
+            return
 
 
 def _cached_pages(bench: Bench, site: Folder, pages: Load) -> Iterator[Row]:
