@@ -3,8 +3,12 @@
 import os
 import shutil
 import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from threading import Barrier
 
+import psutil
 import pytest
 from msgspec.structs import replace
 
@@ -12,6 +16,7 @@ from inkseek.app import Inkseek
 from inkseek.errors import IndexNotReady, Unavailable
 from inkseek.store.redis import Redis
 from inkseek.suggest import open_engine
+from inkseek.suggest.stores.sqlite import SqliteStores
 from tests.suggest.support import WORDS, texts
 from tests.support import eventually
 
@@ -161,3 +166,22 @@ def test_a_reader_that_found_no_such_word_corrects_to_it_once_it_is_written(sett
         assert found(reader, "avacado") == found(reader, "avacado") == []
         index.rebuild(WORDS, documents("avocado"), 3)
         assert found(reader, "avacado") == ["avocado"]
+
+
+@pytest.mark.embedded
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_threads_that_read_a_large_index_keep_little_of_it(settings):
+    records = {b"%d" % number: bytes(25_000) for number in range(1000)}
+    threads, store = 8, SqliteStores(settings.data).open("words")
+    with store.replace() as draft:
+        draft.put(records)
+    together, process = Barrier(threads), psutil.Process()
+
+    def read_everything(_):
+        together.wait()
+        return sum(len(store.get([name])[0]) for name in records)
+
+    with ThreadPoolExecutor(threads) as pool:
+        before = process.memory_info().rss
+        [size] = set(pool.map(read_everything, range(threads)))
+        assert process.memory_info().rss - before < 2 * size

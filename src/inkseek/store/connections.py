@@ -27,7 +27,8 @@ def open_engine(settings: Settings) -> Engine:
         "max_overflow": 30,
     }
     if url.get_backend_name() == "sqlite":
-        engine = create_engine(url, connect_args={"timeout": 60}, **options)
+        # Each length of an IN list is another statement, and the usual 128 come to 3 MB a connection.
+        engine = create_engine(url, connect_args={"timeout": 60, "cached_statements": 32}, **options)
         event.listen(engine, "connect", _tune_sqlite)
         return engine
     defaults = {"connect_timeout": "2", "tcp_user_timeout": "10000", "options": KEEPALIVE}

@@ -26,7 +26,11 @@ SCHEMA = """
 """
 FINISH = "CREATE UNIQUE INDEX names ON records (name); PRAGMA journal_mode=WAL;"
 # Not mapped into memory: a server would seem to grow as large as the file.
-TUNING = "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-40000; PRAGMA journal_size_limit=16000000;"
+TUNING = """
+    PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=16000000;
+    PRAGMA cache_size=-2000;  -- KB, for each thread and collection; the system caches the file for them all
+    PRAGMA cache_spill=10000;  -- but a large write may hold this many pages until it commits
+"""
 
 SCAN = "SELECT member FROM members WHERE member >= ? AND member < ? LIMIT ?"
 GET_OR_SCAN = """
