@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 import psutil
+import redis
 import requests
 
 from benchmarks.harness import Bench, Load, Row
@@ -105,6 +106,9 @@ def _other_pages(bench: Bench, site: Folder, server: Server, pages: Load) -> Ite
 
 
 def _on_services(bench: Bench, site: Folder, embedded: Load) -> Iterator[Row]:
+    with redis.from_url(site.settings["redis_url"]) as cache:  # another module may have served this site
+        for key in cache.scan_iter(f"{site.settings['namespace']}:cache:*"):
+            cache.delete(key)
     with site.serve() as first:
         pages = Load(first.url, site.paths, expect=RECOMMENDED)
         yield Row("On services: page in no cache, median", bench.once(pages).p50, "ms", under=10)

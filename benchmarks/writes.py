@@ -15,6 +15,7 @@ from itertools import cycle, takewhile
 import requests
 
 from benchmarks.harness import Bench, Load, Row
+from benchmarks.harness.processes import CORES, wait_until_idle
 from benchmarks.peers import opensearch
 
 PEER = "OpenSearch"
@@ -114,6 +115,8 @@ def bulk_body(films: list[dict]) -> bytes:
 @contextmanager
 def rewriting(url: str, headers: dict[str, str], bulks: list[tuple[str, bytes]]) -> Iterator[None]:
     """Send one bulk request after another for as long as the block lasts."""
+    for core in CORES:  # the other side may still be merging what it was sent
+        wait_until_idle(core)
     stop = threading.Event()
 
     def write() -> None:
