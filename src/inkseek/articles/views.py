@@ -7,12 +7,11 @@ from collections import Counter, defaultdict
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from importlib import import_module
-from typing import Any
 
-from sqlalchemy import BigInteger, Date, bindparam, func, select, update
+from sqlalchemy import JSON, BigInteger, Date, Executable, bindparam, cast, func, select, update
 
 from inkseek.errors import InkseekError
-from inkseek.store.database import Store, batched
+from inkseek.store.database import Store
 from inkseek.store.tables.articles import articles
 from inkseek.store.tables.views import daily_views
 
@@ -20,10 +19,6 @@ FLUSH_SECONDS = 2
 LONGEST_FLUSH_SECONDS = 8
 
 logger = logging.getLogger(__name__)
-
-CHOSEN = articles.c.id.in_(bindparam("ids", expanding=True))
-ADDED = bindparam("added", type_=BigInteger)
-ADD_TO_TOTALS = update(articles).where(CHOSEN).values(views=articles.c.views + ADDED)
 
 
 class Views:
@@ -98,24 +93,25 @@ class Views:
             logger.warning("Cannot save view counts: %s", error, exc_info=not isinstance(error, InkseekError))
 
     def _write(self, counts: dict[str, int]) -> None:
-        # Articles with equal counts share a statement: a busy worker's thread waits its turn after each one.
-        ids_by_count = defaultdict(list)
-        for article_id, added in counts.items():
-            ids_by_count[added].append(article_id)
         with self._store.write(lock="views") as tx:
-            for added, ids in ids_by_count.items():
-                for some in batched(ids):
-                    tx.execute(ADD_TO_TOTALS, {"ids": some, "added": added})
-                    tx.execute(self._add_to_today, {"ids": some, "added": added, "today": _first_of_last(1)})
+            for statement in self._additions:
+                tx.execute(statement, {"counts": counts, "today": _first_of_last(1)})
 
     @cached_property
-    def _add_to_today(self) -> Any:
-        """It selects from the articles, and so passes over any that were deleted meanwhile."""
-        rows = select(bindparam("today", type_=Date), articles.c.id, ADDED).where(CHOSEN)
+    def _additions(self) -> tuple[Executable, Executable]:
+        """Each takes all the counts, since a busy worker's thread waits its turn after every statement.
+
+        They join the articles, and so pass over any that were deleted meanwhile.
+        """
+        unpack = func.json_each if self._store.is_sqlite else func.json_each_text
+        counted = unpack(bindparam("counts", type_=JSON)).table_valued("key", "value")
+        is_counted, added = articles.c.id == counted.c.key, cast(counted.c.value, BigInteger)
+        rows = select(bindparam("today", type_=Date), articles.c.id, added).where(is_counted)
         insert = import_module(f"sqlalchemy.dialects.{self._store.engine.name}").insert(daily_views)
-        return insert.from_select(["day", "article_id", "views"], rows).on_conflict_do_update(
+        to_today = insert.from_select(["day", "article_id", "views"], rows).on_conflict_do_update(
             index_elements=["day", "article_id"], set_={"views": daily_views.c.views + insert.excluded.views}
         )
+        return update(articles).where(is_counted).values(views=articles.c.views + added), to_today
 
 
 def _first_of_last(days: int) -> date:
