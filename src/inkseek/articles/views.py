@@ -6,12 +6,12 @@ import time
 from collections import Counter, defaultdict
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
-from importlib import import_module
 
 from sqlalchemy import JSON, BigInteger, Date, Executable, bindparam, cast, func, select, update
 
 from inkseek.errors import InkseekError
 from inkseek.store.database import Store
+from inkseek.store.inserts import insert_or_add
 from inkseek.store.tables.articles import articles
 from inkseek.store.tables.views import daily_views
 
@@ -107,10 +107,8 @@ class Views:
         counted = unpack(bindparam("counts", type_=JSON)).table_valued("key", "value")
         is_counted, added = articles.c.id == counted.c.key, cast(counted.c.value, BigInteger)
         rows = select(bindparam("today", type_=Date), articles.c.id, added).where(is_counted)
-        insert = import_module(f"sqlalchemy.dialects.{self._store.engine.name}").insert(daily_views)
-        to_today = insert.from_select(["day", "article_id", "views"], rows).on_conflict_do_update(
-            index_elements=["day", "article_id"], set_={"views": daily_views.c.views + insert.excluded.views}
-        )
+        insert = insert_or_add(self._store.engine.dialect, daily_views, "views")
+        to_today = insert.from_select(["day", "article_id", "views"], rows)
         return update(articles).where(is_counted).values(views=articles.c.views + added), to_today
 
 

@@ -3,13 +3,13 @@
 import logging
 import threading
 import time
-from importlib import import_module
 
 from msgspec import Struct
 from sqlalchemy import delete, func, select, tuple_
 
 from inkseek.errors import InkseekError
 from inkseek.store import Store, Transaction
+from inkseek.store.inserts import insert_or_add
 from inkseek.store.tables.searches import searches
 
 FLUSH_SECONDS = 5
@@ -91,14 +91,12 @@ def _today() -> int:
 
 
 def _add(tx: Transaction, pending: dict[tuple[str, str], list[int]]) -> None:
-    insert = import_module(f"sqlalchemy.dialects.{tx.connection.dialect.name}").insert(searches)
-    sums = {name: searches.c[name] + insert.excluded[name] for name in ("times", "times_empty")}
     day = _today()
     rows = [
         {"day": day, "collection": collection, "text": text, "times": times, "times_empty": times_empty}
         for (collection, text), (times, times_empty) in pending.items()
     ]
-    tx.execute(insert.on_conflict_do_update(index_elements=list(searches.primary_key), set_=sums), rows)
+    tx.execute(insert_or_add(tx.connection.dialect, searches, "times", "times_empty"), rows)
 
 
 def _prune(tx: Transaction) -> None:
