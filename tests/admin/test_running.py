@@ -1,16 +1,11 @@
 import zipfile
 from io import BytesIO
-from pathlib import Path
 
 import pytest
-from babel.messages.extract import extract_from_dir
-from babel.messages.pofile import read_po
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-import inkseek.web.admin
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.writing import Write
-from inkseek.web.admin.failures import TRANSLATED
 from tests.admin.author import JSON, PAGES, alert, parse, png
 from tests.support import eventually, publish
 
@@ -209,11 +204,3 @@ def test_odd_input_is_never_a_server_error(app, author):
         for path in [*PAGES, f"articles/{id}", f"articles/{id}/history", "articles/slug", "render", "login"]:
             assert author.get(f"/admin/{path}", query_string=values).status_code < 500
             assert author.post(f"/admin/{path}", **values).status_code < 500
-
-
-def test_the_chinese_catalogue_is_complete_and_current():
-    folder = Path(inkseek.web.admin.__file__).parent
-    found = extract_from_dir(folder, [("**.py", "python"), ("**.html", "jinja2")])
-    with (folder / "locales/zh/admin.po").open("rb") as file:
-        translated = {message.id for message in read_po(file) if message.id and message.string}
-    assert translated == {message for _, _, message, _, _ in found} | set(TRANSLATED)

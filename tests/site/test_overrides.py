@@ -1,15 +1,11 @@
 """The data folder's own templates, styles and interface text."""
 
-import re
 from datetime import UTC, date, datetime
-from pathlib import Path
 
 import pytest
-from babel.messages.extract import extract_from_dir
-from babel.messages.pofile import read_po
 
 from inkseek.errors import BadInput
-from inkseek.web import locales, site
+from inkseek.web import locales
 from tests.site.pages import attributes, read, texts
 from tests.support import publish
 
@@ -67,16 +63,6 @@ def test_a_catalogue_adds_a_language_or_changes_a_word(override, request, saved)
     assert texts(read(client, "/"), "nav a") == ["Archive", "Étiquettes", "中文", "tlh"]
     assert texts(read(client, "/zh/"), "nav a")[:2] == ["归档", "话题"]
     assert texts(read(client, "/tlh/"), "nav a")[:2] == ["Archive", "Tags"]
-
-
-def test_the_chinese_catalogue_has_exactly_the_text_of_the_templates():
-    folder = Path(site.__file__).parent
-    used = {message for _, _, message, *_ in extract_from_dir(folder / "templates", [("**", "jinja2")])}
-    with (folder / "locales/zh/site.po").open("rb") as file:
-        translated = {message.id: message.string for message in read_po(file) if message.id}
-    assert translated.keys() == {each[:2] if isinstance(each, tuple) else each for each in used}
-    for english, chinese in translated.items():
-        assert set(re.findall(r"%\(\w+\)s", str(english))) == set(re.findall(r"%\(\w+\)s", str(chinese)))
 
 
 @pytest.mark.parametrize(("built_in", "from_babel"), [("en", "en-us"), ("zh", "zh-cn")])

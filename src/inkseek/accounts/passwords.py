@@ -10,6 +10,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from inkseek.errors import BadInput, RateLimited
+from inkseek.messages import Message
 
 SHORTEST, LONGEST = 8, 1000
 
@@ -21,7 +22,9 @@ WAIT_SECONDS = 10
 
 def hash_password(password: str) -> str:
     if not SHORTEST <= len(password) <= LONGEST:
-        raise BadInput(f"A password needs {SHORTEST} to {LONGEST} characters.")
+        raise BadInput(
+            Message("A password needs {least} to {most} characters.", least=SHORTEST, most=LONGEST)
+        )
     with _turn():
         return HASHER.hash(_canonical(password))
 
@@ -48,7 +51,7 @@ def _decoy() -> str:
 @contextmanager
 def _turn() -> Iterator[None]:
     if not TURN.acquire(timeout=WAIT_SECONDS):
-        raise RateLimited("Too many people are logging in. Try again in a moment.")
+        raise RateLimited(Message("Too many people are logging in. Try again in a moment."))
     try:
         yield
     finally:

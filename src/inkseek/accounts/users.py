@@ -11,6 +11,7 @@ from sqlalchemy import delete, func, select, update
 from inkseek.accounts.site_secrets import site_secret
 from inkseek.accounts.tokens import same
 from inkseek.errors import BadInput, Conflict, Forbidden, NotFound
+from inkseek.messages import Message
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.accounts import logins, site_secrets, users
 
@@ -52,14 +53,14 @@ class Users:
         from inkseek.accounts.passwords import hash_password
 
         if not (name := canonical_name(name)):
-            raise BadInput("A user name is 1 to 100 letters, digits or . @ + - _ with no spaces.")
+            raise BadInput(Message("A user name is 1 to 100 letters, digits or . @ + - _ with no spaces."))
         user = User(name, False, datetime.now(UTC))
         row = {"name": name, "password_hash": hash_password(password), "totp_step": 0}
         with self._store.write(lock="users") as tx:
             if only_if_first and tx.execute(COUNT).scalar():
                 raise Forbidden("This site has been set up already.")
             if tx.execute(USERS.where(users.c.name == name)).first():
-                raise Conflict(f"There is a user called {name} already.")
+                raise Conflict(Message("There is a user called {name} already.", name=name))
             tx.insert(users, [row | {"created_at": user.created_at}])
             tx.execute(delete(site_secrets).where(site_secrets.c.name == "setup"))
         return user
@@ -68,7 +69,7 @@ class Users:
         name = self.get(name).name
         with self._store.write(lock="users") as tx:
             if tx.execute(COUNT).scalar() == 1:
-                raise Conflict("The last user cannot be removed. Add another first.")
+                raise Conflict(Message("The last user cannot be removed. Add another first."))
             tx.execute(delete(users).where(users.c.name == name))
 
     def setup_token(self) -> str | None:
@@ -99,7 +100,7 @@ class Users:
     def enable_totp(self, name: str, secret: str, code: str, *, keep_login: str = "") -> None:
         """The code proves that the user's authenticator has the secret."""
         if not re.fullmatch("[A-Z2-7]{32}", secret) or not (step := _step_of(secret, code)):
-            raise BadInput("That code is wrong. Check the phone's clock, and try the next one.")
+            raise BadInput(Message("That code is wrong. Check the phone's clock, and try the next one."))
         with self._store.write() as tx:
             tx.execute(update(users).where(users.c.name == name).values(totp_secret=secret, totp_step=step))
             _end_logins(tx, name, keep_login)

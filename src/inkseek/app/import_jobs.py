@@ -17,6 +17,7 @@ from sqlalchemy import delete, select, update
 from inkseek.app import children
 from inkseek.errors import Conflict, InkseekError, StorageFull
 from inkseek.media.files import safe_name
+from inkseek.messages import Message
 from inkseek.store.tables.editing import import_jobs
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class ImportJobs:
         with self._app.store.write(lock="import jobs") as tx:
             earlier = self.recent()
             if any(each.state == "running" for each in earlier):
-                raise Conflict("Another import is still running.")
+                raise Conflict(Message("Another import is still running."))
             self._receive(job, upload)
             tx.execute(
                 delete(import_jobs).where(import_jobs.c.id.in_([each.id for each in earlier[KEPT - 1 :]]))

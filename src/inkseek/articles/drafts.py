@@ -19,6 +19,7 @@ from inkseek.articles.model import Article, ArticleInput, Status
 from inkseek.articles.revisions import Revision, Revisions, record_content
 from inkseek.articles.validation import check_size
 from inkseek.errors import BadInput, Conflict
+from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.articles import articles
@@ -29,7 +30,7 @@ LARGE_CUT = 200  # characters; an automatic save that removes more always leaves
 
 class EditConflict(Conflict):
     def __init__(self) -> None:
-        super().__init__("This article was changed in another tab or by someone else.")
+        super().__init__(Message("This article was changed in another tab or by someone else."))
 
 
 class Basis(Struct, frozen=True):
@@ -83,7 +84,7 @@ class Drafts:
         except EditConflict:
             raise
         except (BadInput, Conflict) as error:
-            return replace(self._set_aside(article, content, basis), problem=str(error))
+            return replace(self._set_aside(article, content, basis), problem=error.args[0])
         if automatic and basis.automatic and len(article.body) - len(content.body) < LARGE_CUT:
             Revisions(self._store).thin(id, basis.version)
         return edit

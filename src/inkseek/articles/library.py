@@ -16,6 +16,7 @@ from inkseek.articles.writing import Checked, Prepared, Saved, Write, Writer, as
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.markup.batches import RenderEach, render_each
 from inkseek.media import Media
+from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store
 from inkseek.store.database import batched, record
@@ -36,7 +37,7 @@ class Articles:
     def get(self, id: str) -> Article:
         if article := self.find([id]).get(id):
             return article
-        raise NotFound(f"There is no article {id[:50]!r}")
+        raise NotFound(Message("There is no article {id!r}", id=id[:50]))
 
     def find(self, ids: Iterable[str]) -> dict[str, Article]:
         with self._store.read() as connection:

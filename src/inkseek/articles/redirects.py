@@ -10,6 +10,7 @@ from sqlalchemy import bindparam, func, select
 from inkseek.articles import urls
 from inkseek.articles.validation import clean_path
 from inkseek.errors import BadInput
+from inkseek.messages import Message
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.articles import redirects
 
@@ -54,7 +55,7 @@ class Redirects:
         target = target.strip()
         if not re.fullmatch(r"(https?://|/(?![/\\]))[^\x00-\x1f]*", target):
             raise BadInput(
-                "A redirect leads to a path such as /notes/, or to a URL that starts with https://"
+                Message("A redirect leads to a path such as /notes/, or to a URL that starts with https://")
             )
         source = clean_path(source)
         if source_key(source) == source_key(unquote(target)):

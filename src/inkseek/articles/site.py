@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from inkseek.articles.validation import clean_language
 from inkseek.errors import BadInput
+from inkseek.messages import Message
 from inkseek.store import Follower, Store, Transaction
 from inkseek.store.tables.articles import site_settings
 
@@ -101,7 +102,9 @@ def _checked(values: dict[str, Any]) -> SiteSettings:
     try:
         ZoneInfo(site.timezone)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise BadInput(f"{site.timezone!r} is not a time zone; use a name such as Asia/Shanghai") from None
+        raise BadInput(
+            Message("{zone!r} is not a time zone; use a name such as Asia/Shanghai", zone=site.timezone)
+        ) from None
     if site.base_url and not site.base_url.startswith(("http://", "https://")):
         raise BadInput("base_url must start with http:// or https://")
     if not site.languages:

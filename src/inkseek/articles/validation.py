@@ -10,6 +10,7 @@ from inkseek import limits
 from inkseek.articles import urls
 from inkseek.articles.model import ArticleInput
 from inkseek.errors import BadInput, TooLarge
+from inkseek.messages import Message
 
 ID = re.compile(r"[A-Za-z0-9_-]{20}")
 LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}")
@@ -61,14 +62,16 @@ def check_id(id: str) -> str:
 def clean_language(lang: str) -> str:
     code = lang.strip().lower().replace("_", "-")
     if not LANGUAGE.fullmatch(code) or code == "api":
-        raise BadInput(f"{lang[:50]!r} is not a language code such as en, zh or zh-tw")
+        raise BadInput(Message("{code!r} is not a language code such as en, zh or zh-tw", code=lang[:50]))
     return code
 
 
 def clean_path(typed: str) -> str:
     """The decoded path, with one leading slash: two would make a link leave the site."""
     if "://" in typed:
-        raise BadInput(f"{typed[:200]!r} is a whole URL; give only its path, such as /notes/first/")
+        raise BadInput(
+            Message("{url!r} is a whole URL; give only its path, such as /notes/first/", url=typed[:200])
+        )
     path = re.sub("/+", "/", f"/{unquote(typed.strip())}")
     if len(path.encode(errors="replace")) > limits.PATH_BYTES:
         raise BadInput(f"The address is longer than {limits.PATH_BYTES} bytes")

@@ -19,6 +19,7 @@ from inkseek.markup import Rendered, render
 from inkseek.markup.batches import RenderEach
 from inkseek.markup.rendering import with_pictures
 from inkseek.media import Media
+from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store, Transaction
 from inkseek.store.database import batched
@@ -67,7 +68,9 @@ class Writer:
         site = self._site.current
         given = clean(write.input, site.default_language)
         if given.path and urls.is_reserved(given.path, (*site.languages, given.lang)):
-            raise Conflict(f"The address {given.path} is one of Inkseek's own; choose another")
+            raise Conflict(
+                Message("The address {path} is one of Inkseek's own; choose another", path=given.path)
+            )
         if given.translation_of == id:
             raise BadInput("An article cannot be a translation of itself")
         safe_comments = None if write.comments is None else [_sanitised(each) for each in write.comments]
@@ -176,7 +179,7 @@ def _refusal(prepared: Prepared, old: Article | None, owners: dict[str, str]) ->
         happened = "exists already" if not expected else "was changed meanwhile" if old else "was deleted"
         return Conflict(f"The article {prepared.id} {happened}")
     if path and (owner := owners.get(urls.path_key(path), prepared.id)) != prepared.id:
-        return Conflict(f"The address {path} belongs to the article {owner}")
+        return Conflict(Message("The address {path} belongs to the article {id}", path=path, id=owner))
     return None
 
 

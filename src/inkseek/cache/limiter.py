@@ -8,6 +8,7 @@ import time
 from inkseek.cache.memory import MemoryCache
 from inkseek.cache.shared import SharedCache
 from inkseek.errors import RateLimited
+from inkseek.messages import Message
 
 REMEMBERED_CALLERS = 20_000
 
@@ -28,7 +29,7 @@ class Limiter:
         attempts, remaining = self._shared.count(key, seconds) or counted_here
         if attempts > limit:
             wait = math.ceil(remaining)
-            raise RateLimited(f"Too many attempts. Try again in {wait} s.", wait)
+            raise RateLimited(Message("Too many attempts. Try again in {wait} s.", wait=wait), wait)
 
     def reset(self, name: str, who: str) -> None:
         key = _key(name, who)

@@ -13,6 +13,7 @@ from inkseek import limits
 from inkseek.errors import TooLarge
 from inkseek.media import pictures
 from inkseek.media.location import without_location
+from inkseek.messages import Message
 
 ID = "[0-9a-f]{20}"
 URL = re.compile(f"/media/({ID})/([^?#]*)")
@@ -69,7 +70,13 @@ def prepare(name: str, data: bytes) -> NewFile:
     """Work out what would be stored, address included. Reads a picture's header, never its pixels."""
     name = safe_name(name)
     if len(data) > limits.MEDIA_BYTES:
-        raise TooLarge(f"{name} is larger than {limits.MEDIA_BYTES // limits.MB} MB, the limit for a file.")
+        raise TooLarge(
+            Message(
+                "{name} is larger than {size} MB, the limit for a file.",
+                name=name,
+                size=limits.MEDIA_BYTES // limits.MB,
+            )
+        )
     picture = pictures.inspect(data)
     type = picture.type if picture else type_of(name)
     if type.startswith(("image/", "video/")) and type != "image/svg+xml":

@@ -6,6 +6,7 @@ from inkseek import limits
 from inkseek.errors import BadInput, TooLarge
 from inkseek.media import pictures
 from inkseek.media.files import WIDTHS, NewFile
+from inkseek.messages import Message
 
 SVG_ROOT = re.compile(rb"<(?:\w+:)?svg[\s>]")
 ICON_SIGNATURE = b"\x00\x00\x01\x00"
@@ -15,20 +16,28 @@ def check_upload(new: NewFile) -> bytes | None:
     """Raises if the file is unfit. Decoding is the real test of a picture, and gives its thumbnail."""
     file = new.file
     if not file.size:
-        raise BadInput(f"{file.name} is empty.")
+        raise BadInput(Message("{name} is empty.", name=file.name))
     if file.width and file.height:
         if file.width * file.height > limits.IMAGE_PIXELS:
             raise TooLarge(
-                f"{file.name} has {file.width} × {file.height} pixels; "
-                f"the limit is {limits.IMAGE_PIXELS // 1_000_000} million."
+                Message(
+                    "{name} has {width} × {height} pixels; the limit is {most} million.",
+                    name=file.name,
+                    width=file.width,
+                    height=file.height,
+                    most=limits.IMAGE_PIXELS // 1_000_000,
+                )
             )
         try:
             return pictures.scale(new.data, WIDTHS[0])
         except BadInput:
-            raise BadInput(f"{file.name} is damaged or cut short.") from None
+            raise BadInput(Message("{name} is damaged or cut short.", name=file.name)) from None
     drawing = file.type == "image/svg+xml" and SVG_ROOT.search(new.data)
     if file.type.startswith("image/") and not (drawing or new.data.startswith(ICON_SIGNATURE)):
         raise BadInput(
-            f"{file.name} is no picture that browsers show. Use JPEG, PNG, GIF, WebP, AVIF or SVG."
+            Message(
+                "{name} is no picture that browsers show. Use JPEG, PNG, GIF, WebP, AVIF or SVG.",
+                name=file.name,
+            )
         )
     return None

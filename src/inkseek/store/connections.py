@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
 
 from inkseek.errors import BadInput, StorageFull, Unavailable
+from inkseek.messages import Message
 from inkseek.settings import Settings
 
 # A peer that vanished is noticed within seconds, which frees its advisory locks.
@@ -72,7 +73,7 @@ def explained(engine: Engine) -> Iterator[None]:
             or getattr(cause, "sqlstate", None) == POSTGRESQL_DISK_FULL
         ):
             raise StorageFull(
-                "The disk is full, so nothing was saved. Free some space and try again."
+                Message("The disk is full, so nothing was saved. Free some space and try again.")
             ) from error
         if engine.name == "sqlite":
             raise Unavailable(f"The SQLite database is unavailable: {_first_line(error)}") from error

@@ -1,6 +1,7 @@
 """Interface text in the reader's language.
 
 Catalogues are gettext sources at `<folder>/<language>/<domain>.po`, read as they are: nothing is compiled.
+A large domain may be split by topic, into files such as `admin-editor.po`.
 """
 
 from functools import lru_cache
@@ -21,7 +22,7 @@ class Catalogues:
     """One domain's translations. Later folders override earlier ones, message by message."""
 
     def __init__(self, domain: str, *folders: Path) -> None:
-        self._files = [file for folder in folders for file in sorted(folder.glob(f"*/{domain}.po"))]
+        self._files = [file for folder in folders for file in sorted(folder.glob(f"*/{domain}*.po"))]
         self.get = lru_cache(maxsize=64)(self._read)
 
     def languages(self) -> list[str]:

@@ -10,6 +10,7 @@ from werkzeug.http import parse_cookie
 from inkseek import limits
 from inkseek.accounts.tokens import digest, same
 from inkseek.errors import Forbidden, Unauthorized
+from inkseek.messages import Message
 from inkseek.web.admin import cookies
 from inkseek.web.context import current
 
@@ -38,7 +39,7 @@ def guard() -> None:
     is_ours = _is_visit() or same(request.headers.get("X-CSRF-Token", ""), csrf_token_of(secret))
     g.login = current().logins.find(secret) if is_ours else None
     if not g.login and current_app.view_functions[request.endpoint or ""] not in OPEN_VIEWS:
-        raise Unauthorized("Your login has expired.")
+        raise Unauthorized(Message("Your login has expired."))
     largest = limits.BODY_BYTES if g.login else limits.ANONYMOUS_BODY_BYTES
     request.max_content_length = request.max_form_memory_size = largest
     if request.method not in ("GET", "HEAD", "OPTIONS"):
@@ -72,4 +73,4 @@ def _check_csrf() -> None:
     given = request.headers.get("X-CSRF-Token") or request.form.get("csrf_token", "")
     from_here = request.headers.get("Sec-Fetch-Site", "same-origin") in ("same-origin", "none")
     if not (from_here and same(given, csrf_token())):
-        raise Forbidden("This form has expired. Go back, reload the page and try again.")
+        raise Forbidden(Message("This form has expired. Go back, reload the page and try again."))
