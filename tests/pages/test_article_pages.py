@@ -7,7 +7,7 @@ from werkzeug.test import Client
 
 from inkseek.app import Inkseek
 from inkseek.web.factory import create_app
-from inkseek.web.pages.flask_side import caches_of
+from inkseek.web.page_cache.flask_views import caches_of
 from tests.pages.reading import publish_notes, shown
 from tests.support import publish
 

@@ -112,7 +112,7 @@ def test_sigterm_drops_no_request_in_flight_and_no_view(app, serve):
 def impatient_server(settings, **seconds):
     """The real command, with some of its times cut short so that a test need not wait them out."""
     changes = "".join(f"{name} = {value}\n" for name, value in seconds.items())
-    program = f"from inkseek import cli, limits\nfrom inkseek.web.front import worker\n{changes}cli.main()"
+    program = f"from inkseek import cli, limits\nfrom inkseek.web.server import worker\n{changes}cli.main()"
     command = [
         sys.executable,
         "-c",

@@ -1,7 +1,7 @@
 import threading
 from queue import SimpleQueue
 
-from inkseek.web.front.threads import Lane
+from inkseek.web.server.thread_pools import Lane
 from tests.support import eventually
 
 

@@ -40,7 +40,7 @@ def test_the_demo_keeps_its_promises_and_leaves_a_real_site_alone(app, serve):
 def test_the_demo_takes_a_new_folder_but_not_one_that_holds_a_site(app, cli, tmp_path, monkeypatch):
     served = []
     monkeypatch.setattr(
-        "inkseek.web.front.server.run_server", lambda settings, *_: served.append(settings.data)
+        "inkseek.web.server.main.run_server", lambda settings, *_: served.append(settings.data)
     )
     publish(app, "My own post")
     assert "keeps out" in cli("demo", "--data", app.settings.data).stderr

@@ -20,7 +20,7 @@ SIGNS_OF_A_SITE = ("inkseek.db", "inkseek.toml")
 def demo(data: str | None, host: str, port: int, workers: int) -> None:
     """Serve a small sample site and a sample collection."""
     from inkseek.settings import Settings, load_settings
-    from inkseek.web.front.server import run_server
+    from inkseek.web.server.main import run_server
 
     def say(line: str) -> None:
         click.echo(line, err=True)

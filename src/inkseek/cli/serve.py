@@ -24,6 +24,6 @@ def listening_options(command: Command) -> Command:
 @with_settings
 def serve(settings: "Settings", host: str, port: int, workers: int) -> None:
     """Serve the site and the API."""
-    from inkseek.web.front.server import run_server
+    from inkseek.web.server.main import run_server
 
     run_server(settings, host, port, workers, say=partial(click.echo, err=True))

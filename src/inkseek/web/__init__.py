@@ -1,1 +1,1 @@
-"""HTTP: the site, the API and the admin as one Flask app, and a fast front that goes before it."""
+"""HTTP: the site, the API and the admin as one Flask app, and the server that runs it."""

@@ -2,7 +2,8 @@ from flask import Flask
 
 from inkseek import limits
 from inkseek.app import Inkseek
-from inkseek.web import admin, api, media, operations, site
+from inkseek.web import admin, api, site
+from inkseek.web.monitoring import health
 
 
 def create_app(inkseek: Inkseek, *, index: bool = True) -> Flask:
@@ -14,7 +15,7 @@ def create_app(inkseek: Inkseek, *, index: bool = True) -> Flask:
     app = Flask("inkseek", static_folder=None, template_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.BODY_BYTES
     app.extensions["inkseek"] = inkseek
-    for part in (operations, api, admin, media, site):
+    for part in (health, api, admin, site):
         part.register(app, inkseek)
     if index:
         inkseek.on_close.enter_context(inkseek.indexer.offering())

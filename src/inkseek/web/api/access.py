@@ -5,17 +5,7 @@ from inkseek.app import Inkseek
 from inkseek.app.collection import Collection
 from inkseek.app.collection_reader import Reader
 from inkseek.errors import Forbidden, Unauthorized
-from inkseek.schema.definition import Definition
-
-
-class PublicReader(Reader):
-    @property
-    def definition(self) -> Definition:
-        """Checked again on the very definition that is read, since a load may swap in a private one."""
-        definition = self._app.collections.get(self.name)
-        if not definition.settings.public:
-            raise _refusal(self.name, None)
-        return definition
+from inkseek.web.public_reader import PublicReader
 
 
 def bearer(authorization: str | None) -> str | None:

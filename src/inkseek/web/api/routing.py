@@ -11,7 +11,7 @@ from werkzeug.routing import BaseConverter, Map, Rule
 
 from inkseek.app import Inkseek
 from inkseek.errors import BadInput, InkseekError, NotFound
-from inkseek.web.api import bulk, collections, documents, openapi, reading  # noqa: F401 (they fill OPERATIONS)
+from inkseek.web.api import bulk, collections, documents, openapi, search  # noqa: F401 (they fill OPERATIONS)
 from inkseek.web.api.access import bearer, check_writer
 from inkseek.web.api.calls import (
     CROSS_ORIGIN,

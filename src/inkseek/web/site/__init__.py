@@ -4,12 +4,13 @@ from flask import Flask
 
 from inkseek.app import Inkseek
 from inkseek.errors import InkseekError
-from inkseek.web.site import addresses, collection, crawlers, failures, search
+from inkseek.web.site import addresses, collection, crawlers, failures, media_files, search
 from inkseek.web.site.theme import theme_of
 
 
 def register(flask_app: Flask, inkseek: Inkseek) -> None:
-    theme_of(inkseek)  # finds a broken override now
+    flask_app.extensions["inkseek.theme"] = theme_of(inkseek)  # also finds a broken override now
+    media_files.register(flask_app, inkseek)
     for module in (addresses, collection, crawlers, search):
         flask_app.register_blueprint(module.blueprint)
     flask_app.register_error_handler(InkseekError, failures.error_page)

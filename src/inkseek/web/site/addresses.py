@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from inkseek.articles import urls
 from inkseek.errors import NotFound
 from inkseek.web.context import current
-from inkseek.web.pages import article_response, cached
+from inkseek.web.page_cache import article_response, cached
 from inkseek.web.site import crawlers, failures, lists
 from inkseek.web.site.assets import PREFIX
 from inkseek.web.site.responses import moved

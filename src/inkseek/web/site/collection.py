@@ -11,8 +11,8 @@ from inkseek.search.filters import parse_filter
 from inkseek.search.highlighting import Highlight
 from inkseek.search.results import Hit
 from inkseek.search.typed import Typed
-from inkseek.web.api.access import PublicReader
 from inkseek.web.context import current
+from inkseek.web.public_reader import PublicReader
 from inkseek.web.site.assets import PREFIX
 from inkseek.web.site.responses import html_page, reader_language
 from inkseek.web.site.search import PAGE_SIZE, last_page, result_page

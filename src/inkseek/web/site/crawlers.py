@@ -7,7 +7,7 @@ from flask import Blueprint, Response
 from inkseek.articles import urls
 from inkseek.errors import NotFound
 from inkseek.web.context import current
-from inkseek.web.pages import cached
+from inkseek.web.page_cache import cached
 from inkseek.web.site.responses import render, xml_page
 
 blueprint = Blueprint("crawlers", __name__)

@@ -8,8 +8,8 @@ from flask import Blueprint, Response, request
 
 from inkseek.errors import BadInput, InkseekError, Unauthorized
 from inkseek.web.api.algolia.parameters import Search, read_batch, read_search
-from inkseek.web.api.algolia.searching import answer
-from inkseek.web.api.reading import PLAIN_HITS
+from inkseek.web.api.algolia.search import answer
+from inkseek.web.api.search import PLAIN_HITS
 from inkseek.web.context import current
 
 blueprint = Blueprint("algolia", __name__, url_prefix="/1/indexes")

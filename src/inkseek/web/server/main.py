@@ -15,9 +15,9 @@ from inkseek.app.children import start_indexer
 from inkseek.app.health import check_at_start
 from inkseek.errors import BadInput
 from inkseek.settings import Settings
-from inkseek.web.front.keeper import Keeper
-from inkseek.web.front.worker import SECONDS_TO_FINISH, OtherWorker, prepare_process, work
-from inkseek.web.latencies import Latencies
+from inkseek.web.monitoring.latencies import Latencies
+from inkseek.web.server.supervisor import Supervisor
+from inkseek.web.server.worker import SECONDS_TO_FINISH, OtherWorker, prepare_process, work
 
 INDEXER_SECONDS_TO_STOP = 3  # nothing is lost by killing it: the next one replays the log
 
@@ -35,8 +35,8 @@ def run_server(settings: Settings, host: str, port: int, workers: int, say: Call
     another_worker = partial(OtherWorker.started, settings, latencies, host, port)
     with (
         Inkseek(settings) as inkseek,
-        Keeper(partial(start_indexer, settings), 1, INDEXER_SECONDS_TO_STOP) as indexer,
-        Keeper(another_worker, workers - 1, SECONDS_TO_FINISH + 5) as others,
+        Supervisor(partial(start_indexer, settings), 1, INDEXER_SECONDS_TO_STOP) as indexer,
+        Supervisor(another_worker, workers - 1, SECONDS_TO_FINISH + 5) as others,
     ):
         inkseek.claims.renew()
         token = inkseek.users.setup_token()

@@ -5,10 +5,10 @@ import threading
 from contextlib import suppress
 from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING
 
 import msgspec
 
+from inkseek.app import Inkseek
 from inkseek.articles.catalog import Entry
 from inkseek.articles.model import PUBLIC
 from inkseek.cache.memory import MemoryCache
@@ -16,12 +16,9 @@ from inkseek.errors import Unavailable
 from inkseek.recommend.picks import Pick
 from inkseek.recommend.pool import CAPACITY
 from inkseek.recommend.recommender import Relatives
-from inkseek.web.pages.drawing import Drawing
-from inkseek.web.pages.parts import Page, Rendering
-
-if TYPE_CHECKING:
-    from inkseek.app import Inkseek
-    from inkseek.web.site.theme import Theme
+from inkseek.web.page_cache.fragments import Page, Rendering
+from inkseek.web.page_cache.renderer import Renderer
+from inkseek.web.page_cache.rotation import Rotation
 
 SHARED_SECONDS = 3600
 SECONDS_BETWEEN_SEARCHES = 1
@@ -33,10 +30,10 @@ BYTES_OF_RELATED_CARDS = 6_000
 decode_shared = msgspec.msgpack.Decoder(tuple[Rendering, list[Pick] | None]).decode
 
 
-class Pages:
+class ArticlePages:
     """The pages under one mount point."""
 
-    def __init__(self, inkseek: "Inkseek", theme: "Theme", root: str, memory: MemoryCache[Page]) -> None:
+    def __init__(self, inkseek: Inkseek, theme: Renderer, root: str, memory: MemoryCache[Page]) -> None:
         self._inkseek = inkseek
         self._catalog = inkseek.catalog
         self._site = inkseek.site
@@ -44,7 +41,7 @@ class Pages:
         self._theme = theme
         self._root = root
         self._memory = memory
-        self._drawing = Drawing(inkseek, theme, root)
+        self._rotation = Rotation(inkseek, theme, root)
         self._lock = threading.Lock()  # never held during a query, so the event loop may wait for it
 
     def ready(self, entry: Entry) -> bytes | None:
@@ -56,7 +53,7 @@ class Pages:
         if (page.checked != version or page.site is not self._site.current) and not self._holds(page):
             return None
         with self._lock:
-            if parts := self._drawing.reuse(entry, page):
+            if parts := self._rotation.reuse(entry, page):
                 return page.join(*parts)
         return self._drawn(entry, page, version) if self._recommender.pool(entry.lang).is_stocked else None
 
@@ -74,7 +71,7 @@ class Pages:
 
     def _drawn(self, entry: Entry, page: Page, version: int) -> bytes:
         with self._lock:
-            body = page.join(*self._drawing.draw(entry, page, version))
+            body = page.join(*self._rotation.draw(entry, page, version))
         since = monotonic() - page.search_after
         if since > RELATED_SECONDS or (since > 0 and page.searched != version):
             page.search_after = monotonic() + SECONDS_BETWEEN_SEARCHES

@@ -4,18 +4,18 @@ from granian.rsgi import Scope
 
 from inkseek.app import Inkseek
 from inkseek.articles.catalog import Entry
-from inkseek.web.front.proxies import Proxies
-from inkseek.web.front.transfer import CHUNK_BYTES, Connection
-from inkseek.web.latencies import Route
-from inkseek.web.pages.caches import Caches
-from inkseek.web.pages.deflate import inflate
-from inkseek.web.pages.readers import TELLING_CHARS, is_crawler, takes_gzip
+from inkseek.web.monitoring.latencies import Route
+from inkseek.web.page_cache.caches import Caches
+from inkseek.web.page_cache.deflate import inflate
+from inkseek.web.page_cache.request_headers import HEADER_CHARS_READ, is_crawler, takes_gzip
+from inkseek.web.server.bodies import CHUNK_BYTES, Connection
+from inkseek.web.server.proxies import Proxies
 
 # Longer replies go through Flask, and are sent no faster than the client reads them.
 LONGEST_SENT_AT_ONCE = 4 * CHUNK_BYTES
 
 
-class ReadyBytes:
+class CacheHits:
     def __init__(self, inkseek: Inkseek, caches: Caches, proxies: Proxies) -> None:
         self.pages = caches.pages("")
         self._caches = caches
@@ -36,9 +36,9 @@ class ReadyBytes:
 
     def send_page(self, scope: Scope, connection: Connection, entry: Entry, body: bytes) -> None:
         headers = scope.headers
-        gzipped = takes_gzip(headers.get("accept-encoding", "")[:TELLING_CHARS])
+        gzipped = takes_gzip(headers.get("accept-encoding", "")[:HEADER_CHARS_READ])
         connection.write_bytes(200, self._caches.page_headers(gzipped), body if gzipped else inflate(body))
-        if scope.method == "GET" and not is_crawler(headers.get("user-agent", "")[:TELLING_CHARS]):
+        if scope.method == "GET" and not is_crawler(headers.get("user-agent", "")[:HEADER_CHARS_READ]):
             self._count_view(entry.id)
 
     def _send_reply(self, scope: Scope, connection: Connection, path: str) -> Route | None:
@@ -47,7 +47,7 @@ class ReadyBytes:
         reply = self._caches.replies.get((scheme, host, path, scope.query_string))
         if not reply or "range" in headers:
             return None
-        gzipped = takes_gzip(headers.get("accept-encoding", "")[:TELLING_CHARS])
+        gzipped = takes_gzip(headers.get("accept-encoding", "")[:HEADER_CHARS_READ])
         if (len(reply.body) if gzipped else reply.plain_size) > LONGEST_SENT_AT_ONCE:
             return None
         connection.write_bytes(*reply.answer(gzipped, headers.get("if-none-match")))

@@ -1,4 +1,4 @@
-"""The same ready bytes for Flask's views, so that the Flask app is complete without the front."""
+"""The page cache for Flask's views, so that the Flask app is complete under any server."""
 
 from collections.abc import Callable, Sequence
 from functools import partial, wraps
@@ -9,10 +9,10 @@ from flask import Flask, Response, abort, current_app, make_response, request
 from flask.typing import ResponseReturnValue
 
 from inkseek.web.context import current
-from inkseek.web.pages.caches import Caches
-from inkseek.web.pages.deflate import inflate
-from inkseek.web.pages.readers import TELLING_CHARS, is_crawler, takes_gzip
-from inkseek.web.pages.replies import Reply
+from inkseek.web.page_cache.caches import Caches
+from inkseek.web.page_cache.deflate import inflate
+from inkseek.web.page_cache.request_headers import HEADER_CHARS_READ, is_crawler, takes_gzip
+from inkseek.web.page_cache.response_cache import CachedResponse
 
 View = Callable[..., ResponseReturnValue]
 
@@ -23,7 +23,8 @@ def caches_of(flask_app: Flask) -> Caches:
     inkseek, extensions = flask_app.extensions["inkseek"], flask_app.extensions
     if "inkseek.caches" not in extensions:
         with inkseek.lock:
-            extensions["inkseek.caches"] = extensions.get("inkseek.caches") or Caches(inkseek)
+            if "inkseek.caches" not in extensions:
+                extensions["inkseek.caches"] = Caches(inkseek, extensions["inkseek.theme"])
     caches: Caches = extensions["inkseek.caches"]
     return caches
 
@@ -34,7 +35,7 @@ def article_response(article_id: str) -> Response:
     entry = inkseek.catalog.entries.get(article_id) or abort(404)
     pages = caches.pages(request.script_root)
     body = pages.ready(entry) or pages.load(entry) or abort(404)
-    if request.method == "GET" and not is_crawler(request.headers.get("User-Agent", "")[:TELLING_CHARS]):
+    if request.method == "GET" and not is_crawler(request.headers.get("User-Agent", "")[:HEADER_CHARS_READ]):
         inkseek.views.count(article_id)
     gzipped = _takes_gzip()
     return Response(body if gzipped else inflate(body), headers=caches.page_headers(gzipped))
@@ -47,7 +48,7 @@ def cached(*, args: Sequence[str] | None = ..., seconds: float = ...) -> Callabl
 def cached(
     view: View | None = None, /, *, args: Sequence[str] | None = ("page",), seconds: float = 60
 ) -> Any:
-    """Keep a public view's replies, for the front to send again by itself.
+    """Keep a public view's replies, for the server to send again by itself.
 
     They may depend on the address and the query arguments named in `args` (None for all), but on no header.
     """
@@ -65,7 +66,7 @@ def cached(
                 response = make_response(view(**arguments))
                 if not _may_be_kept(response):
                     return response
-                reply = Reply(response, stamp, seconds)
+                reply = CachedResponse(response, stamp, seconds)
                 replies.put(key, reply)
         status, headers, body = reply.answer(_takes_gzip(), request.headers.get("If-None-Match"))
         return Response(body, status, headers)
@@ -91,4 +92,4 @@ def _may_be_kept(response: Response) -> bool:
 
 
 def _takes_gzip() -> bool:
-    return takes_gzip(request.headers.get("Accept-Encoding", "")[:TELLING_CHARS])
+    return takes_gzip(request.headers.get("Accept-Encoding", "")[:HEADER_CHARS_READ])

@@ -15,7 +15,7 @@ from inkseek.search.typed import Typed
 from inkseek.web.api.access import reader
 from inkseek.web.api.algolia.facet_search import FacetQuery
 from inkseek.web.api.algolia.filters import filters_of
-from inkseek.web.api.algolia.marking import Marking
+from inkseek.web.api.algolia.highlighting import Highlighting
 from inkseek.web.api.algolia.parameters import FACET_VALUES, Search
 
 
@@ -48,7 +48,7 @@ def _hits(collection: Reader, search: Search, order: str) -> dict[str, Any]:
         "index": search.index_name,
         "query": search.query,
         "params": "",
-        "hits": Marking(search).hits(results),
+        "hits": Highlighting(search).hits(results),
         "nbHits": results.total,
         "page": search.page,
         "hitsPerPage": size,
@@ -71,7 +71,7 @@ def _facet_hits(collection: Reader, search: Search) -> dict[str, Any]:
         highlight=None,
         partial=False,
     )
-    counts, marking = _counts(collection.find(typed), search.facet), Marking(search)
+    counts, marking = _counts(collection.find(typed), search.facet), Highlighting(search)
     hits = [
         {"value": value, "highlighted": marking.marked(value, spans), "count": counts[value]}
         for value, spans in islice(wanted.among(list(counts)).items(), search.max_facet_hits)

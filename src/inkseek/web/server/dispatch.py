@@ -13,20 +13,20 @@ from inkseek.errors import InkseekError
 from inkseek.web.admin.access import is_logged_in
 from inkseek.web.api.access import has_key
 from inkseek.web.factory import create_app
-from inkseek.web.front import wsgi
-from inkseek.web.front.api_calls import ApiCalls, needs_no_flask
-from inkseek.web.front.proxies import Proxies
-from inkseek.web.front.ready import ReadyBytes
-from inkseek.web.front.replies import CLOSE, refusal, send
-from inkseek.web.front.threads import Threads
-from inkseek.web.front.transfer import CHUNK_BYTES, Connection, drain, has_body, receive
-from inkseek.web.latencies import Latencies, Route
-from inkseek.web.pages.flask_side import caches_of
+from inkseek.web.monitoring.latencies import Latencies, Route
+from inkseek.web.page_cache.flask_views import caches_of
+from inkseek.web.server import wsgi
+from inkseek.web.server.api_requests import ApiRequests, needs_no_flask
+from inkseek.web.server.bodies import CHUNK_BYTES, Connection, drain, has_body, receive
+from inkseek.web.server.cache_hits import CacheHits
+from inkseek.web.server.proxies import Proxies
+from inkseek.web.server.responses import CLOSE, refusal, send
+from inkseek.web.server.thread_pools import ThreadPool
 
 TENDING_SECONDS = 0.05
 
 
-class Front:
+class Dispatcher:
     """A worker's RSGI application."""
 
     def __init__(self, inkseek: Inkseek, latencies: Latencies) -> None:
@@ -35,10 +35,10 @@ class Front:
         self._flask.extensions["inkseek.latencies"] = latencies
         self._record = latencies.recorder()
         self._proxies = Proxies(inkseek.settings.trusted_proxies)
-        self._ready = ReadyBytes(inkseek, caches_of(self._flask), self._proxies)
-        self._api = ApiCalls(inkseek, self._proxies, self._record)
-        self._page_threads = Threads("pages", 4)
-        self._flask_threads = Threads("flask", 16)
+        self._ready = CacheHits(inkseek, caches_of(self._flask), self._proxies)
+        self._api = ApiRequests(inkseek, self._proxies, self._record)
+        self._page_threads = ThreadPool("pages", 4)
+        self._flask_threads = ThreadPool("flask", 16)
         _ = inkseek.keys, inkseek.collections  # made now, since making them for a request would query
 
     def __rsgi_init__(self) -> None:

@@ -82,7 +82,7 @@ def register(flask_app: Flask, inkseek: Inkseek) -> None:
         if not is_operator():
             advice = "Set metrics_token, and send it as `Authorization: Bearer TOKEN`.\n"
             return Response(advice, 401, {"WWW-Authenticate": "Bearer"}, mimetype="text/plain")
-        from inkseek.web.metrics import CONTENT_TYPE, exposition
+        from inkseek.web.monitoring.metrics import CONTENT_TYPE, exposition
 
         problems = health.problems()
         working = {part: part not in problems for part in ("database", "indexer", *health.parts.values())}

@@ -7,9 +7,9 @@ from typing import IO, Any
 from flask import Flask
 from granian.rsgi import Scope
 
-from inkseek.web.front.proxies import Caller
-from inkseek.web.front.threads import Threads
-from inkseek.web.front.transfer import CHUNK_BYTES, Connection, HeaderList, stream
+from inkseek.web.server.bodies import CHUNK_BYTES, Connection, HeaderList, stream
+from inkseek.web.server.proxies import Caller
+from inkseek.web.server.thread_pools import ThreadPool
 
 
 def environ_of(scope: Scope, caller: Caller, body: IO[bytes], size: int) -> dict[str, Any]:
@@ -43,7 +43,9 @@ def environ_of(scope: Scope, caller: Caller, body: IO[bytes], size: int) -> dict
     }
 
 
-async def forward(flask_app: Flask, environ: dict[str, Any], connection: Connection, threads: Threads) -> int:
+async def forward(
+    flask_app: Flask, environ: dict[str, Any], connection: Connection, threads: ThreadPool
+) -> int:
     """Send Flask's reply, and give its status."""
     call = _Call()
     await threads.run(call.begin, flask_app, environ)

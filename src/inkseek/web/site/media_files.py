@@ -9,7 +9,7 @@ from werkzeug.routing import BaseConverter
 from inkseek.media import MediaFile
 from inkseek.media.files import ID, WIDTHS
 from inkseek.media.library import PART_BYTES
-from inkseek.web.pages import cached
+from inkseek.web.page_cache import cached
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek

@@ -1,4 +1,4 @@
-"""A process that answers requests: granian on an event loop, with the front as its application."""
+"""A process that answers requests: granian on an event loop, with the dispatcher as its application."""
 
 import asyncio
 import logging
@@ -23,8 +23,8 @@ from inkseek.app import Inkseek
 from inkseek.app.heap import keep_heap_small, settle
 from inkseek.errors import InkseekError
 from inkseek.settings import Settings
-from inkseek.web.front.dispatch import Front
-from inkseek.web.latencies import Latencies
+from inkseek.web.monitoring.latencies import Latencies
+from inkseek.web.server.dispatch import Dispatcher
 
 if sys.platform == "win32":
     from asyncio import run
@@ -51,10 +51,10 @@ def prepare_process() -> None:
 
 def work(inkseek: Inkseek, latencies: Latencies, host: str, port: int, on_start: Hook, on_stop: Hook) -> None:
     """Serve until SIGINT or SIGTERM, and then let the requests in flight finish."""
-    front = Front(inkseek, latencies)
-    _offer_first(front.take)
+    dispatcher = Dispatcher(inkseek, latencies)
+    _offer_first(dispatcher.take)
     server: Any = Server(
-        front,
+        dispatcher,
         address=host,
         port=port,
         http=HTTPModes.http1,

@@ -29,7 +29,7 @@ class Leaf(Struct, rename="camel", gc=False):
 Leaves = defaultdict[str, list[Leaf]]  # by path
 
 
-class Marking:
+class Highlighting:
     def __init__(self, search: Search) -> None:
         self._search = search
         self._tags = (search.highlight_pre_tag, search.highlight_post_tag)

@@ -1,4 +1,4 @@
-"""Sends a whole reply, and words the front's own refusals."""
+"""Sends a whole reply, and words the server's own refusals."""
 
 import logging
 
@@ -6,8 +6,8 @@ from granian.rsgi import Scope
 
 from inkseek.errors import InkseekError
 from inkseek.web.api.calls import PLAIN, Reply, failure
-from inkseek.web.front.transfer import Connection
-from inkseek.web.latencies import Route
+from inkseek.web.monitoring.latencies import Route
+from inkseek.web.server.bodies import Connection
 
 CLOSE = ("connection", "close")
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from inkseek.articles.catalog import Catalog
 from inkseek.recommend.picks import Pick, current_version
 from inkseek.recommend.recommender import CARDS, SIDEBAR_ITEMS, Relatives
-from inkseek.web.pages.deflate import GZIP_HEADER, LAST_BLOCK, fragment, inflate, trailer
+from inkseek.web.page_cache.deflate import GZIP_HEADER, LAST_BLOCK, fragment, inflate, trailer
 
 
 class Rendering(Struct, array_like=True, frozen=True):

@@ -18,14 +18,14 @@ class Child(Protocol):
     def kill(self) -> None: ...
 
 
-class Keeper:
+class Supervisor:
     """Replaces the children that die. Leaving its block ends them, by force if they take too long."""
 
     def __init__(self, start_child: Callable[[], Child], count: int, seconds_to_stop: float) -> None:
         self._start_child = start_child
         self._seconds_to_stop = seconds_to_stop
         self._stopping = threading.Event()
-        self._threads = [threading.Thread(target=self._keep_one, name="keeper") for _ in range(count)]
+        self._threads = [threading.Thread(target=self._keep_one, name="supervisor") for _ in range(count)]
 
     def start(self) -> None:
         for thread in self._threads:

@@ -1,35 +1,30 @@
-"""One process's ready bytes, which the front and the Flask app share."""
-
-from typing import TYPE_CHECKING
+"""One process's cached pages and responses, which the server and the Flask app share."""
 
 from inkseek import limits
+from inkseek.app import Inkseek
 from inkseek.cache.memory import MemoryCache
-from inkseek.web.pages.library import Pages
-from inkseek.web.pages.parts import Page
-from inkseek.web.pages.replies import HeaderList, Replies
-
-if TYPE_CHECKING:
-    from inkseek.app import Inkseek
+from inkseek.web.page_cache.article_pages import ArticlePages
+from inkseek.web.page_cache.fragments import Page
+from inkseek.web.page_cache.renderer import Renderer
+from inkseek.web.page_cache.response_cache import HeaderList, ResponseCache
 
 SHARE_FOR_PAGES = 0.75
 
 
 class Caches:
-    def __init__(self, inkseek: "Inkseek") -> None:
-        from inkseek.web.site.theme import theme_of  # the site's views import this package
-
+    def __init__(self, inkseek: Inkseek, theme: Renderer) -> None:
         budget = inkseek.settings.cache_mb * limits.MB
         self.page_memory: MemoryCache[Page] = MemoryCache(int(budget * SHARE_FOR_PAGES))
-        self.replies = Replies(inkseek, budget - self.page_memory.budget)
+        self.replies = ResponseCache(inkseek, budget - self.page_memory.budget)
         self._inkseek = inkseek
         self._site = inkseek.site
-        self._theme = theme_of(inkseek)
-        self._pages: dict[str, Pages] = {}
+        self._theme = theme
+        self._pages: dict[str, ArticlePages] = {}
         self._headers: tuple[object, HeaderList, HeaderList] = (None, [], [])
 
-    def pages(self, root: str) -> Pages:
+    def pages(self, root: str) -> ArticlePages:
         return self._pages.get(root) or self._pages.setdefault(
-            root, Pages(self._inkseek, self._theme, root, self.page_memory)
+            root, ArticlePages(self._inkseek, self._theme, root, self.page_memory)
         )
 
     def page_headers(self, gzipped: bool) -> HeaderList:

@@ -10,7 +10,7 @@ BOUNDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1,
 
 
 class Route(IntEnum):
-    """The way that a request took through the front."""
+    """The way that a request took through the server."""
 
     CACHED_PAGE = 0
     UNCACHED_PAGE = 1

@@ -18,7 +18,7 @@ MOST_WAITING = 1000
 SLOW_SECONDS = 0.01
 
 
-class Threads:
+class ThreadPool:
     """Unlike an executor's, the queue is bounded, and one that hangs cannot keep the process alive."""
 
     def __init__(self, name: str, most: int) -> None:

@@ -15,8 +15,8 @@ from prometheus_client.metrics_core import (
 
 from inkseek.app import Inkseek
 from inkseek.errors import InkseekError
-from inkseek.web.latencies import BOUNDS, Latencies, Route
-from inkseek.web.pages.flask_side import caches_of
+from inkseek.web.monitoring.latencies import BOUNDS, Latencies, Route
+from inkseek.web.page_cache.flask_views import caches_of
 
 CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 

@@ -11,13 +11,13 @@ from inkseek import limits
 from inkseek.app import Inkseek
 from inkseek.errors import Unavailable
 from inkseek.web.api.calls import Reply
-from inkseek.web.api.reading import suggest_quickly
 from inkseek.web.api.routing import answer
-from inkseek.web.front.proxies import Proxies
-from inkseek.web.front.replies import CLOSE, refusal, send
-from inkseek.web.front.threads import Lane, Threads
-from inkseek.web.front.transfer import CHUNK_BYTES, CutShort, TooSlow
-from inkseek.web.latencies import Recorder, Route
+from inkseek.web.api.search import suggest_quickly
+from inkseek.web.monitoring.latencies import Recorder, Route
+from inkseek.web.server.bodies import CHUNK_BYTES, CutShort, TooSlow
+from inkseek.web.server.proxies import Proxies
+from inkseek.web.server.responses import CLOSE, refusal, send
+from inkseek.web.server.thread_pools import Lane, ThreadPool
 
 Request = tuple[HTTPProtocol, Scope, float]  # with when it began
 
@@ -33,17 +33,17 @@ def needs_no_flask(scope: Scope, headers: Headers) -> bool:
     )
 
 
-class ApiCalls:
+class ApiRequests:
     def __init__(self, inkseek: Inkseek, proxies: Proxies, record: Recorder) -> None:
         self._inkseek = inkseek
         self._proxies = proxies
         self._record = record
         self._suggests_here = not inkseek.settings.redis_url
         # Apart, so that a service which hangs takes only the threads of those who need it.
-        self.threads = Threads("api", 16)
+        self.threads = ThreadPool("api", 16)
         self._lane = Lane("search", 16)
-        self._searches = Threads("search", 8) if inkseek.settings.search_url else self._lane
-        self._suggestions = self._lane if self._suggests_here else Threads("suggest", 8)
+        self._searches = ThreadPool("search", 8) if inkseek.settings.search_url else self._lane
+        self._suggestions = self._lane if self._suggests_here else ThreadPool("suggest", 8)
         self._awaiting_body: dict[Request, Callable[[], None] | None] = {}  # with what ends the wait
         self._waiting = threading.RLock()
 
@@ -96,7 +96,7 @@ class ApiCalls:
 
     def _hand_over(self, request: Request, body: bytes) -> None:
         path = request[1].path
-        threads: Threads | Lane
+        threads: ThreadPool | Lane
         if path.endswith("/_search"):
             threads, route = self._searches, Route.SEARCH
         elif path.endswith("/_suggest"):

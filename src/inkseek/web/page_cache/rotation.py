@@ -6,14 +6,11 @@ take turns with the latest ones, which costs next to nothing.
 
 from collections import defaultdict, deque
 from time import monotonic
-from typing import TYPE_CHECKING
 
+from inkseek.app import Inkseek
 from inkseek.articles.catalog import Entry
-from inkseek.web.pages.parts import CardSet, Page, Sidebar
-
-if TYPE_CHECKING:
-    from inkseek.app import Inkseek
-    from inkseek.web.site.theme import Theme
+from inkseek.web.page_cache.fragments import CardSet, Page, Sidebar
+from inkseek.web.page_cache.renderer import Renderer
 
 FEWEST_SETS, MOST_SETS = 2, 4  # of cards, for each page
 SIDEBARS = 128
@@ -21,7 +18,7 @@ SAVED_UP = 256
 SIDEBARS_TRIED = 8
 
 
-class Allowance:
+class TokenBucket:
     """So many a second, saving up what goes unused."""
 
     def __init__(self, per_second: float) -> None:
@@ -33,18 +30,18 @@ class Allowance:
         self.next_at = max(self.next_at, now - self._most_saved) + self._interval
 
 
-class Drawing:
+class Rotation:
     """Not for two threads at once."""
 
-    def __init__(self, inkseek: "Inkseek", theme: "Theme", root: str) -> None:
+    def __init__(self, inkseek: Inkseek, theme: Renderer, root: str) -> None:
         self._catalog = inkseek.catalog
         self._recommender = inkseek.recommender
         self._theme = theme
         self._root = root
         self._sidebars: defaultdict[str, deque[Sidebar]] = defaultdict(lambda: deque(maxlen=SIDEBARS))
         # The rates differ so that one request rarely pays for both.
-        self._new_cards = Allowance(per_second=3)
-        self._new_sidebars = Allowance(per_second=7)
+        self._new_cards = TokenBucket(per_second=3)
+        self._new_sidebars = TokenBucket(per_second=7)
 
     def reuse(self, entry: Entry, page: Page) -> tuple[CardSet, Sidebar] | None:
         """The next parts in turn, unless it is time for new ones."""

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from werkzeug import Response
 
 from inkseek.cache.memory import MemoryCache
-from inkseek.web.pages.deflate import inflate
+from inkseek.web.page_cache.deflate import inflate
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
@@ -27,7 +27,7 @@ LONGEST_WAIT_SECONDS = 3
 TOPICS = ("site", "addresses", "media")
 
 
-class Reply:
+class CachedResponse:
     __slots__ = ("body", "etag", "expiry", "gzip_headers", "headers", "plain_size", "stamp", "status")
 
     def __init__(self, response: Response, stamp: int, seconds: float) -> None:
@@ -59,11 +59,11 @@ class Reply:
         return self.status, self.headers, inflate(self.body)
 
 
-class Replies:
+class ResponseCache:
     """They hold until anything on the site changes, or for their few seconds, since view counts move."""
 
     def __init__(self, inkseek: "Inkseek", budget: int) -> None:
-        self.memory: MemoryCache[Reply] = MemoryCache(budget)
+        self.memory: MemoryCache[CachedResponse] = MemoryCache(budget)
         self._catalog = inkseek.catalog
         self._other_changes = 0
         self._turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
@@ -78,7 +78,7 @@ class Replies:
         """Take it before making a reply, so that a change made meanwhile is not missed."""
         return self._catalog.version + self._other_changes
 
-    def get(self, key: Hashable) -> Reply | None:
+    def get(self, key: Hashable) -> CachedResponse | None:
         reply = self.memory.get(key)
         return reply if reply and reply.stamp == self.stamp and monotonic() < reply.expiry else None
 
@@ -94,7 +94,7 @@ class Replies:
             if has_turn:
                 turn.release()
 
-    def put(self, key: tuple[str, ...], reply: Reply) -> None:
+    def put(self, key: tuple[str, ...], reply: CachedResponse) -> None:
         self.memory.put(key, reply, len(reply.body) + sum(map(len, key)) + BYTES_BESIDE_THE_BODY)
 
     def _count_change(self, _keys: list[str]) -> None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from werkzeug.http import parse_accept_header
 
 # Longer values are cut to this, which bounds what the memos hold.
-TELLING_CHARS = 300
+HEADER_CHARS_READ = 300
 
 CRAWLER = re.compile(
     r"(?<!cu)bot|crawl|spider|slurp|scrap|archiver|fetcher|preview|monitor|lighthouse|externalhit"

@@ -1,1 +1,0 @@
-"""The server, and the front on its event loop: it guards Flask, and answers what is ready without it."""
