@@ -24,10 +24,15 @@ class Message(str):
         return (self.template,), self.values
 
 
+def message_of(error: Exception) -> str:
+    """An error's text, which is still a `Message` if it was raised with one."""
+    return error.args[0] if len(error.args) == 1 and isinstance(error.args[0], Message) else str(error)
+
+
 def translate(text: object, gettext: Callable[[str], str]) -> str:
     """A message, or an error's message, in the language of `gettext`. Unmarked text stays as it is."""
-    if isinstance(text, Exception) and len(text.args) == 1:
-        text = text.args[0]
+    if isinstance(text, Exception):
+        text = message_of(text)
     if not isinstance(text, Message):
         return str(text)
     values = {

@@ -47,7 +47,6 @@ def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
     SOURCE is a Hugo, Hexo, Jekyll or Markdown folder, a WordPress, Ghost or Inkseek export, a .zip or
     .tar.gz of one of those, or the URL of an Elasticsearch or OpenSearch index.
     """
-    import msgspec
     from tqdm import tqdm
 
     from inkseek.app.heap import return_unused
@@ -61,7 +60,7 @@ def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
             bar.update(done - bar.n)
 
         report = run_import(app, source, Options(**options), progress)
-    click.echo(msgspec.json.encode(report) if as_json else "\n".join(report.lines()))
+    click.echo(report.as_json() if as_json else "\n".join(report.lines()))
     del report  # of a large site, it has many remarks, and building the indexes needs the room
     if not options["dry_run"]:
         return_unused()

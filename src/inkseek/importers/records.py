@@ -46,9 +46,15 @@ class Post:
     aliases: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)  # may have led here: taken if free, and never reported
     link: str = ""  # the page elsewhere that this post only points to
+    feed_id: str = ""  # what the old site's feed called it, so that readers do not show it as new
     names: list[str] = field(default_factory=list)  # see `reference`
     folders: list[str] = field(default_factory=list)  # where the files it links to relatively are
     picture_bases: list[str] = field(default_factory=list)  # what a theme put before its pictures
+    categories: list[str] = field(default_factory=list)
+    series: str = ""
+    pinned: bool = False
+    canonical: str = ""  # where it was first published, if elsewhere
+    noindex: bool = False
     translation_key: str = ""
     translation_of: str = ""  # the id of its original, where the source has our ids
     id: str = ""

@@ -1,21 +1,48 @@
 """The account of an import: what came in, and each thing that did not, with the reason."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct, field
 
 from inkseek.errors import BadInput, TooLarge
+from inkseek.messages import Message, message_of
 
 SHOWN_LINKS = 10  # there can be thousands; the JSON form has them all
 # What reading a value of an unforeseen shape raises, such as a list where a table belongs.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, re.error)
 
+Unused = Literal["keys", "attributes", "settings"]
 
-class Remark(Struct, frozen=True):
-    source: str
-    detail: str
+# The headings of the report's lists of remarks, by field, in the order in which they are shown.
+REMARKS = {
+    "skipped": Message("Not imported"),
+    "kept_edits": Message("Changed in Inkseek, so left as they are"),
+    "conflicts": Message("Address conflicts"),
+    "not_converted": Message("Not converted"),
+    "removed_html": Message("Unsafe HTML left out of the page"),
+    "missing_images": Message("Missing images"),
+    "broken_links": Message("Broken internal links"),
+    "notes": Message("Notes"),
+}
+UNUSED: dict[Unused, Message] = {
+    "keys": Message("Front-matter keys and fields that were not used"),
+    "attributes": Message("Attributes that were not used"),
+    "settings": Message("Settings of the old site that were not used"),
+}
+
+
+class Remark(Struct, omit_defaults=True):
+    source: str  # a file, a setting, or a post's `name`
+    detail: str  # a `Message`, unless it is only data, such as an address
+    # The pipeline fills these in where the source became an article.
+    title: str = ""
+    id: str = ""
+    url: str = ""
 
 
 class Report(Struct, kw_only=True):
@@ -38,10 +65,17 @@ class Report(Struct, kw_only=True):
     broken_links: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
     unknown_shortcodes: dict[str, int] = field(default_factory=dict)
+    unused: dict[Unused, dict[str, int]] = field(default_factory=dict)  # kind -> name -> times seen
 
     def count(self, state: str, lang: str) -> None:
         languages = self.counts.setdefault(state, {})
         languages[lang] = languages.get(lang, 0) + 1
+
+    def count_unused(self, kind: Unused, *names: str) -> None:
+        """Each of these was seen once more, and has no effect here."""
+        for name in names:
+            seen = self.unused.setdefault(kind, {})
+            seen[name] = seen.get(name, 0) + 1
 
     def skip(self, source: str, reason: str) -> None:
         self.skipped.append(Remark(source, reason))
@@ -59,12 +93,20 @@ class Report(Struct, kw_only=True):
         try:
             yield
         except (BadInput, TooLarge) as error:
-            self.skip(source, str(error))
+            self.skip(source, message_of(error))
         except MALFORMED as error:
-            self.skip(source, f"malformed: {error!r}")
+            self.skip(source, Message("malformed: {error}", error=repr(error)))
+
+    def remarks(self) -> dict[str, list[Remark]]:
+        """The lists that are not empty, by field."""
+        return {name: remarks for name in REMARKS if (remarks := getattr(self, name))}
+
+    def as_json(self) -> bytes:
+        """For programs, with each message as its English text."""
+        return msgspec.json.encode(self, enc_hook=str)
 
     def lines(self) -> list[str]:
-        lines = [*self._totals(), *self._remarks(), *self._shortcodes()]
+        lines = [*self._totals(), *self._remarks(), *self._unused(), *self._shortcodes()]
         # A file name or title must not be able to move a terminal's cursor or forge a line.
         return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
 
@@ -79,28 +121,52 @@ class Report(Struct, kw_only=True):
             yield f"  collection {name}: {count} documents"
 
     def _remarks(self) -> Iterator[str]:
-        for heading, remarks, most in (
-            ("Not imported", self.skipped, None),
-            ("Changed in Inkseek, so left as they are", self.kept_edits, None),
-            ("Address conflicts", self.conflicts, None),
-            ("Not converted", self.not_converted, None),
-            ("Unsafe HTML left out of the page", self.removed_html, None),
-            ("Missing images", self.missing_images, SHOWN_LINKS),
-            ("Broken internal links", self.broken_links, SHOWN_LINKS),
-            ("Notes", self.notes, None),
-        ):
-            if remarks:
-                yield from ("", f"{heading} ({len(remarks)}):")
-                yield from (f"  {remark.source}: {remark.detail}" for remark in remarks[:most])
-            if most and len(remarks) > most:
-                yield f"  and {len(remarks) - most} more, which --json lists"
+        for name, remarks in self.remarks().items():
+            shown = remarks[:SHOWN_LINKS] if name in ("missing_images", "broken_links") else remarks
+            yield from ("", f"{REMARKS[name]} ({len(remarks)}):")
+            yield from (f"  {remark.source}: {remark.detail}" for remark in shown)
+            if more := len(remarks) - len(shown):
+                yield f"  and {more} more, which --json lists"
+
+    def _unused(self) -> Iterator[str]:
+        for kind, seen in self.unused.items():
+            yield from ("", f"{UNUSED[kind]} ({len(seen)}):")
+            yield "  " + ", ".join(f"{name} ({count})" for name, count in commonest_first(seen))
 
     def _shortcodes(self) -> Iterator[str]:
         if not self.unknown_shortcodes:
             return
-        ranked = sorted(self.unknown_shortcodes.items(), key=lambda item: -item[1])
+        ranked = commonest_first(self.unknown_shortcodes)
         yield from ("", f"Unknown shortcodes ({len(ranked)}), shown as their text or as [name]:")
         yield from (f"  {name}: {count}" for name, count in ranked)
         yield "  To convert one, give it a template in inkseek.toml's `shortcodes` setting and import again:"
         yield "    [shortcodes]"
         yield f'    "{ranked[0][0]}" = "Markdown, with {{body}} and arguments such as {{0}} or {{src}}"'
+
+
+def commonest_first(counts: dict[str, int]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: -item[1])
+
+
+def dumps(outcome: Report | str) -> str:
+    """A report, or the reason why there is none, as text from which it can still be translated."""
+    return msgspec.json.encode(outcome, enc_hook=_with_template).decode()
+
+
+def loads(text: str) -> Report | str:
+    try:
+        outcome = json.loads(text, object_hook=_from_template)
+    except ValueError:
+        return text  # reports were once stored as English text
+    return outcome if isinstance(outcome, str) else msgspec.convert(outcome, Report)
+
+
+def _with_template(value: object) -> object:
+    if isinstance(value, Message):
+        return {"template": value.template, "values": value.values}
+    return message_of(value) if isinstance(value, Exception) else str(value)
+
+
+def _from_template(table: dict[str, Any]) -> object:
+    # A table of counts may have a key of this name too, but no text under it.
+    return Message(table["template"], **table["values"]) if isinstance(table.get("template"), str) else table

@@ -4,6 +4,7 @@ import pickle
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import chain
 from typing import IO
 
 from inkseek import limits
@@ -90,9 +91,17 @@ class Pipeline:
                 saver.flush(when_full=True)
                 self._progress(done, len(entries))
             saver.flush()
+        self._name_articles(entries)
         self._report.redirects += len(addresses.redirects)
         if not self._options.dry_run:
             self._app.redirects.add_many(to_urls=addresses.redirects)
+
+    def _name_articles(self, entries: list[Entry]) -> None:
+        """Give each remark about a post the title and the address of its article."""
+        named = {entry.name: entry for entry in entries}
+        for remark in chain(*self._report.remarks().values()):
+            if entry := named.get(remark.source):
+                remark.title, remark.id, remark.url = entry.title, entry.id, entry.url
 
     def _trim_tags(self, post: Post) -> None:
         """A sentence under `keywords` is no reason to lose the post."""
