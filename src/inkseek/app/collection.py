@@ -6,13 +6,12 @@ from typing import Any, Self
 import msgspec
 
 from inkseek.app.collection_reader import Reader
-from inkseek.app.collection_site import write_articles
 from inkseek.collections.documents import as_id, as_source
 from inkseek.collections.loading import Load, Mode, Record
 from inkseek.collections.options import read_options
 from inkseek.collections.writing import Action, Outcome
 from inkseek.errors import InkseekError, Unavailable
-from inkseek.schema.definition import ARTICLES, Source
+from inkseek.schema.definition import Source
 from inkseek.schema.mappings import write_mappings
 from inkseek.store.database import batched
 
@@ -20,7 +19,7 @@ from inkseek.store.database import batched
 class Collection(Reader):
     """Writes are durable on return and, unless `wait` is false, searchable too."""
 
-    sees_drafts = True
+    sees_everything = True
 
     def create(self, **options: Any) -> Self:
         """Takes the settings (`public`, `suggest`, `weight`...) and `mappings`."""
@@ -66,8 +65,6 @@ class Collection(Reader):
 
     def write(self, actions: Sequence[Action]) -> list[Outcome]:
         """An outcome for each action, with no waiting for the indexes."""
-        if self.name == ARTICLES:
-            return write_articles(self._app, actions)
         return self._app.collections.write(self.name, actions)
 
     def load(

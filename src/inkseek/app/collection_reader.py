@@ -1,23 +1,21 @@
-"""The one door for reading a collection. The API, the site's search page and Python programs all use it."""
+"""Reads a collection. The API, the site's search pages and Python programs all go through it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from inkseek import limits
-from inkseek.app.collection_site import find_articles, stale
-from inkseek.errors import IndexNotReady, NotFound, Unavailable
+from inkseek.errors import IndexNotReady, NotFound, Unauthorized, Unavailable
 from inkseek.schema.coercion import coerce_all
-from inkseek.schema.definition import ARTICLES, Definition, Source
+from inkseek.schema.definition import Definition, Source
 from inkseek.schema.mappings import write_mappings
 from inkseek.schema.paths import project, values
-from inkseek.search.columns import ID
 from inkseek.search.engine import Reading
 from inkseek.search.exact import search_exact, source_patterns
 from inkseek.search.filters import parse_filter, split_filter
 from inkseek.search.highlighting import Highlight
-from inkseek.search.query import Query, Terms, none_of
+from inkseek.search.query import Query
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed, search_typed
 from inkseek.suggest import Suggestion
@@ -30,58 +28,46 @@ Search = Callable[[Reading, Definition, list[Query]], Results]
 
 PATIENCE_SECONDS = 2
 FACET_SIZE = 20
-STALE_ROUNDS = 5  # searches, each without the withdrawn articles that the last one found
-
-
-class ArticleSuggestion(Suggestion, kw_only=True):
-    url: str
 
 
 class Reader:
-    """A collection as one reader sees it. Nothing outside `fixed`, a key's `field:value` filters, shows."""
+    """A collection as one caller sees it. The site's collection has a subclass, `SiteReader`."""
 
-    sees_drafts = False
+    sees_everything = False  # drafts, and the fields that `returned` leaves out
 
-    def __init__(self, app: "Inkseek", name: str, fixed: Sequence[str] = (), *, patient: bool = True) -> None:
-        """A `patient` reader waits a moment for an index that is being built."""
+    def __init__(
+        self, app: "Inkseek", name: str, fixed: Sequence[str] = (), *, anonymous: bool = False, root: str = ""
+    ) -> None:
+        """Nothing shows outside `fixed`, a key's `field:value` filters. `root` is the site's path prefix."""
         self.name = name
         self._app = app
         self._fixed = fixed
-        self._patient = patient
+        self._anonymous = anonymous
+        self._root = root
 
     @property
     def definition(self) -> Definition:
-        return self._app.collections.get(self.name)
+        """Access is checked on the very definition that is read, since a load may swap in a private one."""
+        definition = self._app.collections.get(self.name)
+        if self._anonymous and not definition.settings.public:
+            raise Unauthorized(f"{self.name} is private: send a key as 'Authorization: Bearer KEY'")
+        return definition
 
     def suggest(
         self, text: str, *, size: int = 10, filters: Sequence[str] = (), fields: Sequence[str] = ()
     ) -> list[Suggestion]:
         """Complete what is being typed. `fields` names those to return with each suggestion."""
         conditions, fields = (*self._fixed, *_several(filters)), _several(fields)
+        return self._when_ready(lambda definition: self._complete(definition, text, size, conditions, fields))
 
-        def ask(definition: Definition, size: int = size) -> list[Suggestion]:
-            index = self._app.suggest_engine.index(definition.uid)
-            pairs = [split_filter(definition, each) for each in conditions] if conditions else ()
-            found = index.suggest(definition, text, size, pairs, fields)
-            if fields and (returned := definition.settings.returned) is not None:
-                return [
-                    msgspec.structs.replace(each, fields=project(each.fields or {}, returned))
-                    for each in found
-                ]
-            return found
-
-        found = self._ready(ask)
-        if self.name != ARTICLES:
-            return found
-        if withdrawn := stale(self._app, [each.id for each in found]):
-            found = ask(self.definition, min(2 * size + len(withdrawn), limits.SUGGESTION_COUNT))
-        entries = self._app.catalog.entries
-        found = [
-            ArticleSuggestion(*msgspec.structs.astuple(each), url=entry.url)
-            for each in found
-            if (entry := entries.get(each.id)) and entry.listed
-        ]
-        return found[:size]
+    def suggest_quickly(self, text: str, *, size: int, fields: Sequence[str]) -> list[Suggestion] | None:
+        """As `suggest`, or None if that could take long. The thread that sends pages calls this."""
+        if self._fixed:
+            return None
+        try:
+            return self._complete(self.definition, text, size, (), fields)
+        except IndexNotReady:
+            return None
 
     def search(
         self,
@@ -106,7 +92,7 @@ class Reader:
             highlight=Highlight(),
             source=fields,
         )
-        return self._completed(self.find(typed), fields)
+        return self._as_stored(self.find(typed), fields)
 
     def find(self, typed: Typed, *, record: bool = True) -> Results:
         """As `search`, with every option. Articles come as they are indexed, with plain text for a body."""
@@ -122,20 +108,17 @@ class Reader:
             narrowing = [parse_filter(definition, each) for each in _several(filters)]
             return search_exact(index, definition, dict(body), scope + narrowing)
 
-        return self._completed(self._search(search), *source_patterns(body.get("_source")))
+        return self._as_stored(self._search(search), *source_patterns(body.get("_source")))
 
     def get(self, id: str | int) -> Source:
         definition, id = self.definition, str(id)
-        if self.name == ARTICLES:
-            source = find_articles(self._app, [id], as_writer=self.sees_drafts).get(id)
-        else:
-            [(_, source)] = self._app.collections.fetch(definition, [id])
+        source = self._fetch(definition, id)
         if source is None or not all(_holds(definition, source, each) for each in self._fixed):
             raise NotFound(f"{self.name} has no document {id[:80]!r}")
-        return source if self.sees_drafts else project(source, definition.settings.returned)
+        return source if self.sees_everything else project(source, definition.settings.returned)
 
     def count(self) -> int:
-        if self._fixed or self.name == ARTICLES:
+        if self._fixed:
             return self.query({"size": 0}).total
         return self._app.collections.count(self.definition)
 
@@ -149,31 +132,40 @@ class Reader:
             "mappings": write_mappings(definition.fields),
         }
 
+    def _complete(
+        self, definition: Definition, text: str, size: int, conditions: Sequence[str], fields: Sequence[str]
+    ) -> list[Suggestion]:
+        """What the suggestion index holds for the text."""
+        index = self._app.suggest_engine.index(definition.uid)
+        pairs = [split_filter(definition, each) for each in conditions] if conditions else ()
+        found = index.suggest(definition, text, size, pairs, fields)
+        if fields and (returned := definition.settings.returned) is not None:
+            return [replace(each, fields=project(each.fields or {}, returned)) for each in found]
+        return found
+
+    def _fetch(self, definition: Definition, id: str) -> Source | None:
+        [(_, source)] = self._app.collections.fetch(definition, [id])
+        return source
+
     def _search(self, search: Search) -> Results:
         def ask(definition: Definition) -> Results:
             index = self._app.search_engine.index(definition.uid).reading()
             scope = [parse_filter(definition, each) for each in self._fixed]
-            if self.name != ARTICLES:
-                return search(index, definition, scope)
-            hidden = self._app.withdrawals.pending(definition)
-            for _ in range(STALE_ROUNDS):
-                results = search(
-                    index, definition, [*scope, none_of([Terms(ID, hidden)])] if hidden else scope
-                )
-                if not (withdrawn := stale(self._app, [hit.id for hit in results.hits])):
-                    return results
-                hidden = hidden + withdrawn
-            raise IndexNotReady("The search index is far behind the site, and is catching up")
+            return self._search_within(search, index, definition, scope)
 
-        return self._ready(ask)
+        return self._when_ready(ask)
 
-    def _ready(self, ask: Callable[[Definition], T]) -> T:
+    def _search_within(
+        self, search: Search, index: Reading, definition: Definition, scope: list[Query]
+    ) -> Results:
+        return search(index, definition, scope)
+
+    def _when_ready(self, ask: Callable[[Definition], T]) -> T:
+        """Wait a moment for an index that is being built."""
         definition = self.definition
         try:
             return ask(definition)
         except IndexNotReady as error:
-            if not self._patient:
-                raise
             self._app.follower.poll()
             try:
                 self._app.indexer.wait(self.definition, PATIENCE_SECONDS)
@@ -181,17 +173,10 @@ class Reader:
                 raise error from None
         return ask(self.definition)
 
-    def _completed(
+    def _as_stored(
         self, results: Results, includes: Sequence[str] | None, excludes: Sequence[str] = ()
     ) -> Results:
-        """Articles get their Markdown and views, which the indexes do not hold."""
-        if self.name == ARTICLES and (ids := [hit.id for hit in results.hits if hit.source is not None]):
-            found = find_articles(self._app, ids, as_writer=False)
-            returned = self.definition.settings.returned
-            results.total -= len(ids) - len(found)
-            results.hits = [hit for hit in results.hits if hit.id in found]
-            for hit in results.hits:
-                hit.source = project(project(found[hit.id], returned), includes, excludes)
+        """The hits with their whole documents. A collection's index holds those already."""
         return results
 
 

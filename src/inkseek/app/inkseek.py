@@ -1,5 +1,6 @@
 """One data folder, opened."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from inkseek import search, suggest
@@ -8,8 +9,10 @@ from inkseek.accounts.logins import Logins
 from inkseek.accounts.users import Users
 from inkseek.app.children import start_build
 from inkseek.app.collection import Collection
-from inkseek.app.collection_site import Withdrawals
+from inkseek.app.collection_reader import Reader
 from inkseek.app.services import Services, service
+from inkseek.app.site_collection import SiteCollection
+from inkseek.app.site_reader import SiteReader, Withdrawals
 from inkseek.articles.catalog import Catalog
 from inkseek.articles.corpus import ArticleCorpus
 from inkseek.articles.drafts import Drafts
@@ -42,8 +45,14 @@ class Inkseek(Services):
         self.settings = settings
         self.store = self.on_close.enter_context(opened_store(settings))
 
-    def collection(self, name: str) -> Collection:
-        return Collection(self, name)
+    def collection(self, name: str, *, root: str = "") -> Collection:
+        return (SiteCollection if name == ARTICLES else Collection)(self, name, root=root)
+
+    def reader(
+        self, name: str, fixed: Sequence[str] = (), *, anonymous: bool = False, root: str = ""
+    ) -> Reader:
+        """A collection without the right to write. An `anonymous` reader is refused a private one."""
+        return (SiteReader if name == ARTICLES else Reader)(self, name, fixed, anonymous=anonymous, root=root)
 
     @service
     def follower(self) -> Follower:

@@ -2,10 +2,8 @@
 
 from inkseek.accounts.keys import ApiKey
 from inkseek.app import Inkseek
-from inkseek.app.collection import Collection
 from inkseek.app.collection_reader import Reader
 from inkseek.errors import Forbidden, Unauthorized
-from inkseek.web.public_reader import PublicReader
 
 
 def bearer(authorization: str | None) -> str | None:
@@ -26,12 +24,14 @@ def reader(inkseek: Inkseek, name: str, secret: str | None) -> Reader:
     return reader_for(inkseek, name, None if secret is None else inkseek.keys.get(secret))
 
 
-def reader_for(inkseek: Inkseek, name: str, key: ApiKey | None, *, patient: bool = True) -> Reader:
+def reader_for(inkseek: Inkseek, name: str, key: ApiKey | None, root: str = "") -> Reader:
     if key and key.covers(name):
-        return (Collection if key.scope == "write" else Reader)(inkseek, name, key.filters, patient=patient)
+        if key.scope == "write":
+            return inkseek.collection(name, root=root)
+        return inkseek.reader(name, key.filters, root=root)
     if not inkseek.collections.get(name).settings.public:
         raise _refusal(name, key)
-    return PublicReader(inkseek, name, patient=patient)
+    return inkseek.reader(name, anonymous=True, root=root)
 
 
 def check_writer(name: str | None, key: ApiKey | None) -> None:

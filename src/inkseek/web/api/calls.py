@@ -15,7 +15,6 @@ from inkseek.app import Inkseek
 from inkseek.app.collection import Collection
 from inkseek.app.collection_reader import Reader
 from inkseek.errors import BadInput, InkseekError
-from inkseek.schema.definition import ARTICLES, Source
 from inkseek.web.api import access
 
 Headers = list[tuple[str, str]]
@@ -56,10 +55,9 @@ class Call(Struct, gc=False):
     root: str = ""  # the prefix that the app is mounted under
     client: str = ""
     read_body: Callable[[], bytes] = bytes  # called only once the key has been checked
-    patient: bool = True
 
     def reader(self) -> Reader:
-        return access.reader_for(self.inkseek, self.name, self.key, patient=self.patient)
+        return access.reader_for(self.inkseek, self.name, self.key, self.root)
 
     def writer(self) -> Collection:
         access.check_writer(self.name, self.key)
@@ -72,12 +70,6 @@ class Call(Struct, gc=False):
         if (body := self.json()) is None:
             raise BadInput("This request needs a JSON object as its body")
         return body
-
-    def mounted(self, source: Source) -> Source:
-        """An article's address begins with the prefix that the site is mounted under."""
-        if self.root and self.name == ARTICLES and "url" in source:
-            return source | {"url": self.root + source["url"]}
-        return source
 
 
 def read_object(data: bytes, what: str) -> dict[str, Any]:

@@ -51,9 +51,7 @@ class Update(Struct, forbid_unknown_fields=True):
 @operation("GET", "/<collection>/_doc/<path:id>")
 def get(call: Call, parameters: GetParameters, id: str) -> Fetched:
     """Fetch a document."""
-    return Fetched(
-        call.name, id, project(call.mounted(call.reader().get(id)), wanted_fields(parameters.source))
-    )
+    return Fetched(call.name, id, project(call.reader().get(id), wanted_fields(parameters.source)))
 
 
 @operation("POST", "/<collection>/_doc", "/<collection>/<type>", body=Source, writes=True)

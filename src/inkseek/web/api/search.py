@@ -5,12 +5,11 @@ from time import perf_counter
 from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
-from msgspec.structs import replace
 
 from inkseek import limits
 from inkseek.app import Inkseek
-from inkseek.app.collection_reader import ArticleSuggestion, read_order
-from inkseek.errors import BadInput, IndexNotReady, InkseekError
+from inkseek.app.collection_reader import read_order
+from inkseek.errors import BadInput, InkseekError
 from inkseek.schema.definition import Source
 from inkseek.search.exact import is_costly
 from inkseek.search.results import Results
@@ -104,11 +103,6 @@ def suggest(call: Call, parameters: SuggestParameters) -> Suggestions:
     found = call.reader().suggest(
         parameters.q, size=parameters.size, filters=parameters.filter, fields=fields
     )
-    if call.root:
-        found = [
-            replace(each, url=call.root + each.url) if isinstance(each, ArticleSuggestion) else each
-            for each in found
-        ]
     return Suggestions(found)
 
 
@@ -154,11 +148,11 @@ def suggest_quickly(
         return None
     try:
         parameters = read_parameters(SuggestParameters, query_string)
-        if parameters.filter or (key and key.filters):
+        if parameters.filter:
             return None
-        return 200, headers_for(key), encode(suggest(Call(inkseek, name, key, patient=False), parameters))
-    except IndexNotReady:
-        return None
+        reader = Call(inkseek, name, key).reader()
+        found = reader.suggest_quickly(parameters.q, size=parameters.size, fields=listed(parameters.fields))
+        return None if found is None else (200, headers_for(key), encode(Suggestions(found)))
     except InkseekError as error:
         return failure(error, headers_for(key))
 
@@ -188,10 +182,7 @@ def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict
 
 
 def _searched(call: Call, results: Results, started: float) -> Searched:
-    hits = [
-        Hit(call.name, hit.id, hit.score, hit.highlight, hit.source and call.mounted(hit.source), hit.sort)
-        for hit in results.hits
-    ]
+    hits = [Hit(call.name, hit.id, hit.score, hit.highlight, hit.source, hit.sort) for hit in results.hits]
     best = max((hit.score for hit in hits if hit.score is not None), default=None)
     took = round((perf_counter() - started) * 1000)
     return Searched(

@@ -12,7 +12,6 @@ from inkseek.search.highlighting import Highlight
 from inkseek.search.results import Hit
 from inkseek.search.typed import Typed
 from inkseek.web.context import current
-from inkseek.web.public_reader import PublicReader
 from inkseek.web.site.assets import PREFIX
 from inkseek.web.site.responses import html_page, reader_language
 from inkseek.web.site.search import PAGE_SIZE, last_page, result_page
@@ -27,7 +26,7 @@ LONGEST_VALUE = 40
 
 @blueprint.get(f"{PREFIX}collections/<name>")
 def collection_page(name: str) -> Response:
-    collection = PublicReader(current(), name)
+    collection = current().reader(name, anonymous=True)
     try:
         definition = collection.definition
     except Unauthorized:
