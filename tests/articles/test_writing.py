@@ -36,7 +36,7 @@ def test_a_scheduled_article_comes_out_by_itself(app, client):
     assert article.state == "scheduled" or datetime.now(UTC) > soon
     eventually(lambda: client.get(article.url).status_code == 200)
     assert datetime.now(UTC) > soon
-    assert app.listings.page("en", tag="Sky").total == 1
+    assert app.listings.page("en", term=("tags", "Sky")).total == 1
     assert app.articles.get(article.id).version == article.version
 
 
@@ -52,7 +52,11 @@ def test_tags_that_differ_by_case_are_one_and_those_that_differ_by_a_sign_are_no
     publish(app, "One", tags=["Go", "go", "C++", "C#"], wait=False)
     publish(app, "Two", tags=["GO"], wait=False)
     publish(app, "Hidden", tags=["Go", "secret"], status="unlisted", wait=False)
-    assert [(tag.key, tag.count) for tag in app.listings.tags("en")] == [("go", 2), ("c#", 1), ("c++", 1)]
+    assert [(tag.key, tag.count) for tag in app.listings.terms("en", "tags")] == [
+        ("go", 2),
+        ("c#", 1),
+        ("c++", 1),
+    ]
 
 
 @pytest.mark.parametrize(

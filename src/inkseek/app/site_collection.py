@@ -64,13 +64,15 @@ def _prepare(app: "Inkseek", action: Action) -> Write | InkseekError:
 def _read_input(source: Source) -> ArticleInput:
     # What a read added is let through, so that a document can be fetched, changed and put back.
     given = {name: value for name, value in source.items() if name not in DERIVED and value is not None}
-    if isinstance(given.get("tags"), str):
-        given["tags"] = [given["tags"]]
-    if isinstance(when := given.get("publish_at"), str | int | float):
-        try:
-            given["publish_at"] = from_millis(to_millis(when))
-        except ValueError:
-            raise BadInput("publish_at must be a date, such as 2024-05-01T09:00:00+08:00") from None
+    for name in ("tags", "categories", "series"):
+        if isinstance(given.get(name), str):
+            given[name] = [given[name]]
+    for name in ("publish_at", "revised_at"):
+        if isinstance(when := given.get(name), str | int | float):
+            try:
+                given[name] = from_millis(to_millis(when))
+            except ValueError:
+                raise BadInput(f"{name} must be a date, such as 2024-05-01T09:00:00+08:00") from None
     try:
         return msgspec.convert(given, ArticleInput)
     except msgspec.ValidationError as error:

@@ -152,7 +152,7 @@ def _advance(
 
 
 def _as_if_saved(batch: Sequence[Prepared]) -> list[Saved | InkseekError]:
-    return [Saved(assemble(each), True, each.rendered.removed) for each in batch]
+    return [Saved(assemble(each), True, each.rendered.removed, each.rendered.warnings) for each in batch]
 
 
 def _only(results: Sequence[T | InkseekError]) -> T:

@@ -11,7 +11,9 @@ from inkseek.articles.model import Article, Card
 from inkseek.articles.rows import read_articles, read_cards
 from inkseek.articles.site import Site
 from inkseek.store import Store
-from inkseek.store.tables.articles import article_tags, articles
+from inkseek.store.tables.articles import article_terms, articles
+
+PAGE_SIZE = 12
 
 
 class Page(Struct):
@@ -21,7 +23,7 @@ class Page(Struct):
     total: int
 
 
-class Tag(Struct):
+class Term(Struct):
     key: str
     name: str
     count: int
@@ -35,44 +37,51 @@ class Listings:
         self._site = site
 
     def page(
-        self, lang: str | None, number: int = 1, size: int = 12, *, tag: str = "", year: int | None = None
+        self,
+        lang: str | None,
+        number: int = 1,
+        size: int = PAGE_SIZE,
+        *,
+        term: tuple[str, str] | None = None,
+        year: int | None = None,
+        oldest_first: bool = False,
     ) -> Page:
-        """A page past the last one has no cards."""
+        """`term` is a taxonomy and a name, such as ("tags", "Python"). A page past the last has no cards."""
         table, id, conditions = articles, articles.c.id, _posts(lang)
-        if tag:
-            table, id, conditions = article_tags, article_tags.c.article_id, _tagged(lang, tag)
+        if term:
+            table, id, conditions = article_terms, article_terms.c.article_id, _filed_under(lang, *term)
         if year is not None:
             conditions += [
                 table.c.publish_at >= self._new_year(year),
                 table.c.publish_at < self._new_year(year + 1),
             ]
-        newest = select(id).where(*conditions).order_by(table.c.publish_at.desc(), id.desc())
+        order = (table.c.publish_at, id) if oldest_first else (table.c.publish_at.desc(), id.desc())
+        query = select(id).where(*conditions).order_by(*order)
         with self._store.read() as connection:
             total = connection.scalar(select(func.count()).where(*conditions)) or 0
             skipped = (number - 1) * size
-            ids = connection.scalars(newest.offset(skipped).limit(size)).all() if 0 <= skipped < total else []
+            ids = connection.scalars(query.offset(skipped).limit(size)).all() if 0 <= skipped < total else []
             return Page(read_cards(connection, ids), number, max(1, ceil(total / size)), total)
 
-    def newest(self, lang: str | None, count: int = 20) -> list[Article]:
-        ids = [card.id for card in self.page(lang, size=count).cards]
+    def newest(self, lang: str | None, count: int = 20, term: tuple[str, str] | None = None) -> list[Article]:
+        ids = [card.id for card in self.page(lang, size=count, term=term).cards]
         with self._store.read() as connection:
             found = read_articles(connection, ids)
         return [found[id] for id in ids if id in found and found[id].state == "published"]
 
-    def tags(self, lang: str | None) -> list[Tag]:
+    def terms(self, lang: str | None, taxonomy: str) -> list[Term]:
         """The most used first."""
-        query = select(article_tags.c.key, func.min(article_tags.c.name), func.count()).where(*_tagged(lang))
+        query = select(article_terms.c.key, func.min(article_terms.c.name), func.count())
+        query = query.where(*_filed_under(lang, taxonomy)).group_by(article_terms.c.key)
         with self._store.read() as connection:
-            tags = [Tag(*row) for row in connection.execute(query.group_by(article_tags.c.key))]
-        return sorted(tags, key=lambda tag: (-tag.count, tag.key))
+            terms = [Term(*row) for row in connection.execute(query)]
+        return sorted(terms, key=lambda term: (-term.count, term.key))
 
-    def tag_name(self, lang: str | None, tag: str) -> str | None:
-        """The tag as its newest post spells it, if any post has it."""
-        query = (
-            select(article_tags.c.name).where(*_tagged(lang, tag)).order_by(article_tags.c.publish_at.desc())
-        )
+    def term_name(self, lang: str | None, taxonomy: str, term: str) -> str | None:
+        """The term as its newest post spells it, if any post has it."""
+        query = select(article_terms.c.name).where(*_filed_under(lang, taxonomy, term))
         with self._store.read() as connection:
-            return connection.execute(query.limit(1)).scalar()
+            return connection.execute(query.order_by(article_terms.c.publish_at.desc()).limit(1)).scalar()
 
     def years(self, lang: str | None) -> dict[int, int]:
         """The number of posts in each year that has any, latest first."""
@@ -105,10 +114,10 @@ def _posts(lang: str | None) -> list[ColumnElement[bool]]:
     return [*listed, articles.c.lang == lang] if lang else listed
 
 
-def _tagged(lang: str | None, tag: str = "") -> list[ColumnElement[bool]]:
-    conditions = [article_tags.c.lang == lang] if lang else []
-    return (
-        [*conditions, article_tags.c.key == urls.tag_key(tag.replace("\x00", "\ufffd"))]
-        if tag
-        else conditions
-    )
+def _filed_under(lang: str | None, taxonomy: str, term: str = "") -> list[ColumnElement[bool]]:
+    conditions = [article_terms.c.taxonomy == taxonomy]
+    if lang:
+        conditions.append(article_terms.c.lang == lang)
+    if term:
+        conditions.append(article_terms.c.key == urls.tag_key(term.replace("\x00", "\ufffd")))
+    return conditions

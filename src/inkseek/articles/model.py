@@ -36,10 +36,17 @@ class ArticleInput(Struct, kw_only=True, forbid_unknown_fields=True):
     cover: str = ""
     author: str = ""
     tags: list[str] = []
+    categories: list[str] = []
+    series: list[str] = []
+    pinned: bool = False  # first on the home page
     path: str = ""
     link: str = ""  # what a link post points at
     publish_at: datetime | None = None  # the moment of first publishing when empty
+    revised_at: datetime | None = None  # the "Updated" date that readers see
     translation_of: str | None = None
+    canonical: str = ""  # the address that search engines should credit, if not the article's own
+    noindex: bool = False  # asks search engines to leave it out
+    feed_id: str = ""  # its id in the old blog's feed, so that feed readers do not show it as new
 
 
 class Article(ArticleInput, kw_only=True):
@@ -48,7 +55,7 @@ class Article(ArticleInput, kw_only=True):
     state: State
     family: str  # shared with its translations
     was_public: bool
-    updated_at: datetime
+    updated_at: datetime  # of its last save, whatever that changed
     views: int
     intro: str  # the summary, or else the start of the text
     picture: str  # the cover, or else the first image
@@ -56,6 +63,7 @@ class Article(ArticleInput, kw_only=True):
     toc: list[Heading]
     text: str
     minutes: int
+    markup_version: int  # of the renderer that made `html`
 
     @property
     def url(self) -> str:
@@ -75,6 +83,8 @@ class Card(Struct, frozen=True):
     intro: str
     lang: str = ""
     tags: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    pinned: bool = False
 
 
 class Comment(Struct, kw_only=True):

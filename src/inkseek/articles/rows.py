@@ -8,9 +8,10 @@ from sqlalchemy import Connection, Row, bindparam, select
 
 from inkseek.articles import urls
 from inkseek.articles.model import Article, Card
+from inkseek.articles.taxonomies import TAXONOMIES
 from inkseek.store import Transaction
 from inkseek.store.database import batched, record
-from inkseek.store.tables.articles import article_tags, article_texts, articles
+from inkseek.store.tables.articles import article_terms, article_texts, articles
 
 HAS_ID = articles.c.id.in_(bindparam("ids", expanding=True))
 COLUMNS = {column.name: column for column in (*articles.c, *article_texts.c)}
@@ -18,13 +19,17 @@ ARTICLES = select(*(COLUMNS[name] for name in Article.__struct_fields__)).join_f
 ARTICLES_BY_ID = ARTICLES.where(HAS_ID)
 # The state is checked afterwards: in the query, it would lure SQLite away from the index on ids.
 CARDS_BY_ID = select(
-    *articles.c["id", "title", "path", "publish_at", "views", "picture", "intro", "lang", "tags", "state"]
+    *articles.c["id", "title", "path", "publish_at", "views", "picture", "intro", "lang", "tags"],
+    *articles.c["categories", "pinned", "state"],
 ).where(HAS_ID)
 
 
 def to_card(row: Row[*tuple[Any, ...]]) -> Card:
-    id, title, path, publish_at, views, picture, intro, lang, tags, _state = row
-    return Card(id, title, urls.article_url(id, path), publish_at, views, picture, intro, lang, tuple(tags))
+    id, title, path, publish_at, views, picture, intro, lang, tags, categories, pinned, _state = row
+    url = urls.article_url(id, path)
+    return Card(
+        id, title, url, publish_at, views, picture, intro, lang, tuple(tags), tuple(categories), pinned
+    )
 
 
 def read_articles(connection: Connection, ids: Iterable[str]) -> dict[str, Article]:
@@ -58,19 +63,21 @@ def write_articles(transaction: Transaction, written: list[Article]) -> None:
         names = table.c.keys()
         transaction.upsert(table, [{name: row[name] for name in names} for row in values], keep=keep)
     for batch in batched(article.id for article in written):
-        transaction.execute(article_tags.delete().where(article_tags.c.article_id.in_(batch)))
+        transaction.execute(article_terms.delete().where(article_terms.c.article_id.in_(batch)))
     transaction.insert(
-        article_tags,
+        article_terms,
         [
             {
                 "article_id": article.id,
-                "key": urls.tag_key(tag),
-                "name": tag,
+                "taxonomy": name,
+                "key": urls.tag_key(term),
+                "name": term,
                 "lang": article.lang,
                 "publish_at": article.publish_at,
             }
             for article in written
             if article.state == "published" and article.kind == "post"
-            for tag in article.tags
+            for name, taxonomy in TAXONOMIES.items()
+            for term in taxonomy.terms_of(article)
         ],
     )

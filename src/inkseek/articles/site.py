@@ -1,25 +1,43 @@
 """What the author says about the site as a whole. It lives in SQL, so every node agrees."""
 
-from typing import Any
+import re
+from typing import Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
-from inkseek.articles.validation import clean_language
+from inkseek import limits
+from inkseek.articles import urls
+from inkseek.articles.validation import WEB_ADDRESS, clean_language, clean_path
 from inkseek.errors import BadInput
 from inkseek.messages import Message
 from inkseek.store import Follower, Store, Transaction
 from inkseek.store.tables.articles import site_settings
 
 TOPIC = "site"
+COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
+ROOT_FILE = re.compile(r"/\.well-known/.*[^/]|/[^/]+\.\w+")
 
 
 class MenuItem(Struct, frozen=True):
     label: str
     url: str
     lang: str = ""  # shown in every language when empty
+
+
+class SocialLink(Struct, frozen=True):
+    label: str
+    url: str
+
+
+class Friend(Struct, frozen=True):
+    name: str
+    url: str
+    description: str = ""
+    avatar: str = ""  # shown only if it is on this site
+    group: str = ""  # a heading on the page of links
 
 
 class SiteSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,9 +47,19 @@ class SiteSettings(Struct, frozen=True, forbid_unknown_fields=True):
     descriptions: dict[str, str] = {}
     footers: dict[str, str] = {}  # Markdown
     menu: tuple[MenuItem, ...] = ()
-    snippet: str = ""  # HTML for outside comments or analytics
+    snippet: str = ""  # HTML at the end of every page, as for analytics
+    head_snippet: str = ""  # HTML in every page's <head>
+    post_snippet: str = ""  # HTML under posts only, as for outside comments
     base_url: str = ""  # with no final slash
     timezone: str = "UTC"
+    logo: str = ""  # the URL of a picture, as are the next two
+    favicon: str = ""
+    sharing_picture: str = ""  # for pages that have no picture of their own
+    accent: str = ""  # a colour, as #rrggbb
+    home_layout: Literal["list", "cards", "cover"] = "list"
+    social_links: tuple[SocialLink, ...] = ()
+    friends: tuple[Friend, ...] = ()
+    root_files: dict[str, str] = {}  # texts by path, such as /robots.txt or /.well-known/security.txt
 
     @property
     def default_language(self) -> str:
@@ -110,4 +138,38 @@ def _checked(values: dict[str, Any]) -> SiteSettings:
     if not site.languages:
         raise BadInput("A site needs at least one language")
     languages = tuple(dict.fromkeys(map(clean_language, site.languages)))
-    return msgspec.structs.replace(site, languages=languages, base_url=site.base_url.rstrip("/"))
+    _check_appearance(site)
+    return msgspec.structs.replace(
+        site,
+        languages=languages,
+        base_url=site.base_url.rstrip("/"),
+        root_files={clean_root_path(path): text for path, text in site.root_files.items()},
+    )
+
+
+def _check_appearance(site: SiteSettings) -> None:
+    if site.accent and not COLOUR.fullmatch(site.accent):
+        raise BadInput(Message("{colour!r} is not a colour such as #0f6a70.", colour=site.accent[:50]))
+    addresses = [
+        *filter(None, (site.logo, site.favicon, site.sharing_picture)),
+        *(link.url for link in site.social_links if not link.url.startswith("mailto:")),
+        *(friend.url for friend in site.friends),
+    ]
+    for url in addresses:
+        if not WEB_ADDRESS.fullmatch(url):
+            raise BadInput(
+                Message("{url!r} is not an address that starts with https:// or /.", url=url[:200])
+            )
+    if sum(map(len, site.root_files.values())) > limits.ROOT_FILES_CHARS:
+        raise BadInput(
+            Message("The root files may hold {most:,} characters in all.", most=limits.ROOT_FILES_CHARS)
+        )
+
+
+def clean_root_path(typed: str) -> str:
+    path = clean_path(typed)
+    if not ROOT_FILE.fullmatch(path) or (urls.is_reserved(path, ()) and path != "/robots.txt"):
+        raise BadInput(
+            Message("{path} cannot be a root file. Use a name such as /ads.txt or /.well-known/x.", path=path)
+        )
+    return path

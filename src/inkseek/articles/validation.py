@@ -16,7 +16,8 @@ ID = re.compile(r"[A-Za-z0-9_-]{20}")
 LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}")
 # They show as nothing, and neither XML nor PostgreSQL can carry them all.
 INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-ONE_LINE_FIELDS = ("title", "subtitle", "author", "cover", "link")
+WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*|/(?![/\\])\S*", re.IGNORECASE)
+ONE_LINE_FIELDS = ("title", "subtitle", "author", "cover", "link", "canonical", "feed_id")
 # Dates that stay valid in every time zone.
 EARLIEST, LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9998, 1, 1, tzinfo=UTC)
 
@@ -29,15 +30,20 @@ def clean(given: ArticleInput, default_language: str) -> ArticleInput:
             raise BadInput(f"The {name} is longer than {limits.TITLE_CHARS} characters")
     if lines["link"] and not lines["link"].lower().startswith(("http://", "https://", "/")):
         raise BadInput("The link must start with https://, http:// or /")
+    if lines["canonical"] and not WEB_ADDRESS.fullmatch(lines["canonical"]):
+        raise BadInput(Message("The canonical address must start with https://, http:// or /"))
     return msgspec.structs.replace(
         given,
         **lines,
         body=INVISIBLE.sub("", given.body),
         summary=INVISIBLE.sub("", given.summary).strip(),
         lang=clean_language(given.lang or default_language),
-        tags=_clean_tags(given.tags),
+        tags=_clean_terms(given.tags, "tag", "tags"),
+        categories=_clean_terms(given.categories, "category", "categories"),
+        series=_clean_terms(given.series, "series", "series"),
         path=clean_path(given.path) if given.path.strip() else "",
         publish_at=given.publish_at and _clean_time(given.publish_at),
+        revised_at=given.revised_at and _clean_time(given.revised_at),
         translation_of=check_id(given.translation_of) if given.translation_of else None,
     )
 
@@ -86,19 +92,19 @@ def _one_line(text: str) -> str:
     return re.sub(r"[\r\n\t]+", " ", INVISIBLE.sub("", text)).strip()
 
 
-def _clean_tags(tags: list[str]) -> list[str]:
+def _clean_terms(terms: list[str], singular: str, plural: str) -> list[str]:
     by_key: dict[str, str] = {}
-    for tag in filter(None, map(_one_line, tags)):
-        if len(tag) > limits.TAG_CHARS:
-            raise BadInput(f"The tag {tag[:30]!r}… is longer than {limits.TAG_CHARS} characters")
-        by_key.setdefault(urls.tag_key(tag), tag)
+    for term in filter(None, map(_one_line, terms)):
+        if len(term) > limits.TAG_CHARS:
+            raise BadInput(f"The {singular} {term[:30]!r}… is longer than {limits.TAG_CHARS} characters")
+        by_key.setdefault(urls.tag_key(term), term)
     if len(by_key) > limits.TAG_COUNT:
-        raise BadInput(f"An article may have {limits.TAG_COUNT} tags; this has {len(by_key)}")
+        raise BadInput(f"An article may have {limits.TAG_COUNT} {plural}; this has {len(by_key)}")
     return list(by_key.values())
 
 
 def _clean_time(moment: datetime) -> datetime:
     aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     if not EARLIEST < aware < LATEST:
-        raise BadInput(f"The publishing time {moment} is out of range")
+        raise BadInput(f"The time {moment} is out of range")
     return aware.astimezone(UTC)

@@ -17,7 +17,7 @@ from inkseek.articles.validation import check_id, clean
 from inkseek.errors import BadInput, Conflict, InkseekError
 from inkseek.markup import Rendered, render
 from inkseek.markup.batches import RenderEach
-from inkseek.markup.rendering import with_pictures
+from inkseek.markup.rendering import MARKUP_VERSION, with_pictures
 from inkseek.media import Media
 from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
@@ -44,6 +44,7 @@ class Saved(Struct):
     article: Article
     created: bool
     removed: list[str]  # what the sanitiser took out
+    warnings: list[Message]  # the formulas and diagrams that could not be drawn
 
 
 class Checked(Struct):
@@ -103,7 +104,7 @@ class Writer:
                 if new.path:
                     owners[urls.path_key(new.path)] = new.id
                 accepted.append((each, old, new))
-                results.append(Saved(new, old is None, each.rendered.removed))
+                results.append(Saved(new, old is None, each.rendered.removed, each.rendered.warnings))
             if accepted:
                 self._put(transaction, accepted)
         return results
@@ -150,8 +151,11 @@ def assemble(prepared: Prepared, old: Article | None = None, original: Article |
     if not publish_at and given.status in PUBLIC:
         publish_at = now
     state = state_of(given.status, publish_at, now)
+    revised_at = now if old and _is_revision(prepared, old) else given.revised_at
     return Article(
-        **msgspec.structs.asdict(msgspec.structs.replace(given, publish_at=publish_at)),
+        **msgspec.structs.asdict(
+            msgspec.structs.replace(given, publish_at=publish_at, revised_at=revised_at)
+        ),
         id=prepared.id,
         # Caches are keyed by version, and the clock repeats none after a delete or a restore.
         version=max(time.time_ns() // 1000, old.version + 1 if old else 0),
@@ -166,7 +170,15 @@ def assemble(prepared: Prepared, old: Article | None = None, original: Article |
         toc=rendered.toc,
         text=rendered.text,
         minutes=rendered.minutes,
+        markup_version=MARKUP_VERSION,
     )
+
+
+def _is_revision(prepared: Prepared, old: Article) -> bool:
+    """Whether a text that readers know has changed, with no date given for that. An import gives its own."""
+    given = prepared.input
+    undated = given.revised_at in (None, old.revised_at) and not prepared.write.origin
+    return undated and old.state in PUBLIC and given.body != old.body
 
 
 def _sanitised(comment: Comment) -> Comment:

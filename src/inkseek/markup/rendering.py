@@ -15,7 +15,9 @@ from inkseek.markup.embeds import Images
 from inkseek.markup.headings import Heading
 from inkseek.markup.parsing import parse
 from inkseek.markup.sanitising import sanitise
+from inkseek.messages import Message
 
+MARKUP_VERSION = 0  # raise it when the same Markdown gives other HTML, and stored articles are rendered again
 MORE = re.compile(r"<!--\s*more\s*-->", re.IGNORECASE)
 
 
@@ -27,6 +29,7 @@ class Rendered(Struct, frozen=True):
     first_image: str | None
     minutes: int
     removed: list[str]  # what the sanitiser took out, each kind once
+    warnings: list[Message]  # the formulas and diagrams that could not be drawn
 
 
 def render(markdown: str, *, images: Images | None = None, title: str = "", lang: str = "") -> Rendered:
@@ -45,7 +48,7 @@ def render_text(markdown: str, title: str, lang: str) -> Rendered:
     opening = prose.polish(sanitise(raw[: more.start()])[0], lang) if more else ""
     intro = plain.introduction(opening) or plain.introduction(html) or plain.shorten(text)
     html = code.highlight(maths.typeset(headings.add_links(embeds.wrap_tables(html))))
-    return Rendered(html, toc, text, intro, None, plain.reading_minutes(text), removed)
+    return Rendered(html, toc, text, intro, None, plain.reading_minutes(text), removed, [])
 
 
 def with_pictures(rendered: Rendered, images: Images | None) -> Rendered:

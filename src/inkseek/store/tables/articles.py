@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Index, Integer, Table, Text, false
 
 from inkseek.store.tables import Instant, Key, metadata
 
@@ -37,6 +37,14 @@ articles = Table(
     Column("picture", Text, nullable=False),
     Column("link", Text, nullable=False),
     Column("intro", Text, nullable=False),
+    Column("categories", JSON, nullable=False, server_default="[]"),
+    Column("series", JSON, nullable=False, server_default="[]"),
+    Column("pinned", Boolean, nullable=False, server_default=false(), index=True),
+    Column("revised_at", Instant),
+    Column("canonical", Text, nullable=False, server_default=""),
+    Column("noindex", Boolean, nullable=False, server_default=false()),
+    Column("feed_id", Text, nullable=False, server_default=""),
+    Column("markup_version", Integer, nullable=False, server_default="0", index=True),
     Index(None, "state", "kind", "lang", "publish_at", "id"),
     Index(None, "state", "kind", "publish_at", "id"),
     # These two hold every column that the admin's list filters by.
@@ -56,17 +64,18 @@ article_texts = Table(
     Column("body", Text, nullable=False),
 )
 
-# Listed posts only, so that no tag page or count can betray a draft.
-article_tags = Table(
-    "article_tags",
+# Listed posts only, so that no page or count of a tag, category or series can betray a draft.
+article_terms = Table(
+    "article_terms",
     metadata,
     article_reference(primary_key=True),
+    Column("taxonomy", Key, primary_key=True),
     Column("key", Key, primary_key=True),
     Column("name", Key, nullable=False),
     Column("lang", Key, nullable=False),
     Column("publish_at", Instant, nullable=False),
-    Index(None, "key", "lang", "publish_at", "article_id"),
-    Index(None, "lang", "key", "name"),
+    Index(None, "taxonomy", "key", "lang", "publish_at", "article_id"),
+    Index(None, "taxonomy", "lang", "key", "name"),
 )
 
 comments = Table(

@@ -6,7 +6,7 @@ from typing import Any
 from flask import Response
 
 from inkseek.articles import urls
-from inkseek.articles.listings import Listings, Page, Tag
+from inkseek.articles.listings import Listings, Page, Term
 from inkseek.articles.model import Card
 from inkseek.web.context import current
 from inkseek.web.site.responses import html_page, page_number
@@ -30,9 +30,9 @@ def home(lang: str | None) -> Response | None:
 
 def tagged(lang: str, tag: str) -> Response | None:
     listings = current().listings
-    if not (name := listings.tag_name(lang, tag)):
+    if not (name := listings.term_name(lang, "tags", tag)):
         return None
-    page = listings.page(lang, page_number(), tag=tag)
+    page = listings.page(lang, page_number(), term=("tags", tag))
     return _paged("tag.html", lang, page, url=urls.tag_url(lang, tag), tag=name)
 
 
@@ -46,7 +46,7 @@ def archive(lang: str, year: int | None = None) -> Response | None:
 
 
 def tags(lang: str) -> Response:
-    return html_page("tags.html", lang, tags=current().listings.tags(lang), popular=_popular(lang))
+    return html_page("tags.html", lang, tags=current().listings.terms(lang, "tags"), popular=_popular(lang))
 
 
 def _paged(template: str, lang: str | None, page: Page, **values: Any) -> Response | None:
@@ -59,9 +59,9 @@ def _paged(template: str, lang: str | None, page: Page, **values: Any) -> Respon
 
 
 @lru_cache(maxsize=16)
-def _common_tags(listings: Listings, lang: str, _catalog_version: int) -> list[Tag]:
+def _common_tags(listings: Listings, lang: str, _catalog_version: int) -> list[Term]:
     """Counting them reads every post's tags, so all lists share one count until an article changes."""
-    return listings.tags(lang)[:SIDEBAR_TAGS]
+    return listings.terms(lang, "tags")[:SIDEBAR_TAGS]
 
 
 def _popular(lang: str | None) -> list[Card]:
