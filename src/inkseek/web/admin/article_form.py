@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from inkseek.articles.drafts import Basis
 from inkseek.articles.model import ArticleInput
 from inkseek.errors import BadInput
@@ -31,13 +33,12 @@ def from_fields(fields: Mapping[str, str], old: ArticleInput, zone: ZoneInfo) ->
     for name, shown in given.items():
         if (typed := _lines(fields.get(name, shown))) != _lines(shown):
             given[name] = typed
-    return ArticleInput(
+    return replace(
+        old,
         **{name: given[name] for name in TEXT_FIELDS},
-        status=old.status,
         kind="page" if given["kind"] == "page" else "post",
         tags=[tag for found in TAG.findall(given["tags"]) if (tag := "".join(found).strip())],
         publish_at=_moment(given["publish_at"], old.publish_at, zone),
-        translation_of=old.translation_of,
     )
 
 
