@@ -24,7 +24,7 @@ lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.lock
 
-# Algolia's browser libraries, for the tests that run them. Without npm, those tests are skipped.
+# Algolia's browser libraries and Hexo, for the tests that run them. Without npm, those tests are skipped.
 tests/node_modules: tests/package-lock.json
 	@if command -v npm >/dev/null; then npm ci --prefix tests --ignore-scripts --no-audit --no-fund; fi
 

@@ -137,5 +137,7 @@ def page(browser):
 def shared():
     """The folder of real development data, which is kept beside the checkout."""
     if not (SHARED / "data").is_dir():
-        pytest.skip("../shared, with the real data, is not there")
+        reason = f"NOT TESTED on real blogs: {SHARED / 'data'} is not there"
+        # The data is no part of the project, so only CI, which is given a copy, can be held to it.
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return SHARED
