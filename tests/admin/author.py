@@ -50,6 +50,29 @@ class Author:
         return Tab(self, id)
 
 
+class OpenForm:
+    """The form that has this button. After a refusal it is the form on the page that came back."""
+
+    def __init__(self, author, path, button):
+        self.author, self.path, self.button = author, path, button
+        self._read(author.get(path))
+
+    def send(self, next_button=None, /, **changes):
+        """None unticks a box."""
+        response = self.author.client.post(self.path, data=self.fields | changes)
+        if response.status_code >= 400:
+            self.button = next_button or self.button
+            self._read(response)
+        return response
+
+    def _read(self, response):
+        button = parse(response).xpath("//form//button[.=$label]", label=self.button)[0]
+        pressed = [(button.get("name"), button.get("value", ""))] if button.get("name") else []
+        self.fields = {}
+        for name, value in next(button.iterancestors("form")).form_values() + pressed:
+            self.fields.setdefault(name, []).append(value)
+
+
 class Tab:
     """An open editor."""
 

@@ -6,6 +6,7 @@ from functools import partial
 from inkseek import search, suggest
 from inkseek.accounts.keys import Keys
 from inkseek.accounts.logins import Logins
+from inkseek.accounts.submissions import Submissions
 from inkseek.accounts.users import Users
 from inkseek.app.children import start_build
 from inkseek.app.collection import Collection
@@ -164,3 +165,7 @@ class Inkseek(Services):
     @service
     def logins(self) -> Logins:
         return Logins(self.store)
+
+    @service
+    def submissions(self) -> Submissions:
+        return Submissions(self.store)

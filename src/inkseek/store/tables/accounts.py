@@ -26,3 +26,11 @@ logins = Table(
 site_secrets = Table(
     "site_secrets", metadata, Column("name", Key, primary_key=True), Column("value", Text, nullable=False)
 )
+
+# Digests of the admin's forms that were acted on.
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("sent_at", Instant, nullable=False, index=True),
+)

@@ -22,6 +22,7 @@ from inkseek.web.admin import (
     previews,
     redirects,
     site_settings,
+    tickets,
 )
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ SETTINGS = (site_settings, redirects, keys, collections, imports, account)
 def register(flask_app: Flask, inkseek: "Inkseek") -> None:
     admin = Blueprint("admin", __name__, url_prefix="/admin")
     admin.before_request(access.guard)
+    admin.before_request(failures.skip_repeat)
+    admin.after_request(tickets.release_if_refused)
     admin.after_request(pages.finish)
     admin.add_url_rule("/static/<version>/<name>", "static", assets.serve)
     failures.handle_on(admin)

@@ -1,6 +1,5 @@
 """Who gets in. Every admin address needs a login unless it says otherwise, and every POST a CSRF token."""
 
-import secrets
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,7 +10,7 @@ from inkseek import limits
 from inkseek.accounts.tokens import digest, same
 from inkseek.errors import Forbidden, Unauthorized
 from inkseek.messages import Message
-from inkseek.web.admin import cookies
+from inkseek.web.admin import cookies, tickets
 from inkseek.web.context import current
 
 if TYPE_CHECKING:
@@ -38,24 +37,18 @@ def guard() -> None:
     # Readers' pages share this origin, so the cookie also goes with whatever a snippet's scripts ask for.
     is_ours = _is_visit() or same(request.headers.get("X-CSRF-Token", ""), csrf_token_of(secret))
     g.login = current().logins.find(secret) if is_ours else None
-    if not g.login and current_app.view_functions[request.endpoint or ""] not in OPEN_VIEWS:
-        raise Unauthorized(Message("Your login has expired."))
     largest = limits.BODY_BYTES if g.login else limits.ANONYMOUS_BODY_BYTES
     request.max_content_length = request.max_form_memory_size = largest
+    if g.login:
+        current().follower.poll()  # forms show what is stored now, whichever worker stored it
+    if not g.login and current_app.view_functions[request.endpoint or ""] not in OPEN_VIEWS:
+        raise Unauthorized(Message("Your login has expired."))
     if request.method not in ("GET", "HEAD", "OPTIONS"):
         _check_csrf()
 
 
-def device() -> str:
-    if "device" not in g:
-        g.device = request.cookies.get(cookies.DEVICE) or secrets.token_urlsafe(24)
-        if cookies.DEVICE not in request.cookies:
-            cookies.put(cookies.DEVICE, g.device)
-    return str(g.device)
-
-
 def csrf_token() -> str:
-    return csrf_token_of(request.cookies[cookies.LOGIN] if g.get("login") else device())
+    return csrf_token_of(request.cookies[cookies.LOGIN] if g.get("login") else cookies.device())
 
 
 def csrf_token_of(secret: str) -> str:
@@ -72,5 +65,5 @@ def _is_visit() -> bool:
 def _check_csrf() -> None:
     given = request.headers.get("X-CSRF-Token") or request.form.get("csrf_token", "")
     from_here = request.headers.get("Sec-Fetch-Site", "same-origin") in ("same-origin", "none")
-    if not (from_here and same(given, csrf_token())):
+    if not (from_here and (same(given, csrf_token()) or tickets.is_genuine())):
         raise Forbidden(Message("This form has expired. Go back, reload the page and try again."))

@@ -1,5 +1,6 @@
 """Collections: trying searches, and tuning them."""
 
+import re
 import time
 from typing import Any
 
@@ -8,11 +9,12 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from inkseek.articles.overview import Overview
-from inkseek.collections.options import read_options
-from inkseek.errors import BadInput
-from inkseek.schema.definition import ARTICLES, Definition
+from inkseek.collections.options import TEXTS, read_options
+from inkseek.errors import BadInput, Conflict, InkseekError
+from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition
 from inkseek.search.typed import Typed
-from inkseek.web.admin.failures import attempt
+from inkseek.web.admin.failures import attempt, explain
+from inkseek.web.admin.forms import Form, Value
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import GET_AND_POST, done, link, page
 from inkseek.web.context import current
@@ -30,17 +32,23 @@ def show() -> ResponseReturnValue:
 def one(name: str) -> ResponseReturnValue:
     app = current()
     definition = app.collections.get(name)
+    form = Form(_fields(definition))
     if request.method == "POST":
         with attempt():
             if "drop" in request.form:
+                if request.form["drop"] not in ("", definition.uid):
+                    raise Conflict(_("This collection was loaded anew meanwhile, so it was not deleted."))
                 app.collections.drop(name)
                 return done(_("The collection is deleted."), link("collections.show"))
-            app.collections.configure(name, read_options(_tuning(definition)))
+            app.collections.configure(name, read_options(_settings(form.changes(), definition.settings)))
             return done(_("Saved."))
-    trial = {}
-    with attempt():
-        trial = _try(definition, request.args.get("q", ""))
-    return page("collection.html", definition=definition, size=_size(definition), **trial)
+    trial: dict[str, Any] = {}
+    try:
+        trial["is_rebuilding"] = _is_rebuilding(definition)
+        trial |= _try(definition, request.args.get("q", ""))
+    except InkseekError as error:  # shown beside the form, so that it hides no refusal of the form
+        trial["problem"] = explain(error)
+    return page("collection.html", form=form, definition=definition, size=_size(definition), **trial)
 
 
 def _size(definition: Definition) -> int:
@@ -60,21 +68,58 @@ def _try(definition: Definition, text: str) -> dict[str, Any]:
     return {"results": results, "sources": sources, "suggestions": suggestions, "milliseconds": milliseconds}
 
 
-def _tuning(definition: Definition) -> dict[str, Any]:
-    form, old = request.form, definition.settings
-    try:
-        weights = {
-            f: float(typed) for f in definition.fields if (typed := form.get(f"weight.{f}", "").strip())
+def _is_rebuilding(definition: Definition) -> bool:
+    engines = (current().search_engine, current().suggest_engine)
+    return any(engine.index(definition.uid).position(definition) is None for engine in engines)
+
+
+def _fields(definition: Definition) -> dict[str, Value]:
+    settings = definition.settings
+    fields: dict[str, Value] = {
+        f"weight.{field}": f"{settings.field_weights[field]:g}" if field in settings.field_weights else ""
+        for field, type in definition.fields.items()
+        if type in TEXTS
+    }
+    fields |= {"synonyms": "\n".join(settings.synonyms), "returned": ", ".join(settings.returned or ())}
+    if definition.name != ARTICLES:  # the site's own search box depends on these
+        fields |= {
+            "public": settings.public,
+            "weight": settings.weight or "",
+            "suggest": set(settings.suggest),
         }
+    return fields
+
+
+def _settings(changes: dict[str, Any], old: CollectionSettings) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for name, value in changes.items():
+        match name:
+            case "public":
+                settings[name] = value
+            case "weight":
+                settings[name] = value or None
+            case "synonyms":
+                settings[name] = _split(value, "\n")
+            case "returned":
+                settings[name] = _split(value, "[,，、]") or None
+            case "suggest":  # the first field is a result's title, so the order is kept
+                ticked = (*old.suggest, *request.form.getlist(name))
+                settings[name] = [field for field in ticked if field in value]
+            case _:
+                weights = settings.setdefault("field_weights", dict(old.field_weights))
+                _set_weight(weights, name.removeprefix("weight."), value)
+    return settings
+
+
+def _set_weight(weights: dict[str, float], field: str, entered: str) -> None:
+    if not entered:
+        del weights[field]
+        return
+    try:
+        weights[field] = float(entered)
     except ValueError:
         raise BadInput(_("A field's weight is a number.")) from None
-    tuning: dict[str, Any] = {
-        "field_weights": {f: w for f, w in old.field_weights.items() if f not in definition.fields} | weights,
-        "synonyms": [line.strip() for line in form.get("synonyms", "").splitlines() if line.strip()],
-        "returned": [name for each in form.get("returned", "").split(",") if (name := each.strip())] or None,
-    }
-    if definition.name != ARTICLES:  # the site's own search box depends on these
-        tuning |= {"public": "public" in form, "weight": form.get("weight") or None}
-        if set(chosen := form.getlist("suggest")) != set(old.suggest):
-            tuning["suggest"] = chosen
-    return tuning
+
+
+def _split(text: str, separator: str) -> list[str]:
+    return [part for each in re.split(separator, text) if (part := each.strip())]

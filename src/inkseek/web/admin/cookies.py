@@ -1,8 +1,9 @@
 """The admin's cookies. They are sent to /admin alone, so readers' pages never see one."""
 
+import secrets
 from datetime import timedelta
 
-from flask import Response, after_this_request, request
+from flask import Response, after_this_request, g, request
 
 LOGIN = "inkseek_login"
 DEVICE = "inkseek_device"  # random; the login form's CSRF token is made from it
@@ -26,3 +27,11 @@ def put(name: str, value: str, age: timedelta = YEAR) -> None:
 
 def clear(name: str) -> None:
     put(name, "", timedelta())
+
+
+def device() -> str:
+    if "device" not in g:
+        g.device = request.cookies.get(DEVICE) or secrets.token_urlsafe(24)
+        if DEVICE not in request.cookies:
+            put(DEVICE, g.device)
+    return str(g.device)

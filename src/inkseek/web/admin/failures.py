@@ -1,7 +1,7 @@
 """Tells the author what went wrong, in their language, and leaves what they typed in the form."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from flask import Blueprint, g, jsonify, redirect, request
 from flask.typing import ResponseReturnValue
@@ -11,8 +11,9 @@ from inkseek import limits
 from inkseek.articles.drafts import EditConflict
 from inkseek.errors import InkseekError, TooLarge, Unauthorized
 from inkseek.messages import translate
+from inkseek.web.admin import tickets
 from inkseek.web.admin.language import _
-from inkseek.web.admin.pages import here, link, page
+from inkseek.web.admin.pages import done, here, link, page
 
 
 def explain(error: InkseekError | str) -> str:
@@ -34,6 +35,13 @@ def attempt() -> Iterator[None]:
         _note(error)
 
 
+def skip_repeat() -> ResponseReturnValue | None:
+    """Scripts are left alone: the editor sends one form many times, and has its own guard."""
+    if request.method == "POST" and not wants_json() and tickets.is_repeat():
+        return done(_("That form had been sent already, so nothing was done twice."))
+    return None
+
+
 def handle_on(blueprint: Blueprint) -> None:
     blueprint.register_error_handler(InkseekError, _answer)
     blueprint.register_error_handler(RequestEntityTooLarge, _too_large)
@@ -45,6 +53,9 @@ def _answer(error: InkseekError) -> ResponseReturnValue:
         type = "edit_conflict" if isinstance(error, EditConflict) else error.type
         return jsonify(error={"type": type, "reason": explain(error)}, status=error.status), error.status
     if isinstance(error, Unauthorized):
+        with suppress(RequestEntityTooLarge):  # someone who is not logged in may send only a little
+            if tickets.FIELD in request.form and request.endpoint != "admin.login.log_out":
+                return page("resend.html", entered=tickets.entered())
         return redirect(link("login.log_in", next=here()), 303)
     return page("failure.html")
 

@@ -26,5 +26,5 @@ def show() -> ResponseReturnValue:
                 [text] if (text := form.get("filter", "").strip()) else [],
                 form.get("label", "").strip(),
             )
-    names = [definition.name for definition in app.collections.live()]
+    names = [(definition.name, definition.name) for definition in app.collections.live()]
     return page("keys.html", keys=app.keys.all(), secret=secret, collections=names)

@@ -11,8 +11,9 @@ from flask.typing import ResponseReturnValue
 from jinja2 import Environment, PackageLoader
 
 from inkseek.media import thumbnail_url
-from inkseek.web.admin import assets, cookies
+from inkseek.web.admin import assets, cookies, tickets
 from inkseek.web.admin.access import csrf_token
+from inkseek.web.admin.forms import Form
 from inkseek.web.admin.language import catalogues, language
 from inkseek.web.context import current
 from inkseek.web.site.links import under
@@ -42,12 +43,13 @@ def page(template: str, **values: Any) -> Response:
         _environment(app.settings.data)
         .get_template(template)
         .render(
-            values,
+            {"form": Form({})} | values,
             lang=language(),
             languages=catalogues(app.settings.data).languages(),
             site=app.site.current,
             login=g.get("login"),
             csrf_token=csrf_token(),
+            ticket=tickets.issue(),
             root=request.script_root,
             notice=notice,
             error=error,

@@ -10,7 +10,6 @@ from flask import request
 from inkseek.accounts.tokens import same
 from inkseek.errors import RateLimited
 from inkseek.web.admin import cookies
-from inkseek.web.admin.access import device
 from inkseek.web.context import current
 
 SIEGE_SECONDS = 900
@@ -23,7 +22,7 @@ def count_attempt(name: str) -> None:
     app = current()
     limit = app.settings.logins_per_minute
     if _is_known_device(name):  # counted apart, since it may share its address with the guesser
-        app.limiter.check("login-device", device(), limit)
+        app.limiter.check("login-device", cookies.device(), limit)
         return
     app.limiter.check("login", _network(), limit)
     try:
@@ -40,13 +39,13 @@ def count_code(name: str) -> None:
 def note_success(name: str) -> None:
     app = current()
     app.limiter.reset("login-code", name)
-    app.limiter.reset("login-device", device())
-    cookies.put(cookies.KNOWN_DEVICE, app.logins.device_proof(name, device()))
+    app.limiter.reset("login-device", cookies.device())
+    cookies.put(cookies.KNOWN_DEVICE, app.logins.device_proof(name, cookies.device()))
 
 
 def _is_known_device(name: str) -> bool:
     proof = request.cookies.get(cookies.KNOWN_DEVICE)
-    return bool(proof and same(proof, current().logins.device_proof(name, device())))
+    return bool(proof and same(proof, current().logins.device_proof(name, cookies.device())))
 
 
 def _network() -> str:

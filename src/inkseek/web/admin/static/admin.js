@@ -11,6 +11,19 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The server acts on a double click once, but the browser would drop the first answer, which may hold a new key.
+const DOUBLE_CLICK_MS = 1000;
+let sentAt = -Infinity;
+window.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (event.timeStamp - sentAt < DOUBLE_CLICK_MS) event.preventDefault();
+  else sentAt = event.timeStamp;
+});
+
+for (const field of document.querySelectorAll("[data-local-zone]")) {
+  field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
 on("change", "[data-check-all]", (box) => {
   for (const each of box.form.querySelectorAll(`[name="${box.dataset.checkAll}"]`)) each.checked = box.checked;
 });

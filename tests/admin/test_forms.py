@@ -1,0 +1,106 @@
+"""What every form of the admin promises, tried as a browser sends it: with its hidden fields too."""
+
+import pytest
+
+from tests.admin.author import OpenForm, alert, parse
+
+pytestmark = pytest.mark.embedded
+
+TUNING = "/admin/collections/films"
+
+
+@pytest.fixture
+def films(app):
+    films = app.collection("films").create(public=True)
+    films.add([{"id": "1", "title": "Dune", "plot": "Sand", "year": 1984}])
+    return films
+
+
+def test_a_refusal_keeps_every_kind_of_field(author, films):
+    form = OpenForm(author, TUNING, "Save")
+    entered = {"synonyms": "film = movie", "weight": "year", "weight.plot": "3", "suggest": ["plot"]}
+    assert "film = movie" in alert(form.send(public=None, **entered))
+    assert films.definition.settings.public
+
+    assert form.send(synonyms="film, movie").status_code == 303
+    saved = films.definition.settings
+    assert (saved.public, saved.weight, saved.suggest) == (False, "year", ("plot",))
+    assert (saved.field_weights, saved.synonyms) == ({"plot": 3}, ("film, movie",))
+
+
+def test_a_stale_form_saves_only_what_was_changed_in_it(app, author, films):
+    tuning, settings = OpenForm(author, TUNING, "Save"), OpenForm(author, "/admin/settings", "Save")
+    films.configure(public=False, field_weights={"title": 2})
+    app.site.update(titles={"en": "Newer"}, menu=[{"label": "About", "url": "/about/"}], mixed_languages=True)
+
+    assert tuning.send(synonyms="alone", **{"weight.plot": "3"}).status_code == 400
+    assert tuning.send(synonyms="a, b").status_code == settings.send(timezone="Asia/Tokyo").status_code == 303
+
+    saved, site = films.definition.settings, app.site.current
+    assert (saved.public, saved.field_weights) == (False, {"title": 2, "plot": 3})
+    assert (site.title("en"), len(site.menu), site.mixed_languages) == ("Newer", 1, True)
+    assert site.timezone == "Asia/Tokyo"
+
+
+def test_two_changes_of_one_field_are_shown_before_either_is_lost(app, author):
+    form = OpenForm(author, "/admin/settings", "Save")
+    app.site.update(titles={"en": "Theirs"}, menu=[{"label": "About", "url": "/about/"}])
+
+    refused = form.send(label=["Tea", ""], url=["/tea/", ""], **{"titles.en": "Mine"})
+    assert (refused.status_code, app.site.current.title("en")) == (409, "Theirs")
+    marks = [text.strip() for text in parse(refused).xpath("//*[@class='conflict']/text()")]
+    assert marks == ["Changed elsewhere to: Theirs", "Changed elsewhere to: About /about/"]
+
+    assert form.send().status_code == 303
+    assert (app.site.current.title("en"), app.site.current.menu[0].label) == ("Mine", "Tea")
+
+
+def test_a_stale_page_does_not_delete_a_collection_that_was_loaded_anew(author, films):
+    form = OpenForm(author, TUNING, "Delete")
+    films.load([(1, None, {"title": "New"})], mode="replace")
+    assert (form.send().status_code, films.count()) == (409, 1)
+    assert form.send().status_code == 303
+
+
+def test_a_reload_repeats_nothing(app, author):
+    form = OpenForm(author, "/admin/keys", "Create a key")
+    fields = form.fields | {"label": "Shop"}
+    assert "isk_" in author.client.post("/admin/keys", data=fields).text
+    app.keys.revoke(app.keys.all()[0].id)
+    again = author.client.post("/admin/keys", data=fields, follow_redirects=True)
+    assert "sent already" in again.text
+    assert app.keys.all() == []
+
+
+def test_what_was_refused_may_be_sent_again_as_it_was(app, author):
+    app.users.add("lin", "a long password")
+    fields = OpenForm(author, "/admin/account", "Add a user").fields
+    fields |= {"username": "lin", "password": "a long password"}
+    assert author.client.post("/admin/account", data=fields).status_code == 409
+    app.users.remove("lin")
+    author.client.post("/admin/account", data=fields)
+    assert app.users.get("lin")
+
+
+def test_a_form_outlasts_its_login_but_serves_nobody_else(app, author):
+    form = OpenForm(author, "/admin/settings", "Save")
+    app.logins.end(app.logins.all()[0].id)
+    assert form.send("Send again", **{"footers.en": "Two\r\nlines"}).status_code == 401
+
+    elsewhere = author.another()
+    elsewhere.log_in()
+    assert elsewhere.client.post("/admin/settings", data=form.fields).status_code == 403
+
+    author.log_in()
+    assert form.send().status_code == 303
+    assert app.site.current.footer("en") == "Two\nlines"
+
+
+def test_a_collection_offers_its_page_and_its_script_tag(author, films):
+    page = parse(author.get(TUNING))
+    assert 'data-collection="films" async' in page.get_element_by_id("script-tag").text
+    assert author.get(page.xpath("//a[.='Open its public page']/@href")[0]).status_code == 200
+    films.configure(public=False)
+    page = parse(author.get(TUNING))
+    assert "data-key" in page.get_element_by_id("script-tag").text
+    assert not page.xpath("//a[.='Open its public page']")
