@@ -107,13 +107,19 @@ def _log_everything(transaction: Transaction) -> None:
     transaction.log("restores")  # a logged write wakes this process's own follower at once
 
 
+def fill_at_revision(store: Store, archive: ZipFile, manifest: Manifest) -> None:
+    """Give an empty store a backup's rows, in the tables of the release that wrote it."""
+    migrate(store, lambda _: None, manifest.revision)
+    with store.write() as transaction:
+        for table in tables_at(manifest.revision):
+            _fill(transaction, archive, manifest, table)
+        _log_everything(transaction)
+
+
 def _upgraded(archive: ZipFile, manifest: Manifest, scratch: Path) -> Path:
     """An older backup, taken through the migrations in a store of its own."""
     with closing(Store(Settings(data=scratch))) as store:
-        migrate(store, lambda _: None, manifest.revision)
-        with store.write() as transaction:
-            for table in tables_at(manifest.revision):
-                _fill(transaction, archive, manifest, table)
+        fill_at_revision(store, archive, manifest)
         migrate(store, lambda _: None)
         write_backup(store, scratch / "upgraded")
     return scratch / "upgraded"
