@@ -20,6 +20,7 @@ def pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str,
 @click.command("import")
 @click.argument("source")
 @click.option("--dry-run", is_flag=True, help="Give the report, and change nothing.")
+@click.option("--prune", is_flag=True, help="Trash the articles whose posts have left the source.")
 @click.option("--json", "as_json", is_flag=True, help="Give the whole report as JSON.")
 @click.option(
     "--lang", default="", metavar="CODE", help="The language of every post, whatever the source says."

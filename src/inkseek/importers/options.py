@@ -7,6 +7,7 @@ from pathlib import Path
 @dataclass(frozen=True, kw_only=True)
 class Options:
     dry_run: bool = False
+    prune: bool = False  # trash the articles whose posts have left the source
     lang: str = ""  # overrides the source's languages
     media: Path | None = None  # another folder to look for files in
     download: bool = False  # fetch from the old site the files that no folder has

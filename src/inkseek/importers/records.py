@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import quote, unquote, urlsplit
 
 from inkseek.articles.model import PUBLIC, Comment, Kind, State, Status, state_of
+from inkseek.articles.site import Friend, MenuItem, SocialLink
 
-ListKind = Literal["home", "archive", "tags", "tag", "feed", "sitemap", "search"]
+ListKind = Literal["home", "archive", "tags", "tag", "feed", "sitemap", "search", "friends"]
 REFERENCE = "inkseek-post:"
 
 
@@ -37,6 +38,7 @@ class Post:
     lang: str = ""
     date: datetime | None = None
     updated: datetime | None = None
+    revised_at: datetime | None = None  # the pipeline takes it from `updated`, except in an export of ours
     tags: list[str] = field(default_factory=list)
     subtitle: str = ""
     summary: str = ""
@@ -51,7 +53,7 @@ class Post:
     folders: list[str] = field(default_factory=list)  # where the files it links to relatively are
     picture_bases: list[str] = field(default_factory=list)  # what a theme put before its pictures
     categories: list[str] = field(default_factory=list)
-    series: str = ""
+    series: list[str] = field(default_factory=list)
     pinned: bool = False
     canonical: str = ""  # where it was first published, if elsewhere
     noindex: bool = False
@@ -82,6 +84,7 @@ class Listing:
     lang: str = ""
     tag: str = ""
     year: int = 0
+    taxonomy: str = "tags"  # or "categories" or "series", for the kinds "tag" and "tags"
 
 
 @dataclass(kw_only=True)
@@ -102,6 +105,17 @@ class Site:
     files: dict[str, str] = field(default_factory=dict)  # address -> a file that was public there
     uploads: list[str] = field(default_factory=list)  # addresses of files that a folder may have
     unlinked: list[str] = field(default_factory=list)  # files to store though they had no address
+    withheld: set[str] = field(default_factory=set)  # never published, even if a public post links one
+    # The pipeline follows the addresses in the next ones as it does a post's links.
+    menu: list[MenuItem] = field(default_factory=list)  # the top-level pages when empty
+    logo: str = ""
+    favicon: str = ""
+    sharing_picture: str = ""
+    friends: list[Friend] = field(default_factory=list)
+    social_links: list[SocialLink] = field(default_factory=list)
+    footers: dict[str, str] = field(default_factory=dict)  # Markdown, by language as the titles are
+    root_files: dict[str, str] = field(default_factory=dict)  # texts by address, such as /robots.txt
+    settings: dict[str, Any] = field(default_factory=dict)  # other `SiteSettings`, taken as they are
 
     @property
     def folder(self) -> str:

@@ -21,6 +21,10 @@ Unused = Literal["keys", "attributes", "settings"]
 # The headings of the report's lists of remarks, by field, in the order in which they are shown.
 REMARKS = {
     "skipped": Message("Not imported"),
+    "unpublished": Message("Taken off the site, because the old site did not show them"),
+    "gone": Message("No longer in the source"),
+    "settings": Message("Site settings that were changed"),
+    "kept_settings": Message("Site settings that were left as they are"),
     "kept_edits": Message("Changed in Inkseek, so left as they are"),
     "conflicts": Message("Address conflicts"),
     "not_converted": Message("Not converted"),
@@ -51,12 +55,17 @@ class Report(Struct, kw_only=True):
     created: int = 0
     updated: int = 0
     unchanged: int = 0
+    trashed: int = 0
     counts: dict[str, dict[str, int]] = field(default_factory=dict)  # state -> language -> articles
     media: int = 0
     comments: int = 0
     redirects: int = 0
     collections: dict[str, int] = field(default_factory=dict)
     skipped: list[Remark] = field(default_factory=list)
+    unpublished: list[Remark] = field(default_factory=list)
+    gone: list[Remark] = field(default_factory=list)
+    settings: list[Remark] = field(default_factory=list)
+    kept_settings: list[Remark] = field(default_factory=list)
     kept_edits: list[Remark] = field(default_factory=list)
     conflicts: list[Remark] = field(default_factory=list)
     not_converted: list[Remark] = field(default_factory=list)
@@ -113,7 +122,7 @@ class Report(Struct, kw_only=True):
     def _totals(self) -> Iterator[str]:
         verb = "Would import" if self.dry_run else "Imported"
         changes = f"{self.created} new, {self.updated} updated, {self.unchanged} unchanged"
-        yield f"{verb} from {self.format}: {changes}"
+        yield f"{verb} from {self.format}: {changes}" + (f", {self.trashed} trashed" if self.trashed else "")
         for state, languages in sorted(self.counts.items(), key=lambda item: item[0] != "published"):
             yield f"  {state}: " + ", ".join(f"{lang} {count}" for lang, count in sorted(languages.items()))
         yield f"  media files: {self.media}, redirects: {self.redirects}, comments: {self.comments}"

@@ -8,10 +8,11 @@ from inkseek.articles.validation import clean_language
 from inkseek.errors import BadInput
 from inkseek.importers.fields import NAMES
 from inkseek.importers.options import Options
-from inkseek.importers.pipeline.passes import Pipeline, Progress
+from inkseek.importers.pipeline.steps import Pipeline, Progress
 from inkseek.importers.report import MALFORMED, Report
 from inkseek.importers.services import Services
 from inkseek.importers.sources.recognition import open_source
+from inkseek.messages import Message
 
 
 def run_import(
@@ -31,7 +32,9 @@ def run_import(
             pipeline = Pipeline(app, opened, spool, progress or (lambda _done, _total: None))
             entries = pipeline.read()
         except MALFORMED as error:
-            raise BadInput(f"The source's settings are malformed: {error!r}") from error
+            raise BadInput(
+                Message("The source's settings are malformed: {error}", error=repr(error))
+            ) from error
         report.format = opened.format
         pipeline.save(entries)
     return report

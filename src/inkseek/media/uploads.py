@@ -5,11 +5,24 @@ import re
 from inkseek import limits
 from inkseek.errors import BadInput, TooLarge
 from inkseek.media import pictures
-from inkseek.media.files import WIDTHS, NewFile
+from inkseek.media.files import WIDTHS, MediaFile, NewFile
 from inkseek.messages import Message
 
 SVG_ROOT = re.compile(rb"<(?:\w+:)?svg[\s>]")
 ICON_SIGNATURE = b"\x00\x00\x01\x00"
+
+
+def check_pixels(file: MediaFile) -> None:
+    if file.width and file.height and file.width * file.height > limits.IMAGE_PIXELS:
+        raise TooLarge(
+            Message(
+                "{name} has {width} × {height} pixels; the limit is {most} million.",
+                name=file.name,
+                width=file.width,
+                height=file.height,
+                most=limits.IMAGE_PIXELS // 1_000_000,
+            )
+        )
 
 
 def check_upload(new: NewFile) -> bytes | None:
@@ -18,16 +31,7 @@ def check_upload(new: NewFile) -> bytes | None:
     if not file.size:
         raise BadInput(Message("{name} is empty.", name=file.name))
     if file.width and file.height:
-        if file.width * file.height > limits.IMAGE_PIXELS:
-            raise TooLarge(
-                Message(
-                    "{name} has {width} × {height} pixels; the limit is {most} million.",
-                    name=file.name,
-                    width=file.width,
-                    height=file.height,
-                    most=limits.IMAGE_PIXELS // 1_000_000,
-                )
-            )
+        check_pixels(file)
         try:
             return pictures.scale(new.data, WIDTHS[0])
         except BadInput:

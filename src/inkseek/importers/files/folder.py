@@ -8,6 +8,7 @@ from pathlib import Path
 from inkseek import limits
 from inkseek.errors import BadInput, TooLarge
 from inkseek.importers.report import Report
+from inkseek.messages import Message
 
 
 class Folder:
@@ -34,41 +35,47 @@ class Folder:
     def read(self, name: str) -> str:
         path = self.file(name)
         if path is None:
-            raise BadInput("it is no plain file inside the source folder")
+            raise BadInput(Message("it is no plain file inside the source folder"))
         try:
             if path.stat().st_size > limits.DOCUMENT_BYTES:
-                raise TooLarge(f"it is larger than {limits.DOCUMENT_BYTES // limits.MB} MB")
+                raise TooLarge(
+                    Message("it is larger than {size} MB", size=limits.DOCUMENT_BYTES // limits.MB)
+                )
             text = path.read_text("utf-8-sig")
         except UnicodeDecodeError:
             text = "\0"
         except OSError as error:
-            raise BadInput(f"it cannot be read ({error.strerror})") from None
+            raise BadInput(Message("it cannot be read ({error})", error=error.strerror)) from None
         if "\0" in text:
-            raise BadInput("it is not UTF-8 text; save it with the UTF-8 encoding")
+            raise BadInput(Message("it is not UTF-8 text; save it with the UTF-8 encoding"))
         return text
 
     def walk(self, under: str = "") -> Iterator[str]:
         """Every file but hidden ones, in a fixed order."""
         top = self._inside(under)
         if top is None:
-            self._report.skip(under, "it is outside the source folder")
+            self._report.skip(under, Message("it is outside the source folder"))
             return
         for parent, folders, files in os.walk(top, onerror=self._unreadable):
             here = Path(under, Path(parent).relative_to(top))
             folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
             for name in folders:
                 if Path(parent, name).is_symlink():
-                    self._report.skip((here / name).as_posix(), "links to folders are not followed")
+                    self._report.skip((here / name).as_posix(), Message("links to folders are not followed"))
             for name in sorted(name for name in files if name[0] != "."):
                 found = (here / name).as_posix()
                 if found == (shown := found.encode(errors="replace").decode()):
                     yield found
                 else:
-                    self._report.skip(shown, "its name is not UTF-8; rename it")
+                    self._report.skip(shown, Message("its name is not UTF-8; rename it"))
+
+    def walk_quietly(self, under: str = "") -> Iterator[str]:
+        """For a second look, which must not repeat the first one's remarks."""
+        return Folder(self.root, Report()).walk(under)
 
     def _unreadable(self, error: OSError) -> None:
         if isinstance(error, PermissionError):
-            self._report.skip(str(error.filename), "the folder cannot be read")
+            self._report.skip(str(error.filename), Message("the folder cannot be read"))
 
     def _inside(self, name: str) -> Path | None:
         if "\0" in name:

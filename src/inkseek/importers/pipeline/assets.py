@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -14,6 +15,8 @@ from inkseek.importers.pipeline.downloads import Downloader
 from inkseek.importers.sources.source import MARKDOWN, FolderSource, Source
 from inkseek.media import Media, NewFile
 from inkseek.media.files import TYPES
+from inkseek.media.uploads import check_pixels
+from inkseek.messages import Message
 
 PENDING_BYTES = 16 * limits.MB
 # WordPress and Ghost link to smaller copies, which an export's folder often lacks.
@@ -30,12 +33,13 @@ class Assets:
         options, self._site, self._report = source.options, source.site, source.report
         self._media = None if options.dry_run else media  # files get their addresses all the same
         self._folder = source.folder if isinstance(source, FolderSource) else None
+        self._is_own_export = source.native
         self._extra = Folder(options.media, self._report) if options.media else None
         self._downloader = Downloader(self._site) if options.download else None
         self.download = cache(self._download)
         self.served_at = lru_cache(10_000)(self._served_at)
         self._urls: dict[Path, str | None] = {}
-        self._stored: set[str] = set()
+        self.stored: set[str] = set()  # media ids
         self._pending: list[NewFile] = []
         self._pending_bytes = 0
 
@@ -43,21 +47,28 @@ class Assets:
         """Our URL for a file of the source."""
         return self._stored_from(self._folder, name) if self._folder else None
 
-    def beside(self, folders: list[str], relative: str) -> str | None:
+    def id_of(self, name: str) -> str:
+        """The id that a file of the source has if it is stored. This stores nothing."""
+        with suppress(BadInput, TooLarge):
+            if self._folder and (path := self._folder.file(name)):
+                return Media.prepare(name, _read(path)).file.id
+        return ""
+
+    def beside(self, folders: list[str], relative: str, public: bool) -> str | None:
         """Above a post's own folders only media is taken: no link may publish a configuration file."""
         for folder in folders:
             name = posixpath.normpath(posixpath.join(folder, relative))
             if (is_media(name) or ".." not in relative.split("/")) and (
-                url := self._from(self._folder, name)
+                url := self._from(self._folder, name, public)
             ):
                 return url
         return None
 
-    def _served_at(self, address: str) -> str | None:
-        """Our URL for the file that the old site had at this path."""
+    def _served_at(self, address: str, public: bool) -> str | None:
+        """Our URL for the file that the old site had at this path, for a public page or for a draft."""
         for path in dict.fromkeys((address, SMALLER_COPY.sub("", address))):
             for folder, name in self._places(path):
-                if url := self._from(folder, name):
+                if url := self._from(folder, name, public):
                     return url
         return None
 
@@ -68,14 +79,16 @@ class Assets:
                 if self._downloader
                 else None
             )
-        except BadInput as error:
-            self._report.note(url, f"not downloaded: {error}")
+        except (BadInput, TooLarge) as error:
+            self._report.note(url, Message("not downloaded: {error}", error=error))
             return None
 
     def _add(self, name: str, data: bytes) -> str:
         new = Media.prepare(name, data)
-        if new.file.id not in self._stored:
-            self._stored.add(new.file.id)
+        if not self._is_own_export:  # which must come back whole, whatever an earlier version let in
+            check_pixels(new.file)
+        if new.file.id not in self.stored:
+            self.stored.add(new.file.id)
             self._report.media += 1
             self._pending.append(new)
             self._pending_bytes += len(data)
@@ -98,7 +111,9 @@ class Assets:
             parts = path.strip("/").split("/")
             yield from ((self._extra, "/".join(parts[start:])) for start in range(len(parts)))
 
-    def _from(self, folder: Folder | None, name: str) -> str | None:
+    def _from(self, folder: Folder | None, name: str, public: bool) -> str | None:
+        if public and posixpath.normpath(name) in self._site.withheld:
+            return None
         if not folder or name.lower().endswith(MARKDOWN) or re.search(r"(^|/)\.[^./]", name):
             return None
         return self._stored_from(folder, name)
@@ -114,7 +129,7 @@ class Assets:
 def _read(path: Path) -> bytes:
     try:
         if path.stat().st_size > limits.MEDIA_BYTES:
-            raise TooLarge(f"it is larger than {limits.MEDIA_BYTES // limits.MB} MB, the limit for a file")
+            raise TooLarge(Message("it is larger than {size} MB", size=limits.MEDIA_BYTES // limits.MB))
         return path.read_bytes()
     except OSError as error:
-        raise BadInput(f"it cannot be read ({error.strerror})") from None
+        raise BadInput(Message("it cannot be read ({error})", error=error.strerror)) from None

@@ -1,8 +1,9 @@
-"""A post's language: as its source names it, or else by the script and commonest words of its text."""
+"""A post's language: as its source names it, or else by its text."""
 
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 from babel import localedata
 
@@ -11,27 +12,20 @@ from inkseek.importers import markdown
 
 SAMPLE_CHARS = 20_000
 NOT_PROSE = re.compile(r"\]\([^)\s]*+|https?://\S++|<[^<>]*+>|\$[^$\n]*+\$")
-SCRIPTS = {
+EAST_ASIAN = {
     "zh": re.compile(r"[\u3400-\u9fff]"),
     "ja": re.compile(r"[\u3041-\u30fa]"),
     "ko": re.compile(r"[\uac00-\ud7af]"),
-    "th": re.compile(r"[\u0e00-\u0e7f]{1,3}"),
-    "ru": re.compile(r"[\u0400-\u04ff]+"),
-    "el": re.compile(r"[\u0370-\u03ff]{2,}"),
-    "ar": re.compile(r"[\u0600-\u06ff]+"),
-    "he": re.compile(r"[\u0590-\u05ff]+"),
-    "hi": re.compile(r"[\u0900-\u097f]+"),
 }
-LATIN_WORD = re.compile(r"[a-zà-ÿ]{2,}")
-COMMON_WORDS = {
-    "en": "the and of to is that with for this it",
-    "de": "der die das und ist nicht mit ein ich auch",
-    "fr": "le les des et est une pour dans pas nous",
-    "es": "el los las del es por pero muy más con",
-    "pt": "não uma com os são você muito mais em",
-    "it": "il che di per non sono della gli anche",
-    "nl": "het een van niet zijn voor ik ook maar",
-}
+LATIN_WORD = re.compile(r"[a-z\u00df-\u024f\u1e00-\u1eff]{2,}")
+OTHER_WORD = re.compile(r"[\u0370-\u1dff]{1,8}")  # Greek to Khmer; Thai and the like have no spaces
+# Technical writing in any script is full of English terms, so that script needs no majority.
+SCRIPT_SHARE = 0.35
+ENGLISH = {"the", "and", "that", "with", "this", "which", "from", "you", "have", "it"}
+ENGLISH_SHARE = 0.05  # "the" alone is about that share of English prose
+FEWEST_WORDS = 4  # the model is unsure of fewer
+MODEL_CHARS = 1000
+LEAST_CONFIDENCE = 0.5
 TRADITIONAL = {"tw", "hk", "mo", "hant"}
 
 
@@ -56,16 +50,36 @@ def codes_for(declared: list[str]) -> dict[str, str]:
     }
 
 
-def detect(title: str, body: str) -> str:
-    """Empty if there is no prose to go by."""
-    pieces = (piece for piece, code in markdown.split_code(body[:SAMPLE_CHARS]) if not code)
-    text = NOT_PROSE.sub(" ", " ".join((title, *pieces))).lower()
-    words = LATIN_WORD.findall(text)
-    counts = {} if text.isascii() else {lang: len(script.findall(text)) for lang, script in SCRIPTS.items()}
-    # Technical writing in any script is full of English terms, so that script needs no majority.
-    if sum(counts.values()) > len(words) * 0.35:
-        return "ja" if counts["ja"] * 5 > counts["zh"] + counts["ko"] else max(counts, key=counts.__getitem__)
-    seen = Counter(words)
-    scores = {lang: sum(seen[word] for word in common.split()) for lang, common in COMMON_WORDS.items()}
-    best = max(scores, key=scores.__getitem__)
-    return "" if not words else best if scores[best] >= max(3, len(words) / 15) else "en"
+class Detector:
+    """The model takes 120 MB, so it is loaded only for a text that needs it, and goes with this object.
+
+    Chinese, Japanese and Korean are told by their scripts, and most English by its commonest words.
+    """
+
+    def language_of(self, title: str, body: str) -> str:
+        """Empty if there is no prose to go by."""
+        pieces = (piece for piece, code in markdown.split_code(body[:SAMPLE_CHARS]) if not code)
+        text = NOT_PROSE.sub(" ", " ".join((title, *pieces))).lower()
+        words = LATIN_WORD.findall(text)
+        if not text.isascii():
+            counts = {lang: len(script.findall(text)) for lang, script in EAST_ASIAN.items()}
+            if sum(counts.values()) > len(words) * SCRIPT_SHARE:
+                has_kana = counts["ja"] * 5 > counts["zh"] + counts["ko"]
+                return "ja" if has_kana else max(counts, key=counts.__getitem__)
+            if len(OTHER_WORD.findall(text)) > len(words) * SCRIPT_SHARE:
+                return self._likeliest(LATIN_WORD.sub("", text))[0]
+        if len(words) < FEWEST_WORDS or sum(word in ENGLISH for word in words) > len(words) * ENGLISH_SHARE:
+            return "en" if words else ""
+        lang, confidence = self._likeliest(" ".join(words))
+        return lang if confidence >= LEAST_CONFIDENCE else "en"
+
+    def _likeliest(self, text: str) -> tuple[str, float]:
+        # Longer codes are dialects, and Latin on a blog is placeholder text.
+        ranked = self._model.rank(" ".join(text.split())[:MODEL_CHARS])
+        return next((lang, share) for lang, share in ranked if len(lang) == 2 and lang != "la")
+
+    @cached_property
+    def _model(self) -> Any:
+        from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+        return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

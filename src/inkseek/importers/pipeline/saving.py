@@ -8,40 +8,58 @@ from inkseek import limits
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.writing import Saved, Write
 from inkseek.importers.pipeline.assets import Assets
-from inkseek.importers.pipeline.entries import Entry
-from inkseek.importers.pipeline.history import History
+from inkseek.importers.pipeline.departures import still_shown
+from inkseek.importers.pipeline.existing import Existing
+from inkseek.importers.pipeline.identity import PostStub
 from inkseek.importers.records import Post
 from inkseek.importers.report import Remark, Report
 from inkseek.importers.services import Services
 from inkseek.markup.batches import Renderers
+from inkseek.messages import Message, message_of
 
 BATCH_POSTS = 200
 BATCH_CHARS = 2 * limits.MB
+HIDDEN = ("draft", "trashed")
 
 
 class Saver:
-    def __init__(self, app: Services, history: History, assets: Assets, report: Report) -> None:
+    def __init__(self, app: Services, existing: Existing, assets: Assets, report: Report) -> None:
         self._app = app
-        self._history = history
+        self._existing = existing
         self._assets = assets
         self._report = report
         self._batch: list[tuple[Post, Write]] = []
         self._chars = 0
         self._renderers = Renderers()
 
-    def add(self, post: Post, entry: Entry) -> None:
-        write = _write(post, entry)
-        earlier = self._history.imported.get(entry.id)
+    def add(self, post: Post, stub: PostStub) -> None:
+        article, earlier = self._existing.articles.get(stub.id), self._existing.imported.get(stub.id)
+        if article:  # feed readers know it by the id that it has here
+            post.feed_id = article.feed_id
+        write = _write(post, stub)
         same = earlier is not None and earlier.fingerprint == write.fingerprint
-        if self._history.is_edited(entry.id):
-            fate = "deleted" if entry.id not in self._history.versions else "edited" if earlier else "written"
-            detail = f"{fate} here" + ("" if same else "; the source's version is not taken")
+        withdrawn = article is not None and article.state not in HIDDEN and post.state in HIDDEN
+        if self._existing.is_edited(stub.id):
+            if not article:
+                detail = Message("deleted here")
+            elif not earlier:
+                detail = Message("written here; the source's version is not taken")
+            elif withdrawn and not same:
+                detail = still_shown()
+            else:
+                detail = (
+                    Message("edited here")
+                    if same
+                    else Message("edited here; the source's version is not taken")
+                )
             self._report.kept_edits.append(Remark(post.name, detail))
         elif same:
             self._report.unchanged += 1
             self._count(post, write)
         else:
-            write.expected_version = self._history.versions.get(entry.id, 0)
+            if withdrawn and post.state == "draft":
+                self._report.unpublished.append(Remark(post.name, Message("it is a draft now")))
+            write.expected_version = article.version if article else 0
             self._batch.append((post, write))
             self._chars += len(post.body)
 
@@ -57,11 +75,13 @@ class Saver:
         )
         for (post, write), result in zip(self._batch, results, strict=True):
             if not isinstance(result, Saved):
-                report.skip(post.name, str(result))
+                report.skip(post.name, message_of(result))
                 continue
             report.updated += bool(write.expected_version)
             report.created += not write.expected_version
             self._count(post, write)
+            for warning in result.warnings:
+                report.unconverted(post.name, warning)
             if result.removed:
                 report.removed_html.append(Remark(post.name, ", ".join(result.removed)))
         self._batch, self._chars = [], 0
@@ -75,7 +95,7 @@ class Saver:
         self._report.redirects += len(write.aliases)
 
 
-def _write(post: Post, entry: Entry) -> Write:
+def _write(post: Post, stub: PostStub) -> Write:
     given = ArticleInput(
         title=post.title,
         body=post.body,
@@ -87,18 +107,25 @@ def _write(post: Post, entry: Entry) -> Write:
         cover=post.cover,
         author=post.author,
         tags=post.tags,
-        path=entry.path.replace("%", "%25"),  # it is decoded again when saved
+        categories=post.categories,
+        series=post.series,
+        pinned=post.pinned,
+        path=stub.path.replace("%", "%25"),  # it is decoded again when saved
         link=post.link,
         publish_at=post.date,
-        translation_of=entry.translation_of or None,
+        revised_at=post.revised_at,
+        canonical="" if post.canonical == stub.url else post.canonical,
+        noindex=post.noindex,
+        feed_id=post.feed_id,
+        translation_of=stub.translation_of or None,
     )
-    fingerprint = sha256(msgspec.json.encode((given, entry.aliases, post.comments, post.updated))).hexdigest()
+    fingerprint = sha256(msgspec.json.encode((given, stub.aliases, post.comments, post.updated))).hexdigest()
     return Write(
         input=given,
-        id=entry.id,
-        origin=entry.origin,
+        id=stub.id,
+        origin=stub.origin,
         fingerprint=fingerprint[:32],
-        aliases=entry.aliases,
+        aliases=stub.aliases,
         views=post.views,
         updated_at=post.updated or (post.date if post.public else None),
         comments=post.comments,

@@ -18,9 +18,10 @@ from inkseek.importers.records import Post
 from inkseek.importers.report import Remark, Report
 from inkseek.importers.services import Services
 from inkseek.importers.sources.source import FolderSource
+from inkseek.messages import Message
 
 MANIFEST = "inkseek-export.json"
-FORMAT = 1
+FORMAT = 2
 COMMENTS = ".comments.json"
 # What an article and a post have under the same name.
 FIELDS = (
@@ -32,10 +33,17 @@ FIELDS = (
     "kind",
     "author",
     "tags",
+    "categories",
+    "series",
+    "pinned",
     "summary",
     "cover",
     "link",
     "views",
+    "revised_at",
+    "canonical",
+    "noindex",
+    "feed_id",
 )
 
 
@@ -47,7 +55,7 @@ class Manifest(Struct):
 
 
 class Native(FolderSource):
-    format = "an Inkseek export"
+    format = Message("an Inkseek export")
     native = True
 
     @staticmethod
@@ -58,7 +66,9 @@ class Native(FolderSource):
         super().__init__(folder, options, report)
         self._manifest = msgspec.json.decode(self._file(MANIFEST).read_bytes(), type=Manifest)
         if self._manifest.format > FORMAT:
-            raise BadInput("This export comes from a newer Inkseek. Upgrade, and import it again.")
+            raise BadInput(Message("This export comes from a newer Inkseek. Upgrade, and import it again."))
+        self.site.settings = self._manifest.site
+        self.is_whole = False  # no export says which site it is of, so two sites' would be taken for one
 
     def posts(self) -> Iterator[Post]:
         return self.read_each(
@@ -67,20 +77,19 @@ class Native(FolderSource):
 
     def restore(self, app: Services) -> None:
         """What the site already has stays as it is."""
-        chosen = app.site.stored()
-        settings = {name: value for name, value in self._manifest.site.items() if name not in chosen}
         redirects = {
             source: url for source, url in self._manifest.redirects.items() if not app.redirects.get(source)
         }
         self.report.redirects += len(redirects)
         if not self.options.dry_run:
-            app.site.update(**settings)
             app.redirects.add_many(to_urls=redirects)
         self.site.unlinked += self.folder.walk("media")
         for name, options in self._manifest.collections.items():
             with self.report.skipping(file := f"collections/{name}.jsonl"):
                 if app.collections.known(name):
-                    self.report.kept_edits.append(Remark(file, "the site has a collection of this name"))
+                    self.report.kept_edits.append(
+                        Remark(file, Message("the site has a collection of this name"))
+                    )
                 elif self.options.dry_run:
                     self.report.collections[name] = sum(1 for _ in self._documents(file))
                 else:
@@ -91,7 +100,7 @@ class Native(FolderSource):
     def _read(self, name: str) -> Post:
         table, body = frontmatter.split(self.folder.read(name))
         table = {"title": "", "status": "draft"} | (table or {})
-        dates = {field: parse_date(table.pop(field, None)) for field in ("date", "updated")}
+        dates = {field: parse_date(table.pop(field, None)) for field in ("date", "updated", "revised_at")}
         try:
             post = msgspec.convert(
                 table | dates | {"key": table.get("id", name), "body": body}, Post, strict=False
@@ -115,4 +124,4 @@ class Native(FolderSource):
     def _file(self, name: str) -> Path:
         if file := self.folder.file(name):
             return file
-        raise BadInput("it is missing")
+        raise BadInput(Message("it is missing"))

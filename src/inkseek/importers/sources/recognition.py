@@ -16,8 +16,7 @@ from inkseek.importers.sources.plain import Plain
 from inkseek.importers.sources.search_index import SearchIndex
 from inkseek.importers.sources.source import MARKDOWN, Source
 from inkseek.importers.sources.wordpress import WordPress
-
-KNOWN = "a Hugo, Hexo or Jekyll site, Markdown files, or a WordPress, Ghost or Inkseek export in UTF-8"
+from inkseek.messages import Message
 
 
 def open_source(source: str | Path, scratch: Path, options: Options, report: Report) -> Source:
@@ -35,7 +34,13 @@ def open_source(source: str | Path, scratch: Path, options: Options, report: Rep
         else _file(path.resolve(), options, report)
     )
     if opened is None:
-        raise BadInput(f"Cannot tell what {name} is. Inkseek imports {KNOWN}.")
+        raise BadInput(
+            Message(
+                "Cannot tell what {name} is. Inkseek imports a Hugo, Hexo or Jekyll site, Markdown files, "
+                "or a WordPress, Ghost or Inkseek export in UTF-8.",
+                name=name,
+            )
+        )
     return opened
 
 
@@ -52,7 +57,9 @@ def _folder(folder: Folder, options: Options, report: Report) -> Source | None:
 def _file(path: Path, options: Options, report: Report) -> Source | None:
     folder = Folder(path.parent, report)
     if path.name.lower().endswith(MARKDOWN):
-        return Plain(folder, options, report, only=path)
+        source = Plain(folder, options, report, only=path)
+        source.is_whole = False
+        return source
     return _exports(folder, [path], options, report)
 
 
@@ -63,7 +70,10 @@ def _exports(folder: Folder, files: list[Path], options: Options, report: Report
     found = [file for file, start in starts.items() if Ghost.recognises(start)]
     if len(found) > 1:
         raise BadInput(
-            f"There are several Ghost exports here; name one: {', '.join(file.name for file in found)}"
+            Message(
+                "There are several Ghost exports here; name one: {names}",
+                names=", ".join(file.name for file in found),
+            )
         )
     return Ghost(folder, options, report, found[0]) if found else None
 

@@ -3,6 +3,8 @@
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import ClassVar
 
@@ -13,6 +15,7 @@ from inkseek.importers.records import Listing, Post, Site, host_of
 from inkseek.importers.report import Report
 from inkseek.importers.services import Services
 from inkseek.importers.shortcodes.expansion import Expander
+from inkseek.messages import Message
 
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdwn")
 HTML = (".html", ".htm")
@@ -23,7 +26,7 @@ LIST_PAGES = {
     "archive": Listing("archive"),
     "archives": Listing("archive"),
     "tags": Listing("tags"),
-    "categories": Listing("tags"),
+    "categories": Listing("tags", taxonomy="categories"),
     "search": Listing("search"),
     "home": Listing("home"),
 }
@@ -38,6 +41,8 @@ class Source(ABC):
         self.report = report
         self.site = Site(url=options.old_url)
         self.expander = Expander(options.shortcodes, report)
+        self.is_whole = True  # false for one file of a blog, which says nothing about the other posts
+        self.unreadable: set[str] = set()  # the keys of posts that are there, but could not be read
 
     @abstractmethod
     def posts(self) -> Iterator[Post]:
@@ -45,6 +50,18 @@ class Source(ABC):
 
     def restore(self, app: Services) -> None:  # noqa: B027 (few sources have any)
         """Bring in whatever else the source holds, before its posts."""
+
+    def file_names(self) -> Iterable[str]:
+        """Every file that belongs to the old site, whether it was published or not."""
+        return ()
+
+    @contextmanager
+    def reading(self, key: str, name: str) -> Iterator[None]:
+        """Report a post that cannot be read. Its article from an earlier import then stays as it is."""
+        self.unreadable.add(key)
+        with self.report.skipping(name):
+            yield
+            self.unreadable.remove(key)
 
     @property
     def identity(self) -> str:
@@ -67,12 +84,15 @@ class FolderSource(Source):
         super().__init__(options, report)
         self.folder = folder
 
+    def file_names(self) -> Iterable[str]:
+        return self.folder.walk_quietly()
+
     def read_each(self, names: Iterable[str], read: Callable[[str], Post | None]) -> Iterator[Post]:
         for name in names:
-            with self.report.skipping(name):
+            with self.reading(name, name):
                 if name.lower().endswith(OTHER_MARKUP):
                     self.report.skip(
-                        name, "only Markdown and HTML are read; convert it, with Pandoc for instance"
+                        name, Message("only Markdown and HTML are read; convert it, with Pandoc for instance")
                     )
                 elif post := read(name):
                     yield post
@@ -92,11 +112,13 @@ class FolderSource(Source):
         """Whether the page stands for one of the theme's lists. If so, its address will lead to ours."""
         kind = next((hint for hint in hints if hint in LIST_PAGES), None)
         if kind and post.kind == "page" and not post.body.strip():
-            self.replace_by_list(post, Listing(LIST_PAGES[kind].kind, post.lang))
+            self.replace_by_list(post, replace(LIST_PAGES[kind], lang=post.lang))
             return True
         return False
 
     def replace_by_list(self, post: Post, listing: Listing, text: str = "") -> None:
         self.site.listings |= dict.fromkeys((post.path, *post.aliases), listing)
-        lost = ", and its own text is not imported" if text.strip() else ""
-        self.report.skip(post.name, f"a list, not a post; {post.path} leads to the nearest one here{lost}")
+        reason = Message("a list, not a post; {path} leads to the nearest one here", path=post.path)
+        if text.strip():
+            reason = Message("{reason}, and its own text is not imported", reason=reason)
+        self.report.skip(post.name, reason)

@@ -1,9 +1,12 @@
 """What the site holds before an import starts."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import select
 
+from inkseek.articles.model import State
+from inkseek.articles.urls import article_url
 from inkseek.importers.services import Services
 from inkseek.store.tables.articles import articles, origins
 
@@ -14,26 +17,39 @@ class Imported(NamedTuple):
     version: int
 
 
-class History:
+class Stored(NamedTuple):
+    id: str
+    version: int
+    state: State
+    title: str
+    lang: str
+    path: str
+    publish_at: datetime | None
+    feed_id: str
+
+    @property
+    def url(self) -> str:
+        return article_url(self.id, self.path)
+
+
+class Existing:
     def __init__(self, app: Services) -> None:
         self.ids: dict[str, str] = {}  # by origin
         self.imported: dict[str, Imported] = {}  # the latest import of each article, by id
-        self.versions: dict[str, int] = {}  # by id
-        self.titles: dict[str, str] = {}  # by id
+        self.articles: dict[str, Stored] = {}  # by id
         self.paths: dict[str, str] = {}  # path key -> id
         with app.store.snapshot() as connection:
             for row in connection.execute(select(origins).order_by(origins.c.version)):
                 self.ids[row.origin] = row.article_id
                 self.imported[row.article_id] = Imported(row.origin, row.fingerprint, row.version)
-            for id, version, title, key in connection.execute(
-                select(*articles.c["id", "version", "title", "path_key"])
-            ):
-                self.versions[id], self.titles[id] = version, title
+            for key, *values in connection.execute(select(articles.c.path_key, *articles.c[Stored._fields])):
+                article = Stored(*values)
+                self.articles[article.id] = article
                 if key:
-                    self.paths[key] = id
+                    self.paths[key] = article.id
         self.redirects = {redirect.source: redirect for redirect in app.redirects.all()}
 
     def is_edited(self, id: str) -> bool:
         """Whether the article was written, changed or deleted by anything but an import."""
-        earlier = self.imported.get(id)
-        return self.versions.get(id) != (earlier and earlier.version)
+        article, earlier = self.articles.get(id), self.imported.get(id)
+        return (article and article.version) != (earlier and earlier.version)

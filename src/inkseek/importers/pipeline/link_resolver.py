@@ -9,16 +9,18 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urljoin, urlsplit
 from inkseek.articles import urls
 from inkseek.importers.pipeline.addresses import Addresses
 from inkseek.importers.pipeline.assets import Assets, is_media
-from inkseek.importers.pipeline.entries import Entry
-from inkseek.importers.pipeline.links import move_links
+from inkseek.importers.pipeline.identity import PostStub
+from inkseek.importers.pipeline.link_syntax import move_links
 from inkseek.importers.records import REFERENCE, Post, Site, host_of
 from inkseek.importers.report import Remark, Report
 
+FRONT_PAGE = Post(key="", title="", body="")  # stands for the place of the links in a site's settings
 
-class Targets:
-    def __init__(self, entries: list[Entry], addresses: Addresses, assets: Assets, site: Site) -> None:
-        self._named = {name: entry for entry in reversed(entries) for name in entry.names}
-        self._named |= {entry.key: entry for entry in entries}
+
+class LinkResolver:
+    def __init__(self, stubs: list[PostStub], addresses: Addresses, assets: Assets, site: Site) -> None:
+        self._named = {name: stub for stub in reversed(stubs) for name in stub.names}
+        self._named |= {stub.key: stub for stub in stubs}
         self._addresses = addresses
         self._assets = assets
         self._folder, self._hosts = site.folder, site.hosts
@@ -26,34 +28,42 @@ class Targets:
         self._reference = re.compile(rf"(?:{re.escape(site.folder)}/?)?{REFERENCE}([\w%./~-]*)", re.ASCII)
 
     def rewrite(self, post: Post, report: Report) -> None:
-        """Changes the body and the cover, and reports what leads nowhere."""
+        """Changes the body, the cover and the canonical address, and reports what leads nowhere."""
         dead: dict[str, None] = {}
 
         @cache
         def move(url: str) -> str | None:
-            with suppress(ValueError):  # which no browser could follow either
-                if not self._is_internal(parts := urlsplit(url)):
-                    return None
-                if found := self._under_bases(parts, post) or self._find(parts, post):
-                    return found + (f"#{parts.fragment}" if parts.fragment else "")
-                if remote := [base for base in post.picture_bases if "//" in base and _is_shown(parts)]:
-                    return f"{remote[0]}/{url.lstrip('/')}"
-            dead[url] = None
-            return None
+            if (found := self.follow(url, post)) is None:
+                dead[url] = None
+            return None if found == url else found
 
         if REFERENCE in post.body:
             post.body = self._reference.sub(self._referred, post.body)
         post.body = move_links(post.body, move)
         post.cover = move(post.cover) or post.cover
+        if post.canonical:
+            post.canonical = self.follow(post.canonical, post) or post.canonical
         for url in dead:
             remarks = report.missing_images if is_media(url) or url == post.cover else report.broken_links
             remarks.append(Remark(post.name, unquote(url)))
         if post.cover in dead and "//" not in post.cover:
             post.cover = ""  # a card looks better with no picture than with a broken one
 
+    def follow(self, url: str, post: Post = FRONT_PAGE) -> str | None:
+        """Where a link in this post leads now, or None if nowhere. One to another site stays as it is."""
+        url = self._reference.sub(self._referred, url)
+        with suppress(ValueError):  # which no browser could follow either
+            if not self._is_internal(parts := urlsplit(url)):
+                return url
+            if found := self._under_bases(parts, post) or self._find(parts, post):
+                return found + (f"#{parts.fragment}" if parts.fragment else "")
+            if remote := [base for base in post.picture_bases if "//" in base and _is_shown(parts)]:
+                return f"{remote[0]}/{url.lstrip('/')}"
+        return None
+
     def _referred(self, reference: re.Match[str]) -> str:
-        entry = self._named.get(unquote(reference[1]))
-        return entry.url if entry else reference[1]
+        stub = self._named.get(unquote(reference[1]))
+        return stub.url if stub else reference[1]
 
     def _is_internal(self, url: SplitResult) -> bool:
         if url.scheme not in ("", "http", "https"):
@@ -92,15 +102,15 @@ class Targets:
     def _beside(self, post: Post, relative: str) -> str | None:
         """The post or the file that a link names by its place in the source."""
         for folder in post.folders:
-            if entry := self._named.get(posixpath.normpath(posixpath.join(folder, relative))):
-                return entry.url
-        return self._assets.beside(post.folders, relative)
+            if stub := self._named.get(posixpath.normpath(posixpath.join(folder, relative))):
+                return stub.url
+        return self._assets.beside(post.folders, relative, post.public)
 
     def _at(self, path: str, query: str, post: Post) -> str | None:
         for address in (*(f"{path}?{name}={value}" for name, value in parse_qsl(query)), path):
-            if entry := self._addresses.post_at(address):
-                return entry.url if entry.public or not post.public else None
-        if url := self._assets.served_at(path):
+            if stub := self._addresses.post_at(address):
+                return stub.url if stub.public or not post.public else None
+        if url := self._assets.served_at(path, post.public):
             return self._with_old_address(url, path, post)
         url = self._addresses.url_of(path)
         return f"{url}?{query}" if url and query and not url.startswith("/media/") else url
