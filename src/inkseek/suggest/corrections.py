@@ -3,10 +3,10 @@
 from math import inf
 from operator import itemgetter
 
-from inkseek.suggest.gathering import Gathering, Match
+from inkseek.suggest.collector import Collector, Match
+from inkseek.suggest.key_bitmap import KeyBitmap
 from inkseek.suggest.keys import KEY_BYTES
 from inkseek.suggest.lookups import Input, beginning
-from inkseek.suggest.sieve import Sieve
 from inkseek.suggest.stores.base import beginning_with
 from inkseek.suggest.vocabulary import similar
 from inkseek.text import typos
@@ -20,10 +20,10 @@ RANK_BY_EDITS = 100  # more than any weight makes up for
 
 
 class Correction:
-    def __init__(self, typed: Input, gathering: Gathering, words: Sieve, *, crowded: bool) -> None:
+    def __init__(self, typed: Input, collector: Collector, words: KeyBitmap, *, crowded: bool) -> None:
         """Among `crowded` words, many are misspellings themselves, so a common word may outrank a closer
         one. There only the likeliest corrections are given, though the list may have room for more."""
-        self._typed, self._gathering, self._words, self._crowded = typed, gathering, words, crowded
+        self._typed, self._collector, self._words, self._crowded = typed, collector, words, crowded
         self._per_edit = 0 if crowded else RANK_BY_EDITS
 
     def run(self) -> None:
@@ -39,7 +39,7 @@ class Correction:
             ]
             if options and (scored := self._look_up(sorted(options))):
                 scored.sort(key=itemgetter(0))
-                self._gathering.add(map(itemgetter(1), scored))
+                self._collector.add(map(itemgetter(1), scored))
                 return
             if not options and typos.allowed(word) < 2:  # nothing was left out
                 return
@@ -49,7 +49,7 @@ class Correction:
 
     def _beginnings(self) -> list[tuple[float, str]]:
         """The corrections of all units but the last, with their costs, that some key begins with."""
-        store, found = self._gathering.store, [(0.0, "")]
+        store, found = self._collector.store, [(0.0, "")]
         units = self._typed.units[:-1]
         for done, unit in enumerate(units, 1):
             word, options = unit.rstrip(), {unit: 0.0}
@@ -81,9 +81,9 @@ class Correction:
 
     def _look_up(self, options: list[Option]) -> list[tuple[float, Match]]:
         """Goes on until no option that is left could change what is given."""
-        gathering, scored = self._gathering, []
+        collector, scored = self._collector, []
         scores: dict[object, float] = {}  # the best for each suggestion
-        wanted = 1 if self._crowded else gathering.room
+        wanted = 1 if self._crowded else collector.room
         while options:
             if len(scores) >= wanted and options[0][0] > sorted(scores.values())[wanted - 1]:
                 break
@@ -92,17 +92,17 @@ class Correction:
             options = [option for option in options if option[2] not in batch]
             lookups = [beginning(key, "written") for key in batch]
             for (key, cost), lookup, entries in zip(
-                batch.items(), lookups, gathering.read(lookups), strict=True
+                batch.items(), lookups, collector.read(lookups), strict=True
             ):
                 identities = set()
-                for match in gathering.matches(entries, lookup):
+                for match in collector.matches(entries, lookup):
                     entry = match[0]
-                    extra = self._extra(gathering.text(entry), entry.start, entry.start + len(key))
+                    extra = self._extra(collector.text(entry), entry.start, entry.start + len(key))
                     score = typos.score(cost + extra, entry.weight)
                     scored.append((score, match))
-                    identities.add(identity := gathering.identity(entry))
+                    identities.add(identity := collector.identity(entry))
                     scores[identity] = min(score, scores.get(identity, inf))
-                    if len(identities) == gathering.room:
+                    if len(identities) == collector.room:
                         break
         return scored
 

@@ -80,7 +80,7 @@ def from_the_start(key: bytes) -> tuple[bytes, bytes]:
     return key, key + _HEADS[MIDDLE]
 
 
-def is_risen(entry: bytes) -> bool:
+def is_promoted(entry: bytes) -> bool:
     return entry[1] < PREFIX
 
 
@@ -88,7 +88,7 @@ def is_before_pinyin(entry: bytes) -> bool:
     return entry[1] < PINYIN
 
 
-def unrise(entry: bytes) -> bytes:
+def demote(entry: bytes) -> bytes:
     return _HEADS[entry[-1]] + entry[2:]
 
 

@@ -10,11 +10,11 @@ from inkseek.schema.dates import bound_millis
 from inkseek.schema.definition import Definition, FieldType
 from inkseek.schema.paths import values
 from inkseek.suggest.entries import ANY, END, decode, from_the_start, ranked
-from inkseek.suggest.rows import Row, decode_row, row_name, whole_key
+from inkseek.suggest.filter_values import KEYLESS, LISTED, is_keyed, listing, tag
+from inkseek.suggest.records import Record, decode_record, record_name, whole_key
 from inkseek.suggest.state import read_state
 from inkseek.suggest.stores.base import EVERYTHING, Reader, beginning_with
-from inkseek.suggest.tags import KEYLESS, LISTED, is_keyed, listing, tag
-from inkseek.suggest.tops import Tops
+from inkseek.suggest.top_lists import TopLists
 
 FEW = 500  # so many documents are quicker to read than to look for among the best entries
 PATIENCE = 500  # entries that are tried before all of a value's documents are read
@@ -59,12 +59,12 @@ class Filters:
         listings.update(listing(name) for name in tags if name not in known)
         # A facet that was seen later is likely to be rarer.
         codes = [known.index(name) + 1 for name in tags if name in known]
-        self._tops = Tops(store, bytes([max(codes)]) if codes else ANY)
+        self._top_lists = TopLists(store, bytes([max(codes)]) if codes else ANY)
         listed = [(each, self._ids(each, FEW + 1)) for each in listings]
         self._listing, self._some_ids = min(listed, key=lambda each: len(each[1]), default=(b"", []))
         self._rows: list[tuple[str, bytes]] | None = None
 
-    def accepts(self, row: Row) -> bool:
+    def accepts(self, row: Record) -> bool:
         # This spares decoding the source.
         if self._listing.startswith(LISTED) and self._listing not in row.listings:
             return False
@@ -76,10 +76,10 @@ class Filters:
 
     def read(self, prefixes: Sequence[bytes]) -> list[Iterable[bytes]]:
         if not self._listing:
-            return self._tops.read(prefixes)
+            return self._top_lists.read(prefixes)
         if len(self._some_ids) <= FEW:
             return list(map(self._from_documents, prefixes))
-        return list(map(self._from_either, prefixes, self._tops.read(prefixes)))
+        return list(map(self._from_either, prefixes, self._top_lists.read(prefixes)))
 
     def _from_either(self, prefix: bytes, entries: Iterable[bytes]) -> Iterator[bytes]:
         remaining = iter(entries)
@@ -90,12 +90,12 @@ class Filters:
     def _from_documents(self, prefix: bytes) -> list[bytes]:
         if self._rows is None:
             ids = self._some_ids if len(self._some_ids) <= FEW else self._ids(self._listing, EVERYTHING)
-            rows = self._store.get(list(map(row_name, ids)))
+            rows = self._store.get(list(map(record_name, ids)))
             self._rows = [(id, row) for id, row in zip(ids, rows, strict=True) if row]
         sought = prefix.removesuffix(END)
         members = []
         for id, packed in self._rows:
-            if sought in packed and (row := decode_row(packed)).has_key(sought):
+            if sought in packed and (row := decode_record(packed)).has_key(sought):
                 members += [member for member in row.key_members(id) if member.startswith(prefix)]
         return ranked(members, prefix)
 

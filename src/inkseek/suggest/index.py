@@ -6,13 +6,13 @@ from time import monotonic
 from inkseek import limits
 from inkseek.errors import BadInput, IndexNotReady
 from inkseek.schema.definition import Change, Definition, Document
-from inkseek.suggest import writing
+from inkseek.suggest import updates
+from inkseek.suggest.collector import Collector
 from inkseek.suggest.corrections import Correction
 from inkseek.suggest.entries import Suggestion
 from inkseek.suggest.filters import Filters, condition
-from inkseek.suggest.gathering import Gathering
+from inkseek.suggest.key_bitmap import KeyBitmap
 from inkseek.suggest.lookups import Input
-from inkseek.suggest.sieve import Sieve
 from inkseek.suggest.state import read_state, signature
 from inkseek.suggest.stores.base import Store, beginning_with
 
@@ -27,7 +27,7 @@ LAST_GUESSES = 40  # nearly any word that matches nothing could be shortened pin
 class Index:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._words = Sieve(store)
+        self._words = KeyBitmap(store)
         self._crowded = False
         self._recount_at = 0.0
 
@@ -55,15 +55,15 @@ class Index:
             if not all(conditions):
                 return []
             narrowing = Filters(self._store, definition, list(filter(None, conditions)))
-        typed, gathering = Input(text), Gathering(self._store, size, narrowing, fields)
+        typed, collector = Input(text), Collector(self._store, size, narrowing, fields)
         if size and typed.direct:
-            gathering.take(typed.direct)
+            collector.take(typed.direct)
         for lookup in typed.indirect:
-            if gathering.room:
-                gathering.take([lookup], GUESSES)
-        if gathering.room:
-            self._guess(typed, gathering, filtered=bool(filters))
-        return gathering.suggestions
+            if collector.room:
+                collector.take([lookup], GUESSES)
+        if collector.room:
+            self._guess(typed, collector, filtered=bool(filters))
+        return collector.suggestions
 
     def position(self, definition: Definition) -> int | None:
         """How much of the log it holds, or None if it must be rebuilt to suit `definition`."""
@@ -74,24 +74,24 @@ class Index:
         return state.position if state.signature == signature(definition) else None
 
     def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None:
-        writing.apply(self._store, definition, changes, position)
+        updates.apply(self._store, definition, changes, position)
 
     def rebuild(self, definition: Definition, documents: Iterable[Document], position: int) -> None:
         with self._store.replace() as draft:
-            writing.rebuild(draft, definition, documents, position)
+            updates.rebuild(draft, definition, documents, position)
 
     def drop(self) -> None:
         self._store.drop()
 
-    def _guess(self, typed: Input, gathering: Gathering, *, filtered: bool) -> None:
+    def _guess(self, typed: Input, collector: Collector, *, filtered: bool) -> None:
         """Takes the input to have typos, or else to be shortened pinyin."""
         crowded = self._is_crowded()
-        if crowded and (gathering.suggestions or (filtered and self._matches_anything(typed))):
+        if crowded and (collector.suggestions or (filtered and self._matches_anything(typed))):
             return
         if typed.is_correctable:
-            Correction(typed, gathering, self._words, crowded=crowded).run()
-        if not gathering.suggestions and (shortened := typed.shortened_pinyin()):
-            gathering.take([shortened], LAST_GUESSES)
+            Correction(typed, collector, self._words, crowded=crowded).run()
+        if not collector.suggestions and (shortened := typed.shortened_pinyin()):
+            collector.take([shortened], LAST_GUESSES)
 
     def _matches_anything(self, typed: Input) -> bool:
         return any(self._store.scan([beginning_with(lookup.prefix, 1) for lookup in typed.direct]))

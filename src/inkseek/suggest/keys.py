@@ -44,7 +44,7 @@ def symbols(folded: str) -> str:
     return _BLANKS.sub(" ", folded).strip()
 
 
-class Cut:
+class SplitText:
     """A text in units, with their offsets in its fold and their starts in the text itself."""
 
     __slots__ = ("folded", "offsets", "starts", "text", "units")
@@ -58,7 +58,7 @@ class Cut:
             self.starts = [span(offset, offset + 1)[0] for offset in self.offsets]
 
 
-def written_keys(cut: Cut, *, main: bool, senses: bool) -> Keys:
+def written_keys(cut: SplitText, *, main: bool, senses: bool) -> Keys:
     """`main` is for the first suggest field. With `senses`, `to eat; (of a ship) to draw` is also `draw`."""
     units, starts = cut.units, cut.starts
     whole = EXACT if main else EQUIVALENT

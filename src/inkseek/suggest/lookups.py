@@ -7,9 +7,9 @@ from typing import Literal
 from msgspec import Struct
 
 from inkseek.suggest.entries import END, PINYIN, Entry
+from inkseek.suggest.highlights import span, spelt_span
 from inkseek.suggest.keys import KEY_BYTES, joined, split, symbols
-from inkseek.suggest.marks import span, spelt_span
-from inkseek.suggest.spelling import VOWELS, toned
+from inkseek.suggest.pinyin_keys import VOWELS, toned
 from inkseek.text import pinyin, typos
 from inkseek.text.fold import fold
 

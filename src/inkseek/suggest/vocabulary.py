@@ -17,10 +17,10 @@ from operator import itemgetter
 from rapidfuzz.distance import OSA, LCSseq
 from rapidfuzz.process import extract
 
-from inkseek.suggest import sieve
-from inkseek.suggest.buckets import BUCKETS, FAR, NEAR, SHORT, Kind, bucket_name, sought_keys
-from inkseek.suggest.sieve import BLOCK, Sieve
+from inkseek.suggest import key_bitmap
+from inkseek.suggest.key_bitmap import BLOCK, KeyBitmap
 from inkseek.suggest.stores.base import Reader
+from inkseek.suggest.typo_keys import BUCKETS, FAR, NEAR, SHORT, KeyScheme, bucket_name, sought_keys
 from inkseek.text import typos
 
 SHORTEST, LONGEST = 3, 40
@@ -33,7 +33,7 @@ _UNMARKED = itemgetter(slice(-1))
 _CEILINGS = {chr(33 + level): exp((level + 1) / 2) for level in range(94)}
 
 
-def similar(vocabulary: Sieve, typed: str, *, last: bool, quick: bool = False) -> list[Similar]:
+def similar(vocabulary: KeyBitmap, typed: str, *, last: bool, quick: bool = False) -> list[Similar]:
     """Other words within the allowance of typos; for the `last` word of the input, their beginnings too.
 
     `quick` leaves out the unlikely: two typos in the first six letters, and the beginning of a word that
@@ -72,7 +72,7 @@ def fill(weights: Mapping[str, float]) -> Iterator[dict[bytes, bytes]]:
     """The records of a new vocabulary, a part at a time."""
     blocks: dict[int, int] = defaultdict(int)
     yield from _fill(weights, blocks)
-    yield sieve.records(blocks)
+    yield key_bitmap.records(blocks)
 
 
 def extend(store: Reader, weights: Mapping[str, float]) -> dict[bytes, bytes]:
@@ -91,7 +91,7 @@ def extend(store: Reader, weights: Mapping[str, float]) -> dict[bytes, bytes]:
     for buckets in _fill(news, blocks):
         for (name, addition), stored in zip(buckets.items(), store.get(list(buckets)), strict=True):
             changed[name] = (stored or b"") + addition
-    return changed | sieve.changes(store, blocks)
+    return changed | key_bitmap.changes(store, blocks)
 
 
 def _is_correctable(word: str) -> bool:
@@ -117,7 +117,7 @@ def _fill(weights: Mapping[str, float], blocks: dict[int, int]) -> Iterator[dict
     yield _fill_kind(FAR, {word: mark for word, mark in marks.items() if len(word) >= FAR.width}, blocks)
 
 
-def _fill_kind(kind: Kind, marks: dict[str, str], blocks: dict[int, int]) -> dict[bytes, bytes]:
+def _fill_kind(kind: KeyScheme, marks: dict[str, str], blocks: dict[int, int]) -> dict[bytes, bytes]:
     """`marks` is in the order of its words."""
     buckets: dict[int, bytes] = defaultdict(bytes)
     for stem, alike in groupby(marks, itemgetter(slice(kind.width))):

@@ -7,14 +7,14 @@ Each read of buckets also fetches a stamp that changes with the bits, so old blo
 from collections.abc import Mapping
 from secrets import token_bytes
 
-from inkseek.suggest.buckets import bucket_name
 from inkseek.suggest.stores.base import Reader
+from inkseek.suggest.typo_keys import bucket_name
 
 BLOCK = 1024  # bits
 STAMP = b"b"
 
 
-class Sieve:
+class KeyBitmap:
     def __init__(self, store: Reader) -> None:
         self._store = store
         self._known: tuple[bytes | None, dict[int, int]] = None, {}  # one value, as threads share it

@@ -8,16 +8,16 @@ from operator import itemgetter
 from inkseek.schema.paths import project
 from inkseek.suggest.entries import ANY, PINYIN, SPELT, Entry, Suggestion, decode, is_before_pinyin
 from inkseek.suggest.filters import Filters
+from inkseek.suggest.highlights import highlight
 from inkseek.suggest.lookups import Lookup
-from inkseek.suggest.marks import highlight
-from inkseek.suggest.rows import Row, decode_row, row_name, stand_in
+from inkseek.suggest.records import Record, decode_record, record_name, text_or_digest
 from inkseek.suggest.stores.base import Reader
-from inkseek.suggest.tops import KEPT, Tops
+from inkseek.suggest.top_lists import TOP_SIZE, TopLists
 
 Match = tuple[Entry, Lookup]
 
 
-class Gathering:
+class Collector:
     __slots__ = ("_fields", "_filters", "_rows", "_seen", "room", "size", "store", "suggestions")
 
     def __init__(self, store: Reader, size: int, filters: Filters | None, fields: Sequence[str]) -> None:
@@ -25,7 +25,7 @@ class Gathering:
         self.suggestions: list[Suggestion] = []
         self.room = size
         self._seen: set[str | int] = set()
-        self._rows: dict[str, Row | None] = {}
+        self._rows: dict[str, Record | None] = {}
 
     def take(self, lookups: Sequence[Lookup], patience: int | None = None) -> None:
         """Adds the best of what the lookups find together, out of their first `patience` entries."""
@@ -43,9 +43,9 @@ class Gathering:
         if self._filters:
             streams = self._filters.read(prefixes)
         else:
-            shallow = self.size <= KEPT and not (self._fields or first.test)
+            shallow = self.size <= TOP_SIZE and not (self._fields or first.test)
             facet = SPELT if first.only == "spelt" else ANY
-            streams = Tops(self.store, facet, shallow=shallow).read(prefixes)
+            streams = TopLists(self.store, facet, shallow=shallow).read(prefixes)
         if first.only != "written":
             return streams
         # Pinyin ranks last, so there is no need to read through it.
@@ -79,7 +79,7 @@ class Gathering:
         if isinstance(entry.text, str):
             return entry.text
         texts = row.texts if (row := self._row(entry.id)) else ()
-        return next((each.text for each in texts if stand_in(each.text) == entry.text), "")
+        return next((each.text for each in texts if text_or_digest(each.text) == entry.text), "")
 
     def identity(self, entry: Entry) -> str | int:
         """Equal texts collapse into one suggestion, unless other fields are asked for."""
@@ -107,7 +107,7 @@ class Gathering:
             yield from batch
             done += len(batch)
 
-    def _row(self, id: str) -> Row | None:
+    def _row(self, id: str) -> Record | None:
         """None if the document has just gone."""
         if id not in self._rows:
             self._fetch({id})
@@ -115,8 +115,8 @@ class Gathering:
 
     def _fetch(self, ids: set[str]) -> None:
         if ids := ids.difference(self._rows):
-            for id, row in zip(ids, self.store.get(list(map(row_name, ids))), strict=True):
-                self._rows[id] = decode_row(row) if row else None
+            for id, row in zip(ids, self.store.get(list(map(record_name, ids))), strict=True):
+                self._rows[id] = decode_record(row) if row else None
 
 
 def _is_of_its_kind(match: Match) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from unicodedata import normalize
 
 from inkseek.suggest.entries import EQUIVALENT, EXACT, PINYIN, PINYIN_MIDDLE
-from inkseek.suggest.keys import KEY_BYTES, Cut, Keys
+from inkseek.suggest.keys import KEY_BYTES, Keys, SplitText
 from inkseek.text import pinyin
 from inkseek.text.pinyin.readings import Choices
 
@@ -34,7 +34,7 @@ def own_choices(folded: str, syllables: str) -> list[Choices] | None:
     return [(next(remaining),) if character.isalnum() else () for character in folded]
 
 
-def add_pinyin(keys: Keys, cut: Cut, own: Sequence[str], *, main: bool) -> str:
+def add_pinyin(keys: Keys, cut: SplitText, own: Sequence[str], *, main: bool) -> str:
     """Returns those of the document's own readings that fit the text, and so replace the derived ones."""
     fitting = []
     for reading in own:
@@ -52,7 +52,7 @@ def add_pinyin(keys: Keys, cut: Cut, own: Sequence[str], *, main: bool) -> str:
     return " ".join(fitting)
 
 
-def _add_readings(keys: Keys, cut: Cut, choices: Sequence[Choices]) -> None:
+def _add_readings(keys: Keys, cut: SplitText, choices: Sequence[Choices]) -> None:
     units = cut.units
     heard = [
         choices[offset] or (unit,) if len(unit) == 1 else (unit.rstrip("+# "),)
@@ -68,7 +68,7 @@ def _add_readings(keys: Keys, cut: Cut, choices: Sequence[Choices]) -> None:
         _add_spelling(keys, cut, syllables, range(max(1, differs - LEAD), differs + 1))
 
 
-def _add_spelling(keys: Keys, cut: Cut, syllables: list[str], middles: range) -> None:
+def _add_spelling(keys: Keys, cut: SplitText, syllables: list[str], middles: range) -> None:
     add, starts = keys.setdefault, cut.starts
     add("".join(syllables[:KEY_BYTES]), (starts[0], EQUIVALENT, PINYIN))
     if len(syllables) == 1:

@@ -13,7 +13,7 @@ _KEY = 2**25 - 1
 _DIGITS = b"0123456789abcdefghijklmnopqrstuv" * 8
 
 
-class Kind:
+class KeyScheme:
     """Each of the `choices` is the places of the letters that make a key, out of the first `width`."""
 
     def __init__(self, number: int, width: int, choices: Iterable[Sequence[int | str]]) -> None:
@@ -32,14 +32,16 @@ class Kind:
         return [first + (a & none | b & one | c & two | d & three) for none, one, two, three in self._masks]
 
 
-SHORT = Kind(0, 4, combinations(range(4), 3))  # it holds only beginnings: enough for input of 4 or 5 letters
-NEAR = Kind(1, 6, combinations(range(6), 5))
+SHORT = KeyScheme(
+    0, 4, combinations(range(4), 3)
+)  # it holds only beginnings: enough for input of 4 or 5 letters
+NEAR = KeyScheme(1, 6, combinations(range(6), 5))
 # If typos cost a word two of its first six letters, they spare the next two, and one of these triples.
-FAR = Kind(2, 8, ["01267", "01367", "04567", "14567", "23467", "23567"])
+FAR = KeyScheme(2, 8, ["01267", "01367", "04567", "14567", "23467", "23567"])
 
 # Where the letters of such keys can be in a word that was typed with two typos.
-_MOVED_NEAR = Kind(1, 7, combinations(range(7), 5))
-_MOVED_FAR = Kind(
+_MOVED_NEAR = KeyScheme(1, 7, combinations(range(7), 5))
+_MOVED_FAR = KeyScheme(
     2,
     8,
     "01245 01256 01267 01356 01367 02345 02367 03456 04567 12345 "  # noqa: SIM905

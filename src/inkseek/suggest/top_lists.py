@@ -1,8 +1,8 @@
 """Top lists: the best entries under a prefix, stored wherever reading all of them would be slow.
 
-A prefix with more than LIGHT members has a node, which holds its list. One with more than BIG also has
-a list for each facet among them. The best of a union are the best of its parts' best, so a list can
-always be made from those of the prefixes one byte longer.
+A prefix with more than MAX_SCANNED members has a node, which holds its list. One with more than
+MAX_SCANNED_FILTERED is "big", and also has a list for each facet among them. The best of a union are the
+best of its parts' best, so a list can always be made from those of the prefixes one byte longer.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,12 +12,12 @@ from itertools import dropwhile, takewhile
 from msgspec import Struct
 from msgspec.msgpack import Decoder
 
-from inkseek.suggest.entries import ANY, END, decode, having, is_risen, ranked, unrise, usual
+from inkseek.suggest.entries import ANY, END, decode, demote, having, is_promoted, ranked, usual
 from inkseek.suggest.stores.base import Reader, beginning_with
 
-KEPT = 20
-LIGHT = 48
-BIG = 256
+TOP_SIZE = 20
+MAX_SCANNED = 48
+MAX_SCANNED_FILTERED = 256
 
 
 class Node(Struct, array_like=True, gc=False):
@@ -40,7 +40,7 @@ def fetch(store: Reader, prefixes: Sequence[bytes], facet: bytes) -> list[bytes 
     """Each prefix's node for the facet, or else its members. Of one key's, there may be more."""
     if not facet:
         return store.get_or_scan(
-            [(node_name(prefix), beginning_with(prefix, LIGHT + 1)) for prefix in prefixes]
+            [(node_name(prefix), beginning_with(prefix, MAX_SCANNED + 1)) for prefix in prefixes]
         )
     names = [node_name(prefix, each) for prefix in prefixes for each in (facet, ANY)]
     records = store.get(names)
@@ -50,21 +50,25 @@ def fetch(store: Reader, prefixes: Sequence[bytes], facet: bytes) -> list[bytes 
         for prefix, own, plain in zip(prefixes, records[::2], records[1::2], strict=True)
         if not own and not (plain and decode_node(plain).big)
     ]
-    scans = store.scan([beginning_with(prefix, BIG + 1) for prefix in unlisted]) if unlisted else []
+    scans = (
+        store.scan([beginning_with(prefix, MAX_SCANNED_FILTERED + 1) for prefix in unlisted])
+        if unlisted
+        else []
+    )
     members = dict(zip(unlisted, scans, strict=True))
     return [own or members.get(prefix, []) for prefix, own in zip(prefixes, records[::2], strict=True)]
 
 
 def best(entries: Iterable[bytes]) -> list[bytes]:
-    """The first KEPT entries, then enough more to have KEPT texts when equal ones collapse."""
+    """The first TOP_SIZE entries, then enough more to have TOP_SIZE texts when equal ones collapse."""
     kept: list[bytes] = []
     texts, pairs = set(), set()
     for encoded in sorted(entries):
         entry = decode(encoded)
-        if entry.text not in texts or (len(kept) < KEPT and (entry.text, entry.id) not in pairs):
+        if entry.text not in texts or (len(kept) < TOP_SIZE and (entry.text, entry.id) not in pairs):
             kept.append(encoded)
             texts.add(entry.text)
-            if len(texts) == KEPT:
+            if len(texts) == TOP_SIZE:
                 break
             pairs.add((entry.text, entry.id))
     return kept
@@ -72,19 +76,19 @@ def best(entries: Iterable[bytes]) -> list[bytes]:
 
 def top_list(entries: Iterable[bytes]) -> list[bytes]:
     ordered = sorted(entries)
-    return best(takewhile(is_risen, ordered)) + best(unrisen(ordered))
+    return best(takewhile(is_promoted, ordered)) + best(without_promoted(ordered))
 
 
-def unrisen(top: list[bytes]) -> list[bytes]:
-    return list(dropwhile(is_risen, top))
+def without_promoted(top: list[bytes]) -> list[bytes]:
+    return list(dropwhile(is_promoted, top))
 
 
-class Tops:
+class TopLists:
     """Reads the entries under prefixes, best first. An entry may come again in a worse group."""
 
     def __init__(self, store: Reader, facet: bytes = ANY, *, shallow: bool = False) -> None:
         self._store, self._facet = store, facet
-        self._shallow = shallow  # the caller takes any entry, and at most KEPT distinct texts
+        self._shallow = shallow  # the caller takes any entry, and at most TOP_SIZE distinct texts
 
     def read(self, prefixes: Sequence[bytes]) -> list[Iterable[bytes]]:
         """One round trip, or two for a facet; more only as the caller reads past a top list."""
@@ -95,7 +99,7 @@ class Tops:
             top = decode_node(found).top
             if self._shallow and typed:
                 return top
-            return self._deep(prefix, top if typed else unrisen(top), typed=typed)
+            return self._deep(prefix, top if typed else without_promoted(top), typed=typed)
         if not found:
             return ()
         if prefix.endswith(END):
@@ -104,18 +108,18 @@ class Tops:
 
     def _run(self, prefix: bytes, members: list[bytes]) -> Iterator[bytes]:
         """The members of one key are stored best first."""
-        _, stop, limit = beginning_with(prefix, LIGHT + 1)
+        _, stop, limit = beginning_with(prefix, MAX_SCANNED + 1)
         while True:
             yield from having(self._facet, ranked(members, prefix))
             if len(members) < limit:
                 return
-            limit = BIG
+            limit = MAX_SCANNED_FILTERED
             [members] = self._store.scan([(members[-1] + b"\0", stop, limit)])
 
     def _deep(self, prefix: bytes, top: list[bytes], *, typed: bool) -> Iterator[bytes]:
-        yield from top[:KEPT]
-        if len(top) >= KEPT:
-            yield from dropwhile(top[KEPT - 1].__ge__, merge(*self._parts(prefix, typed=typed)))
+        yield from top[:TOP_SIZE]
+        if len(top) >= TOP_SIZE:
+            yield from dropwhile(top[TOP_SIZE - 1].__ge__, merge(*self._parts(prefix, typed=typed)))
 
     def _parts(self, prefix: bytes, *, typed: bool) -> list[Iterable[bytes]]:
         """The entries of the key that is the prefix, and those under each prefix one byte longer."""
@@ -125,7 +129,7 @@ class Tops:
         assert isinstance(run, list)
         exact: Iterable[bytes] = self._run(prefix + END, run)
         if not typed:
-            exact = sorted(map(unrise, exact))
+            exact = sorted(map(demote, exact))
         return [
             exact,
             *(self._entries(child, part, typed=False) for child, part in zip(children, found, strict=True)),

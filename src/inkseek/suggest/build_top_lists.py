@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from inkseek.suggest.entries import END, decode, encode, is_risen, ranked, usual
-from inkseek.suggest.tops import BIG, LIGHT, Node, best, node_name
+from inkseek.suggest.entries import END, decode, encode, is_promoted, ranked, usual
+from inkseek.suggest.top_lists import MAX_SCANNED, MAX_SCANNED_FILTERED, Node, best, node_name
 
 ByFacet = dict[int, list[bytes]]
 # A prefix's best entries; then those of each facet if it is big, and all of them if it is not.
-Grown = tuple[list[bytes], ByFacet, list[bytes]]
+Built = tuple[list[bytes], ByFacet, list[bytes]]
 Keep = Callable[[bytes, bytes], object]  # takes a record's name and value
 
 _LAST = b"\xff" * 4  # no member goes on like this: text has no such byte, and a listing has too few
@@ -24,10 +24,10 @@ def split(shared: int, members: list[bytes]) -> Iterator[list[bytes]]:
         at = stop
 
 
-def grow(prefix: bytes, parts: Iterable[list[bytes]], keep: Keep) -> Grown:
+def build_top_lists(prefix: bytes, parts: Iterable[list[bytes]], keep: Keep) -> Built:
     """Makes the records of the prefix and of all longer ones, holding one of its `parts` at a time."""
     count, children = 0, bytearray()
-    risen: list[bytes] = []
+    promoted: list[bytes] = []
     candidates: list[bytes] = []
     unlisted: list[bytes] = []
     listed: list[ByFacet] = []
@@ -35,29 +35,32 @@ def grow(prefix: bytes, parts: Iterable[list[bytes]], keep: Keep) -> Grown:
         count += len(members)
         child = members[0][: len(prefix) + 1]
         if is_key := child.endswith(END):
-            risen = list(filter(is_risen, ranked(members, child)))
+            promoted = list(filter(is_promoted, ranked(members, child)))
         else:
             children.append(child[-1])
-        if is_key or len(members) <= LIGHT:
+        if is_key or len(members) <= MAX_SCANNED:
             top = rest = usual(members)
         else:
-            top, facets, rest = grow(child, split(len(child), members), keep)
+            top, facets, rest = build_top_lists(child, split(len(child), members), keep)
             listed.append(facets)
         candidates += top
         unlisted += rest
 
     top = best(candidates)
-    if count > LIGHT:
-        keep(node_name(prefix), encode(Node(best(risen) + top, count, bytes(children), count > BIG)))
-    if count <= BIG:
+    if count > MAX_SCANNED:
+        keep(
+            node_name(prefix),
+            encode(Node(best(promoted) + top, count, bytes(children), count > MAX_SCANNED_FILTERED)),
+        )
+    if count <= MAX_SCANNED_FILTERED:
         return top, {}, unlisted
     having = by_facet(unlisted)
     for lists in listed:
         for facet, entries in lists.items():
             having[facet] += entries
-    tops, risen_having = {facet: best(entries) for facet, entries in having.items()}, by_facet(risen)
+    tops, promoted_having = {facet: best(entries) for facet, entries in having.items()}, by_facet(promoted)
     for facet, entries in tops.items():
-        keep(node_name(prefix, bytes([facet])), encode(Node(best(risen_having[facet]) + entries)))
+        keep(node_name(prefix, bytes([facet])), encode(Node(best(promoted_having[facet]) + entries)))
     return top, tops, []
 
 

@@ -11,9 +11,9 @@ from inkseek.schema.coercion import LONGS, coerce_all, to_text
 from inkseek.schema.definition import ARTICLES, Definition, FieldType, Source
 from inkseek.schema.paths import Scalar, flatten
 from inkseek.suggest.entries import END, EQUIVALENT, EXACT, PINYIN, PREFIX, SPELT, Entry, encode, order
-from inkseek.suggest.keys import KEY_BYTES, Cut, Keys, written_keys
-from inkseek.suggest.spelling import add_pinyin
-from inkseek.suggest.tags import KEYLESS, Tagger
+from inkseek.suggest.filter_values import KEYLESS, Tagger
+from inkseek.suggest.keys import KEY_BYTES, Keys, SplitText, written_keys
+from inkseek.suggest.pinyin_keys import add_pinyin
 
 SHORT_TEXT = 60  # an entry holds a text of so many characters, and only the digest of a longer one
 REACH = 1000  # a text is matched within so many characters from its start
@@ -25,7 +25,7 @@ class Text(Struct, array_like=True, gc=False):
     keys: Keys
 
 
-class Row(Struct, array_like=True, gc=False):
+class Record(Struct, array_like=True, gc=False):
     texts: list[Text]
     weight: int | float
     facets: bytes
@@ -51,7 +51,7 @@ class Row(Struct, array_like=True, gc=False):
         entry = Entry(0, order(self.weight), "", id, self.weight, 0, b"", "", 0)  # filled in for each key
         written, spelt = self.facets, SPELT + self.facets
         for text in self.texts:
-            entry.text, entry.syllables = stand_in(text.text), text.syllables
+            entry.text, entry.syllables = text_or_digest(text.text), text.syllables
             for key, (entry.start, entry.group, entry.usual_group) in text.keys.items():
                 entry.facets = spelt if entry.usual_group >= PINYIN else written
                 if len(data := key.encode()) >= KEY_BYTES:
@@ -60,14 +60,14 @@ class Row(Struct, array_like=True, gc=False):
         return members
 
 
-decode_row = msgspec.msgpack.Decoder(Row).decode
+decode_record = msgspec.msgpack.Decoder(Record).decode
 
 
-def row_name(id: str) -> bytes:
+def record_name(id: str) -> bytes:
     return b"d" + id.encode()
 
 
-def stand_in(text: str) -> str | int:
+def text_or_digest(text: str) -> str | int:
     if len(text) <= SHORT_TEXT:
         return text
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
@@ -86,7 +86,7 @@ class Analyser:
         self._tagger = tagger
         self.words: dict[str, float] = {}  # with the weight of the heaviest document
 
-    def row(self, source: Source) -> Row | None:
+    def row(self, source: Source) -> Record | None:
         """None if the document has nothing to suggest."""
         if self._left_out:
             source = {name: value for name, value in source.items() if name != self._left_out}
@@ -110,7 +110,7 @@ class Analyser:
         facets, listings = self._tagger.tag(flat)
         if keyless:
             listings.append(KEYLESS)
-        return Row(list(texts.values()), weight, facets, listings, msgspec.json.encode(source))
+        return Record(list(texts.values()), weight, facets, listings, msgspec.json.encode(source))
 
     def _weigh(self, found: list[Scalar]) -> int | float:
         """A list weighs as its greatest value, and a date as its milliseconds."""
@@ -131,7 +131,7 @@ def _analyse(text: str, readings: Sequence[Scalar], main: bool, senses: bool) ->
     if len(text) < KEY_BYTES and text.isascii() and text.isalnum():  # one word, as in most word lists
         word = text.lower()
         return Text(text, "", {word: (0, EXACT if main else EQUIVALENT, PREFIX)}), [word]
-    cut = Cut(text[:REACH])
+    cut = SplitText(text[:REACH])
     keys = written_keys(cut, main=main, senses=senses)
     words = [unit[:-1] for unit in cut.units if len(unit) > 1]
     if len(words) == len(cut.units):

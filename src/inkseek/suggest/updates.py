@@ -10,14 +10,14 @@ import msgspec
 
 from inkseek.schema.definition import Change, Definition, Document
 from inkseek.suggest import vocabulary
+from inkseek.suggest.build_top_lists import build_top_lists, split
 from inkseek.suggest.entries import encode
-from inkseek.suggest.growing import grow, split
-from inkseek.suggest.mending import mend
-from inkseek.suggest.rows import Analyser, decode_row, row_name
+from inkseek.suggest.filter_values import LISTED, Tagger
+from inkseek.suggest.records import Analyser, decode_record, record_name
 from inkseek.suggest.state import STATE, State, read_state, signature
 from inkseek.suggest.stores.base import Draft, Store, missing
 from inkseek.suggest.stores.pending import Pending
-from inkseek.suggest.tags import LISTED, Tagger
+from inkseek.suggest.update_top_lists import update_top_lists
 
 RECORDS_AT_ONCE = 1000
 MEMBERS_AT_ONCE = 100_000
@@ -28,10 +28,10 @@ def rebuild(draft: Draft, definition: Definition, documents: Iterable[Document],
     analyser = Analyser(definition, Tagger(definition, state.facets))
     records = _Records(draft)
     with TemporaryFile() as file:
-        piles = _Piles(file)
+        piles = _ExternalSort(file)
         for id, source in documents if definition.settings.suggest else ():
             if row := analyser.row(source):
-                records.keep(row_name(id), encode(row))
+                records.keep(record_name(id), encode(row))
                 piles.add(row.members(id))
                 state.documents += 1
         for buckets in vocabulary.fill(analyser.words):
@@ -39,7 +39,7 @@ def rebuild(draft: Draft, definition: Definition, documents: Iterable[Document],
         analyser.words.clear()
         for first, parts in groupby(piles.drained_into(draft), lambda members: members[0][:1]):
             if first != LISTED:
-                grow(first, parts, records.keep)
+                build_top_lists(first, parts, records.keep)
     records.keep(STATE, encode(state))
     records.flush()
 
@@ -53,17 +53,17 @@ def apply(store: Store, definition: Definition, changes: Sequence[Change], posit
     added: set[bytes] = set()
     removed: set[bytes] = set()
     rows: dict[bytes, bytes | None] = {}
-    for (id, source), old in zip(latest.items(), store.get(list(map(row_name, latest))), strict=True):
+    for (id, source), old in zip(latest.items(), store.get(list(map(record_name, latest))), strict=True):
         if old:
-            removed.update(decode_row(old).members(id))
+            removed.update(decode_record(old).members(id))
         if row := source and analyser.row(source):
             added.update(row.members(id))
-        rows[row_name(id)] = encode(row) if row else None
+        rows[record_name(id)] = encode(row) if row else None
         state.documents += bool(row) - bool(old)
 
     state.position = position
     pending = Pending(store, added, removed)
-    mend(pending)
+    update_top_lists(pending)
     pending.records.update(rows | vocabulary.extend(store, analyser.words) | {STATE: encode(state)})
     pending.commit()
 
@@ -83,7 +83,7 @@ class _Records:
         self._waiting = {}
 
 
-class _Piles:
+class _ExternalSort:
     """Members wait in a file, so that only those that share their first two bytes are in memory at a time."""
 
     def __init__(self, file: IO[bytes]) -> None:

@@ -3,7 +3,7 @@
 from html import escape
 
 from inkseek.suggest.entries import PINYIN, PREFIX, Entry
-from inkseek.suggest.spelling import own_choices
+from inkseek.suggest.pinyin_keys import own_choices
 from inkseek.text import pinyin
 from inkseek.text.fold import Span, fold, unfold
 from inkseek.text.highlight import mark

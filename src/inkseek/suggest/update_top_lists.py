@@ -3,29 +3,39 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from inkseek.suggest.entries import ANY, END, decode, encode, having, is_risen, ranked, usual
-from inkseek.suggest.growing import by_facet, grow, split
+from inkseek.suggest.build_top_lists import build_top_lists, by_facet, split
+from inkseek.suggest.entries import ANY, END, decode, encode, having, is_promoted, ranked, usual
 from inkseek.suggest.stores.base import beginning_with
 from inkseek.suggest.stores.pending import Pending, within
-from inkseek.suggest.tops import BIG, KEPT, LIGHT, Node, decode_node, fetch, node_name, top_list, unrisen
+from inkseek.suggest.top_lists import (
+    MAX_SCANNED,
+    MAX_SCANNED_FILTERED,
+    TOP_SIZE,
+    Node,
+    decode_node,
+    fetch,
+    node_name,
+    top_list,
+    without_promoted,
+)
 
 
-def mend(pending: Pending) -> None:
+def update_top_lists(pending: Pending) -> None:
     nodes: list[tuple[bytes, Node]] = []
     level = _next_prefixes(pending, b"")
     while level:  # a round trip for each length of prefix
         records = pending.get([node_name(prefix) for prefix in level])
         light = [prefix for prefix, record in zip(level, records, strict=True) if not record]
         for prefix, members in zip(light, pending.scan(list(map(beginning_with, light))), strict=True):
-            if len(members) > LIGHT:
-                grow(prefix, split(len(prefix), members), pending.records.__setitem__)
+            if len(members) > MAX_SCANNED:
+                build_top_lists(prefix, split(len(prefix), members), pending.records.__setitem__)
         heavy = [
             (prefix, decode_node(record)) for prefix, record in zip(level, records, strict=True) if record
         ]
         nodes += heavy
         level = [child for prefix, _ in heavy for child in _next_prefixes(pending, prefix)]
     for prefix, node in reversed(nodes):  # a list is made from those of longer prefixes
-        _Repair(pending, prefix, node).run()
+        _NodeUpdate(pending, prefix, node).run()
 
 
 def _next_prefixes(pending: Pending, prefix: bytes) -> list[bytes]:
@@ -34,7 +44,7 @@ def _next_prefixes(pending: Pending, prefix: bytes) -> list[bytes]:
     return list({member[: len(prefix) + 1] for member in changed})
 
 
-class _Repair:
+class _NodeUpdate:
     def __init__(self, pending: Pending, prefix: bytes, node: Node) -> None:
         self._pending, self._prefix, self._node = pending, prefix, node
         start, stop, _ = beginning_with(prefix)
@@ -46,7 +56,7 @@ class _Repair:
         node.count += len(self._added) - len(self._removed)
         node.children = bytes({*node.children, *(member[len(prefix)] for member in self._added)} - {0})
         added, removed = self._entries(self._added), self._entries(self._removed)
-        node.top = self._mended(ANY, node.top, added, removed)
+        node.top = self._updated(ANY, node.top, added, removed)
 
         if node.big:
             added_by, removed_by = by_facet(added), by_facet(removed)
@@ -54,9 +64,9 @@ class _Repair:
             stored = self._pending.get([node_name(prefix, facet) for facet in facets])
             for facet, record in zip(facets, stored, strict=True):
                 old = decode_node(record).top if record else []
-                if (top := self._mended(facet, old, added_by[facet[0]], removed_by[facet[0]])) != old:
+                if (top := self._updated(facet, old, added_by[facet[0]], removed_by[facet[0]])) != old:
                     records[node_name(prefix, facet)] = encode(Node(top)) if top else None
-        elif node.count > BIG:
+        elif node.count > MAX_SCANNED_FILTERED:
             node.big = True
             [members] = self._pending.scan([beginning_with(prefix)])
             for code, entries in by_facet(self._entries(members)).items():
@@ -64,11 +74,13 @@ class _Repair:
         records[node_name(prefix)] = encode(node)
 
     def _entries(self, members: list[bytes]) -> list[bytes]:
-        """Each in its usual group, and also risen if its key is the prefix."""
+        """Each in its usual group, and also promoted if its key is the prefix."""
         exact = self._prefix + END
-        return usual(members) + list(filter(is_risen, ranked(within(members, exact, exact + b"\xff"), exact)))
+        return usual(members) + list(
+            filter(is_promoted, ranked(within(members, exact, exact + b"\xff"), exact))
+        )
 
-    def _mended(
+    def _updated(
         self, facet: bytes, top: list[bytes], added: list[bytes], removed: list[bytes]
     ) -> list[bytes]:
         if set(top).isdisjoint(removed):
@@ -82,7 +94,7 @@ class _Repair:
         parts = [having(facet, self._entries(exact))]
         for found in fetch(self._pending, children, facet):
             if isinstance(found, bytes):
-                parts.append(unrisen(decode_node(found).top))
+                parts.append(without_promoted(decode_node(found).top))
             else:
                 parts.append(having(facet, usual(found)))
         return chain.from_iterable(parts)
@@ -91,5 +103,7 @@ class _Repair:
 def _may_enter(top: list[bytes], added: list[bytes]) -> bool:
     """Most writes rank below a full list."""
     return bool(added) and (
-        not top or min(added) < top[-1] or len({decode(entry).text for entry in unrisen(top)}) < KEPT
+        not top
+        or min(added) < top[-1]
+        or len({decode(entry).text for entry in without_promoted(top)}) < TOP_SIZE
     )
