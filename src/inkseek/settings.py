@@ -1,6 +1,7 @@
 """How this node runs: `inkseek.toml` in the data folder, overridden by `INKSEEK_<NAME>`."""
 
 import os
+import re
 import tomllib
 from difflib import get_close_matches
 from ipaddress import ip_network
@@ -11,10 +12,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from inkseek.errors import BadInput
+from inkseek.messages import Message
 
 Positive = Annotated[int, Meta(ge=1)]
 Count = Annotated[int, Meta(ge=0)]
 
+BASE_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[^\s?#\\]*)?")
 URL_SCHEMES = {
     "base_url": ("http", "https"),
     "database_url": ("postgresql", "postgres", "postgresql+psycopg", "sqlite"),
@@ -65,6 +68,17 @@ OPTIONS = ("data", "host", "port", "workers")  # which one might look for among 
 WRITTEN = ("inkseek.db*", "*.lock", "indexes", "indexes/**/*")  # in the data folder
 
 
+def check_base_url(url: str) -> None:
+    if url and not BASE_URL.fullmatch(url):
+        raise BadInput(
+            Message(
+                "{url!r} cannot be the public address. Write it as https://example.org or "
+                "https://example.org/blog, with no ? or # part.",
+                url=url[:200],
+            )
+        )
+
+
 def load_settings(data: str | os.PathLike[str] | None = None, **overrides: Any) -> Settings:
     """Read the settings of a data folder, which is created on first use."""
     folder = Path(data or os.environ.get("INKSEEK_DATA") or "inkseek-data").expanduser().absolute()
@@ -87,8 +101,10 @@ def _checked(name: str, value: Any, source: str) -> Any:
     if name == "trusted_proxies" and isinstance(value, str):
         value = value.replace(",", " ").split()
     try:
-        return getattr(msgspec.convert({"data": Path(), name: value}, Settings, strict=False), name)
-    except msgspec.ValidationError as error:
+        settings = msgspec.convert({"data": Path(), name: value}, Settings, strict=False)
+        check_base_url(settings.base_url)
+        return getattr(settings, name)
+    except (msgspec.ValidationError, BadInput) as error:
         cause = str(error).partition(" - at `$")[0]
         raise BadInput(f"Correct {name} in {source}. {cause}") from None
 

@@ -1,8 +1,13 @@
 """What every form of the admin promises, tried as a browser sends it: with its hidden fields too."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 import pytest
 
+from inkseek.articles.model import ArticleInput
 from tests.admin.author import OpenForm, alert, parse
+from tests.support import publish
 
 pytestmark = pytest.mark.embedded
 
@@ -104,3 +109,55 @@ def test_a_collection_offers_its_page_and_its_script_tag(author, films):
     page = parse(author.get(TUNING))
     assert "data-key" in page.get_element_by_id("script-tag").text
     assert not page.xpath("//a[.='Open its public page']")
+
+
+@pytest.mark.parametrize(
+    ("path", "button", "entered", "reason"),
+    [
+        (TUNING, "保存", {"returned": "titel, year"}, "没有文档含有字段 'titel'"),
+        (TUNING, "保存", {"suggest": []}, "请至少选择一个"),
+        (TUNING, "保存", {"synonyms": "a = b"}, "写法不对"),
+        (TUNING, "保存", {"weight.plot": "-1"}, "权重"),
+        ("/admin/keys", "创建密钥", {"filter": "genre:Horror"}, "没有文档含有字段 'genre'"),
+        ("/admin/keys", "创建密钥", {"filter": "year:abc", "collection": "films"}, "应为数字"),
+        ("/admin/keys", "创建密钥", {"filter": "year:1984", "scope": "write"}, "只读密钥"),
+        ("/admin/settings", "保存", {"base_url": "https://example.org/?a=b#c"}, "不能用作公开地址"),
+        ("/admin/redirects", "添加", {"source": "/s/", "target": "http://localhost/s/"}, "循环"),
+        ("/admin/redirects", "添加", {"source": "/a/../b", "target": "/s/"}, "地址"),
+    ],
+)
+def test_what_cannot_work_is_refused_in_the_admins_language(author, films, path, button, entered, reason):
+    form = OpenForm(author, f"{path}?lang=zh", button)
+    assert reason in alert(form.send(**entered))
+    assert all(form.fields.get(name, [[]])[0] in (value, f"\n{value}") for name, value in entered.items())
+
+
+def test_the_api_refuses_the_same_settings(app, client, author, films):
+    key = {"Authorization": f"Bearer {app.keys.create('write')}"}
+    for settings in ({"returned": ["titel"]}, {"returned": ["title，year"]}, {"suggest": []}):
+        assert client.put("/api/films/_settings", json=settings, headers=key).status_code == 400
+    app.collection("articles").configure(returned=["t*", "views", *ArticleInput.__struct_fields__])
+    OpenForm(author, TUNING, "Save").send(returned="title，year")
+    assert films.definition.settings.returned == ("title", "year")
+
+
+def test_set_up_asks_for_the_language_and_the_time_zone(app, visitor):
+    path = f"/admin/setup?token={app.users.setup_token()}&lang=zh"
+    form = OpenForm(visitor, path, "创建并登录")
+    account = {"username": "mei", "password": "a long password", "password_again": "a long password"}
+    assert "Mars" in alert(form.send(timezone="Mars", **account))
+    assert (app.users.all(), app.site.stored()) == ([], {})
+    form.send(timezone="Asia/Shanghai", **account)
+    publish(app, "绿茶", lang="zh")
+    assert (app.site.current.languages, app.site.current.timezone) == (("zh",), "Asia/Shanghai")
+    assert "绿茶" in visitor.get("/").text
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])  # never the same day
+def test_views_today_are_those_of_the_sites_day(app, zone):
+    app.site.update(timezone=zone)
+    before = datetime.now(ZoneInfo(zone)).date()
+    app.views.count(publish(app, "Tea", wait=False).id)
+    app.views.flush()
+    [day] = [day for day, views in app.views.by_day(3) if views]
+    assert before <= day <= datetime.now(ZoneInfo(zone)).date()

@@ -1,7 +1,13 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
 import pytest
 import requests
 
+from inkseek.app import Inkseek
 from tests.api.support import Api, ndjson
+from tests.store.test_released_data import FILES as RELEASED
 from tests.support import eventually
 
 READS = ["", "/_mapping", "/_doc/1", "/_search", "/_search?q=the", "/_count", "/_suggest?q=the"]
@@ -59,7 +65,8 @@ def test_nothing_escapes_a_keys_filter(app, client, films):
     assert north("GET", "films/_doc/1")["found"]
     north.refusal("GET", "films/_doc/3", status=404)
 
-    misspelt = Api(client, app.keys.create("read", "films", ["studioo:north"]))
+    app.collection("other").add([{"studioo": "north"}])
+    misspelt = Api(client, app.keys.create("read", None, ["studioo:north"]))
     for path in READS[2:]:
         assert "The T" not in misspelt.open("GET", f"films{path}").text
 
@@ -90,8 +97,8 @@ def test_other_sites_may_read_but_never_write(app, client, films, anyone, writer
 def test_a_key_is_printed_once_and_never_stored(cli, settings):
     secret = cli("key", "create", "--scope", "read", "--collection", "films", "--label", "shop").output
     assert secret.split() == [secret[:-1]]
-    id, scope, collection, *_, label = cli("key", "list").stdout.strip().split("\t")
-    assert (id, scope, collection, label) == (secret[:12], "read", "films", "shop")
+    id, scope, collection, *_, label, user = cli("key", "list").stdout.strip().split("\t")
+    assert (id, scope, collection, label, user) == (secret[:12], "read", "films", "shop", "-")
     for file in settings.data.rglob("*"):
         assert file.is_dir() or secret[12:-1].encode() not in file.read_bytes()
     assert "read key" in cli("key", "create", "--scope", "write", "--filter", "a:b", status=1).stderr
@@ -118,3 +125,47 @@ def test_a_running_server_follows_what_commands_do(cli, serve, tmp_path):
 
     cli("key", "revoke", key[:12])
     eventually(lambda: requests.get(url, headers={"Authorization": f"Bearer {key}"}).status_code == 401)
+
+
+def test_a_key_ends_with_its_collection_but_outlasts_a_reload(app, client, films):
+    own, general = (Api(client, app.keys.create("read", name)) for name in ("films", None))
+    films.load([(1, None, {"title": "Again"})], options={"public": False}, mode="replace")
+    assert own("GET", "films")["count"] == 1
+    films.drop()
+    films.add([{"title": "Someone else's"}])
+    own.refusal("GET", "films/_search", status=401)
+    assert general("GET", "films")["count"] == 1
+
+
+def test_a_key_names_its_maker_and_ends_with_them(app, cli, client):
+    for name in ("mei", "lin"):
+        app.users.add(name, "a long password")
+    mei, lin = (
+        cli("key", "create", "--scope", "write", "--user", name).stdout.strip() for name in ("Mei", "lin")
+    )
+    assert [line.split("\t")[-1] for line in cli("key", "list").stdout.splitlines()] == ["mei", "lin"]
+    assert "no user called" in cli("key", "create", "--scope", "read", "--user", "bo", status=1).stderr
+    app.users.remove("lin")
+    app.users.add("lin", "another person's")
+    Api(client, lin).refusal("PUT", "notes", {}, 401)
+    Api(client, mei)("PUT", "notes", {})
+
+
+@pytest.mark.embedded
+def test_a_filter_that_cannot_match_is_refused(cli, films):
+    for text, reason in {"studioo:north": "no document has", "year:abc": "takes a number"}.items():
+        for scope in (["--collection", "films"], []):
+            assert (
+                reason in cli("key", "create", "--scope", "read", *scope, "--filter", text, status=1).stderr
+            )
+    assert cli("key", "list").stdout == ""
+
+
+@pytest.mark.embedded
+def test_an_upgrade_ends_only_the_keys_of_dropped_collections(settings):
+    shutil.unpack_archive(RELEASED / "data.zip", settings.data)
+    with closing(sqlite3.connect(settings.data / "inkseek.db")) as released, released:
+        released.execute("DELETE FROM generations WHERE name = 'vault'")  # as a drop did
+        released.execute("INSERT INTO api_keys VALUES ('isk_ahead', 'x', 'write', 'planned', '[]', '', 0)")
+    with Inkseek(settings) as app:
+        assert [(key.collection, key.maker) for key in app.keys.all()] == [("planned", None), (None, None)]

@@ -45,8 +45,7 @@ def test_a_new_article_may_take_an_old_address_but_not_a_present_one(app, client
 
 def test_a_chain_of_redirects_is_one_step_and_a_circle_is_a_404(app, client):
     publish(app, "End", path="/end/", wait=False)
-    for source, target in (("/a", "/b/"), ("/b", "/end"), ("/x", "/y"), ("/y", "/x"), ("/blog", "/en/")):
-        app.redirects.add(source, target)
+    app.redirects.add_many(to_urls={"/a": "/b/", "/b": "/end", "/x": "/y", "/y": "/x#top", "/blog": "/en/"})
     assert leads_to(client, "/a/") == "/end/"
     assert leads_to(client, "/x") == 404
     assert leads_to(client, "/blog/page/3/") == leads_to(client, "/en/page/2") == "/en/"

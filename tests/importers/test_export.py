@@ -34,7 +34,7 @@ def fill(app):
     comments.append(Comment(number=2, author="Bo", html='<p><kbd class="key">Esc</kbd></p>'))
     given = ArticleInput(title="Old", status="unlisted", lang="zh-cn")
     app.articles.save_many([Write(input=given, views=7, aliases=["/?p=4", "/50%/"], comments=comments)])
-    app.redirects.add("/away", "https://x.example/")
+    app.forwarding.add("/away", "https://x.example/")
     app.collection("books").create(public=True, suggest=["name"])
     app.collection("books").put("a/1", {"name": "Dune", "id": 5, "price": 7.5})
     app.collection("books").put("b", {"name": "Emma", "_id": "its own"})

@@ -6,14 +6,16 @@ import unicodedata
 from datetime import UTC, datetime
 
 from msgspec import Struct
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from inkseek.accounts.site_secrets import site_secret
 from inkseek.accounts.tokens import same
 from inkseek.errors import BadInput, Conflict, Forbidden, NotFound
 from inkseek.messages import Message
 from inkseek.store import Store, Transaction
+from inkseek.store.api_keys import end_keys
 from inkseek.store.tables.accounts import logins, site_secrets, users
+from inkseek.store.tables.keys import api_keys
 
 NAME = re.compile(r"\w[\w.@+-]{0,99}")
 TOTP_SECONDS = 30
@@ -34,6 +36,12 @@ def canonical_name(name: str) -> str:
     return name if NAME.fullmatch(name) else ""
 
 
+def read_user(connection: Connection, name: str) -> User:
+    if row := connection.execute(USERS.where(users.c.name == canonical_name(name))).first():
+        return User(*row)
+    raise NotFound(Message("There is no user called {name}.", name=name[:100]))
+
+
 class Users:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -44,10 +52,7 @@ class Users:
 
     def get(self, name: str) -> User:
         with self._store.read() as connection:
-            row = connection.execute(USERS.where(users.c.name == canonical_name(name))).first()
-        if not row:
-            raise NotFound(f"There is no user called {name}.")
-        return User(*row)
+            return read_user(connection, name)
 
     def add(self, name: str, password: str, *, only_if_first: bool = False) -> User:
         from inkseek.accounts.passwords import hash_password
@@ -58,7 +63,7 @@ class Users:
         row = {"name": name, "password_hash": hash_password(password), "totp_step": 0}
         with self._store.write(lock="users") as tx:
             if only_if_first and tx.execute(COUNT).scalar():
-                raise Forbidden("This site has been set up already.")
+                raise Forbidden(Message("This site has been set up already."))
             if tx.execute(USERS.where(users.c.name == name)).first():
                 raise Conflict(Message("There is a user called {name} already.", name=name))
             tx.insert(users, [row | {"created_at": user.created_at}])
@@ -71,6 +76,7 @@ class Users:
             if tx.execute(COUNT).scalar() == 1:
                 raise Conflict(Message("The last user cannot be removed. Add another first."))
             tx.execute(delete(users).where(users.c.name == name))
+            end_keys(tx, api_keys.c.maker == name)
 
     def setup_token(self) -> str | None:
         """The secret in the link that creates the first user. None once there is a user."""

@@ -94,11 +94,11 @@ class Inkseek(Services):
 
     @service
     def forwarding(self) -> Forwarding:
-        return Forwarding(self.redirects, self.catalog, self.site)
+        return Forwarding(self.store, self.catalog, self.listings, self.site)
 
     @service
     def views(self) -> Views:
-        return Views(self.store)
+        return Views(self.store, self.site)
 
     @service
     def recommender(self) -> Recommender:
@@ -156,7 +156,7 @@ class Inkseek(Services):
 
     @service
     def keys(self) -> Keys:
-        return Keys(self.store, self.follower)
+        return Keys(self.store, self.follower, self.collections)
 
     @service
     def users(self) -> Users:

@@ -1,52 +1,210 @@
-"""Finds where an old address leads, in one step however many redirects lie between."""
+"""Finds where an old address leads, in one step however many redirects lie between.
+
+A typed redirect is tried in the same way before it is accepted, so one that is accepted works.
+"""
 
 import re
-from urllib.parse import parse_qsl, unquote
+from collections.abc import Sequence
+from urllib.parse import quote, unquote, urlsplit
+
+from sqlalchemy import Connection, select
 
 from inkseek import limits
 from inkseek.articles import urls
 from inkseek.articles.catalog import Catalog
-from inkseek.articles.redirects import Redirects
+from inkseek.articles.listings import Listings
+from inkseek.articles.redirects import (
+    MOST_PARAMETERS,
+    WILDCARD,
+    Redirect,
+    find_by_path,
+    find_by_query,
+    find_first,
+    put_redirects,
+    query_path,
+    source_key,
+)
 from inkseek.articles.site import Site
+from inkseek.articles.taxonomies import TAXONOMIES
+from inkseek.articles.validation import clean_path
+from inkseek.errors import BadInput, Conflict
+from inkseek.messages import Message
+from inkseek.store import Store
+from inkseek.store.tables.articles import redirects
 
 PAGING = re.compile(r"/page/?\d+$")
-MOST_HOPS = 10
+TARGET = re.compile(
+    r"(https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?(?=[/?#]|$)|/(?![/\\]))[^\x00-\x1f\x7f]*", re.IGNORECASE
+)
+QUERY_MARKS = "%/:?@!$&'()*+,;="  # what a query may hold without encoding
+MOST_HOPS = 20  # as in browsers
+
+
+class Loop(Conflict):
+    pass
 
 
 class Forwarding:
-    def __init__(self, redirects: Redirects, catalog: Catalog, site: Site) -> None:
-        self._redirects = redirects
+    """Where a method takes `origin`, that is the address at which the site was reached, if known."""
+
+    def __init__(self, store: Store, catalog: Catalog, listings: Listings, site: Site) -> None:
+        self._store = store
         self._catalog = catalog
+        self._listings = listings
         self._site = site
 
-    def destination(self, path: str, query: str = "") -> str | None:
+    def destination(self, path: str, query: str = "", origin: str = "") -> str | None:
         """The URL for a decoded path and a raw query string, if they are an old address."""
-        if len(path) > limits.PATH_BYTES or "\x00" in path + unquote(query):
+        if len(path) > limits.PATH_BYTES:
             return None
-        url = self._step(path, query) or self._list_behind_paging(path)
-        for _ in range(MOST_HOPS):
-            if not url or not url.startswith("/") or "#" in url or "?" in url:
-                return url
-            if self._is_ours(path := unquote(url)):
-                return entry.url if (entry := self._catalog.resolve(path)) else url
-            if not (further := self._step(path)):
-                return url
-            url = further
-        return None  # a circle
+        with self._store.read() as connection:
+            try:
+                return self._follow(connection, path, query, origin)
+            except Loop:  # an import, or the withdrawal of an article, can still close one
+                return None
 
-    def _step(self, path: str, query: str = "") -> str | None:
-        with_parameters = [f"{path}?{name}={value}" for name, value in parse_qsl(query)[:20]]
-        if not (redirect := self._redirects.get(*with_parameters, path)):
+    def add(self, source: str, target: str, origin: str = "") -> None:
+        """One redirect as a person types it. Refused unless a reader would be led somewhere by it."""
+        path, query = _read_source(source)
+        target = _read_target(target, is_wildcard=path.endswith(WILDCARD))
+        key = f"{query_path(path)}?{unquote(query)}" if query else source_key(path)
+        if not self._heeds_query(path) if query else self._has_page(path):
+            raise Conflict(Message("A page answers at that address, so a redirect would never be used."))
+        with self._store.write(lock="redirects") as tx:
+            connection = tx.connection
+            old = find_by_query(connection, path, query) if query else find_first(connection, [key])
+            if old and old.source.count("&") == key.count("&"):
+                raise Conflict(
+                    Message(
+                        "{source} leads to {target} already. Remove that redirect first.",
+                        source=old.source,
+                        target=old.leads_to,
+                    )
+                )
+            put_redirects(tx, to_urls={key: target})
+            for start in _starts(connection, key) if key.endswith(WILDCARD) else [path]:
+                self._follow(connection, start, query, origin)
+
+    def _follow(self, connection: Connection, path: str, query: str, origin: str) -> str | None:
+        start, url, fragment = path, None, ""
+        for _hop in range(MOST_HOPS):
+            if entry := self._catalog.resolve(path):
+                return _joined(entry.url, query, fragment) if url and url.startswith("/") else url
+            if not (further := self._step(connection, path, query)):
+                return url
+            # As in a browser, a fragment lasts until a later redirect names another.
+            further, _, named = further.partition("#")
+            fragment = named or fragment
+            url = _joined(further, "", fragment)
+            if (local := _on_site(further, (self._site.current.base_url, origin))) is None:
+                return url
+            path, _, query = local.partition("?")
+            path = unquote(path)
+        raise Loop(Message("That would send readers of {source} round in a loop.", source=start))
+
+    def _step(self, connection: Connection, path: str, query: str) -> str | None:
+        if "\x00" in path + unquote(query):
             return None
-        entry = self._catalog.entries.get(redirect.article_id or "")
-        return entry.url if entry else redirect.target
+        if query and self._heeds_query(path) and (redirect := find_by_query(connection, path, query)):
+            return self._target(redirect, path)
+        if self._has_page(path):
+            return None
+        if redirect := find_by_path(connection, path):
+            url = self._target(redirect, path)
+        else:
+            url = self._list_behind_paging(connection, path)
+        if not url or "?" in url:
+            return url
+        address, _, fragment = url.partition("#")
+        return _joined(address, quote(query, safe=QUERY_MARKS), fragment)
 
-    def _list_behind_paging(self, path: str) -> str | None:
+    def _target(self, redirect: Redirect, path: str) -> str | None:
+        if entry := self._catalog.entries.get(redirect.article_id or ""):
+            return entry.url
+        if redirect.target and redirect.source.endswith(WILDCARD):
+            # Without its leading slashes, the rest cannot make the target another site's address.
+            rest = path.split("/", redirect.source.count("/"))[redirect.source.count("/") :]
+            return redirect.target.replace(WILDCARD, "/" + urls.encode("".join(rest).lstrip("/")), 1)
+        return redirect.target
+
+    def _list_behind_paging(self, connection: Connection, path: str) -> str | None:
         """`/blog/page/3/` goes where `/blog/` goes."""
         parent, paged = PAGING.subn("", urls.path_key(path))
         if not paged:
             return None
-        return self._step(parent) or (urls.encode(f"{parent}/") if self._is_ours(f"{parent}/") else None)
+        if redirect := find_first(connection, [source_key(parent)]):
+            return self._target(redirect, parent)
+        return urls.encode(f"{parent}/") if self._has_page(f"{parent}/") else None
 
-    def _is_ours(self, path: str) -> bool:
-        return bool(self._catalog.resolve(path)) or urls.is_reserved(path, self._site.current.languages)
+    def _has_page(self, path: str) -> bool:
+        site, key = self._site.current, urls.path_key(path)
+        if self._catalog.resolve(path) or key in site.root_files:
+            return True
+        if not urls.is_own_page(path, site.languages):
+            return False
+        match key.split("/")[1:]:
+            case ["result", _]:
+                return False
+            case [lang, "archive", year] if lang in site.languages:
+                return int(year) in self._listings.years(lang)
+            case [lang, "links"] if lang in site.languages:
+                return bool(site.friends)
+            case [lang, taxonomy, *term] if lang in site.languages and taxonomy in TAXONOMIES:
+                is_always_there = taxonomy == "tags" and not term
+                return is_always_there or bool(self._listings.term_name(lang, taxonomy, "".join(term[:1])))
+        return True
+
+    def _heeds_query(self, path: str) -> bool:
+        """Lists give way to an old address such as `/?p=4`. Articles and other routes do not."""
+        key = urls.path_key(path)
+        is_route = key != "/" and urls.is_reserved(key, ())
+        return not (is_route or self._catalog.resolve(path) or key in self._site.current.root_files)
+
+
+def _read_source(typed: str) -> tuple[str, str]:
+    """The decoded path, and the query as a browser would send it."""
+    if "#" in typed:
+        raise BadInput(Message("Browsers do not send the # part of an address, so leave it out."))
+    path, _, query = typed.strip().partition("?")
+    path, query = clean_path(path or "/"), "&".join(filter(None, query.split("&")))
+    clean_path(f"{path}?{query}".replace("/", "-"))  # for its length and its characters
+    if "*" in (path if query else path.removesuffix(WILDCARD)) + query:
+        raise BadInput(Message("A * can stand only for the end of a path, as in /docs/*."))
+    if query.count("&") >= MOST_PARAMETERS:
+        raise BadInput(Message("An old address may have {most} parameters.", most=MOST_PARAMETERS))
+    return path, query
+
+
+def _read_target(typed: str, *, is_wildcard: bool) -> str:
+    target = typed.strip()
+    if not TARGET.fullmatch(target) or len(target) > limits.PATH_BYTES:
+        raise BadInput(
+            Message("A redirect leads to a path such as /notes/, or to a URL that starts with https://")
+        )
+    if "*" in (target.replace(WILDCARD, "", 1) if is_wildcard else target):
+        raise BadInput(Message("A * in the new address needs one in the old, as from /docs/* to /manual/*."))
+    return target
+
+
+def _starts(connection: Connection, wildcard: str) -> list[str]:
+    """The paths at which a wildcard could close a loop: its folder, any page in it, and others' targets."""
+    folder = wildcard.removesuffix("*")
+    leads_here = redirects.c.target.contains(folder, autoescape=True)
+    targets = connection.scalars(select(redirects.c.target).where(leads_here).distinct())
+    return [folder, wildcard, *(unquote(urlsplit(target).path) for target in targets)]
+
+
+def _on_site(url: str, origins: Sequence[str]) -> str | None:
+    """The path and query of a URL on this site. Its scheme does not count, since proxies redirect that."""
+    if url.startswith("/"):
+        return url
+    address = url.partition("://")[2]
+    for origin in filter(None, origins):
+        prefix = origin.partition("://")[2].rstrip("/")
+        if address.lower().startswith(prefix.lower()) and (rest := address[len(prefix) :])[:1] in "/?":
+            return "/" + rest.removeprefix("/")
+    return None
+
+
+def _joined(address: str, query: str, fragment: str) -> str:
+    return address + (f"?{query}" if query else "") + (f"#{fragment}" if fragment else "")

@@ -1,20 +1,18 @@
 """Old addresses, and where each leads now. A live article's own path always wins over one."""
 
-import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
 from msgspec import Struct
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 
 from inkseek.articles import urls
-from inkseek.articles.validation import clean_path
-from inkseek.errors import BadInput
-from inkseek.messages import Message
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.articles import redirects
 
 TOPIC = "addresses"
+WILDCARD = "/*"
+MOST_PARAMETERS = 20
 BY_KEY = select(redirects).where(redirects.c.key.in_(bindparam("keys", expanding=True)))
 
 
@@ -23,13 +21,50 @@ class Redirect(Struct, frozen=True):
     article_id: str | None
     target: str | None
 
+    @property
+    def leads_to(self) -> str:
+        return self.target or urls.article_url(self.article_id or "")
+
 
 def source_key(source: str) -> str:
-    """A decoded path, or a path and one parameter such as `/?p=4`, in its one spelling."""
+    """A decoded path, or a path and parameters such as `/?p=4`, in its one spelling."""
     path, mark, parameter = source.partition("?")
     if "=" not in parameter:
         return urls.path_key(source)
-    return urls.path_key(path.removesuffix("index.php")) + mark + parameter
+    return query_path(path) + mark + parameter
+
+
+def query_path(path: str) -> str:
+    """Before a query, `/index.php` is `/`."""
+    return urls.path_key(path.removesuffix("index.php"))
+
+
+def find_by_query(connection: Connection, path: str, query: str) -> Redirect | None:
+    """The redirect that names most of a raw query's parameters and no others, in any order."""
+    parameters = {
+        spelling
+        for each in unquote(query).split("&")[:MOST_PARAMETERS]
+        for spelling in (each, each.replace("+", " "), each.replace(" ", "+"))
+    }
+    firsts = [f"{query_path(path)}?{parameter}" for parameter in parameters]
+    key = redirects.c.key
+    # "'" sorts just after "&", so each range holds the keys that go on with a further parameter.
+    candidates = or_(key.in_(firsts), *((key > f"{first}&") & (key < f"{first}'") for first in firsts))
+    rows = connection.execute(select(redirects).where(candidates).order_by(key))
+    matches = [Redirect(*row) for row in rows if parameters.issuperset(row.key.partition("?")[2].split("&"))]
+    return max(matches, key=lambda each: each.source.count("&"), default=None)
+
+
+def find_by_path(connection: Connection, path: str) -> Redirect | None:
+    """The path's own redirect, or else that of the nearest folder above it that has a wildcard."""
+    folders = urls.path_key(path).rstrip("/").split("/")
+    wildcards = ["/".join(folders[:depth]) + WILDCARD for depth in range(len(folders), 0, -1)]
+    return find_first(connection, [source_key(path), *wildcards])
+
+
+def find_first(connection: Connection, keys: list[str]) -> Redirect | None:
+    found = {row.key: Redirect(*row) for row in connection.execute(BY_KEY, {"keys": keys})}
+    return next((found[key] for key in keys if key in found), None)
 
 
 def put_redirects(
@@ -50,18 +85,6 @@ class Redirects:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def add(self, source: str, target: str) -> None:
-        """One redirect as a person types it: from a path, to a path or a whole URL."""
-        target = target.strip()
-        if not re.fullmatch(r"(https?://|/(?![/\\]))[^\x00-\x1f]*", target):
-            raise BadInput(
-                Message("A redirect leads to a path such as /notes/, or to a URL that starts with https://")
-            )
-        source = clean_path(source)
-        if source_key(source) == source_key(unquote(target)):
-            raise BadInput("A redirect cannot lead to itself")
-        self.add_many(to_urls={source: target})
-
     def add_many(self, to_articles: Mapping[str, str] = {}, to_urls: Mapping[str, str] = {}) -> None:
         with self._store.write() as transaction:
             put_redirects(transaction, to_articles, to_urls)
@@ -71,12 +94,9 @@ class Redirects:
             transaction.execute(redirects.delete().where(redirects.c.key == source_key(source)))
             transaction.log(TOPIC)
 
-    def get(self, *sources: str) -> Redirect | None:
-        """The redirect of the first of these that has one."""
-        keys = [source_key(source) for source in sources]
+    def get(self, source: str) -> Redirect | None:
         with self._store.read() as connection:
-            found = {row.key: Redirect(*row) for row in connection.execute(BY_KEY, {"keys": keys})}
-        return next((found[key] for key in keys if key in found), None)
+            return find_first(connection, [source_key(source)])
 
     def page(self, containing: str = "", after: str = "", size: int = 100) -> list[Redirect]:
         query = select(redirects).where(redirects.c.key > after).order_by(redirects.c.key).limit(size)

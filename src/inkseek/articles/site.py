@@ -13,6 +13,7 @@ from inkseek.articles import urls
 from inkseek.articles.validation import WEB_ADDRESS, clean_language, clean_path
 from inkseek.errors import BadInput
 from inkseek.messages import Message
+from inkseek.settings import check_base_url
 from inkseek.store import Follower, Store, Transaction
 from inkseek.store.tables.articles import site_settings
 
@@ -97,7 +98,7 @@ class Site:
             return _stored(connection)
 
     def update(self, **changes: Any) -> None:
-        checked = _checked(changes)
+        checked = checked_changes(changes)
         with self._store.write(lock=TOPIC) as transaction:
             _put(transaction, {name: getattr(checked, name) for name in changes})
 
@@ -122,6 +123,13 @@ def _put(transaction: Transaction, values: dict[str, Any]) -> None:
     transaction.log(TOPIC)
 
 
+def checked_changes(changes: dict[str, Any]) -> SiteSettings:
+    """Stricter than reading, since whatever is stored must still open."""
+    site = _checked(changes)
+    check_base_url(site.base_url)
+    return site
+
+
 def _checked(values: dict[str, Any]) -> SiteSettings:
     try:
         site = msgspec.convert(msgspec.to_builtins(values), SiteSettings)
@@ -133,10 +141,8 @@ def _checked(values: dict[str, Any]) -> SiteSettings:
         raise BadInput(
             Message("{zone!r} is not a time zone; use a name such as Asia/Shanghai", zone=site.timezone)
         ) from None
-    if site.base_url and not site.base_url.startswith(("http://", "https://")):
-        raise BadInput("base_url must start with http:// or https://")
     if not site.languages:
-        raise BadInput("A site needs at least one language")
+        raise BadInput(Message("A site needs at least one language"))
     languages = tuple(dict.fromkeys(map(clean_language, site.languages)))
     _check_appearance(site)
     return msgspec.structs.replace(

@@ -25,11 +25,17 @@ EARLIEST, LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9998, 1, 1, tzinfo=UT
 def clean(given: ArticleInput, default_language: str) -> ArticleInput:
     check_size(given)
     lines = {name: _one_line(getattr(given, name)) for name in ONE_LINE_FIELDS}
-    for name in ("title", "subtitle", "author"):
+    for name, what in (
+        ("title", Message("title")),
+        ("subtitle", Message("subtitle")),
+        ("author", Message("author")),
+    ):
         if len(lines[name]) > limits.TITLE_CHARS:
-            raise BadInput(f"The {name} is longer than {limits.TITLE_CHARS} characters")
+            raise BadInput(
+                Message("The {what} is longer than {most} characters", what=what, most=limits.TITLE_CHARS)
+            )
     if lines["link"] and not lines["link"].lower().startswith(("http://", "https://", "/")):
-        raise BadInput("The link must start with https://, http:// or /")
+        raise BadInput(Message("The link must start with https://, http:// or /"))
     if lines["canonical"] and not WEB_ADDRESS.fullmatch(lines["canonical"]):
         raise BadInput(Message("The canonical address must start with https://, http:// or /"))
     return msgspec.structs.replace(
@@ -38,9 +44,9 @@ def clean(given: ArticleInput, default_language: str) -> ArticleInput:
         body=INVISIBLE.sub("", given.body),
         summary=INVISIBLE.sub("", given.summary).strip(),
         lang=clean_language(given.lang or default_language),
-        tags=_clean_terms(given.tags, "tag", "tags"),
-        categories=_clean_terms(given.categories, "category", "categories"),
-        series=_clean_terms(given.series, "series", "series"),
+        tags=_clean_terms(given.tags, Message("tag"), Message("tags")),
+        categories=_clean_terms(given.categories, Message("category"), Message("categories")),
+        series=_clean_terms(given.series, Message("series"), Message("series")),
         path=clean_path(given.path) if given.path.strip() else "",
         publish_at=given.publish_at and _clean_time(given.publish_at),
         revised_at=given.revised_at and _clean_time(given.revised_at),
@@ -55,13 +61,19 @@ def check_size(given: ArticleInput | str) -> None:
         raise BadInput("The article holds half of a surrogate pair, which is not text") from None
     if size > limits.DOCUMENT_BYTES:
         raise TooLarge(
-            f"An article may take {limits.DOCUMENT_BYTES // limits.MB} MB; this takes {size:,} bytes"
+            Message(
+                "An article may take {most} MB; this takes {size:,} bytes",
+                most=limits.DOCUMENT_BYTES // limits.MB,
+                size=size,
+            )
         )
 
 
 def check_id(id: str) -> str:
     if not ID.fullmatch(id):
-        raise BadInput(f"{id[:50]!r} is not an article id, which has 20 letters, digits, - or _")
+        raise BadInput(
+            Message("{id!r} is not an article id, which has 20 letters, digits, - or _", id=id[:50])
+        )
     return id
 
 
@@ -80,10 +92,13 @@ def clean_path(typed: str) -> str:
         )
     path = re.sub("/+", "/", f"/{unquote(typed.strip())}")
     if len(path.encode(errors="replace")) > limits.PATH_BYTES:
-        raise BadInput(f"The address is longer than {limits.PATH_BYTES} bytes")
+        raise BadInput(Message("The address is longer than {most} bytes", most=limits.PATH_BYTES))
     if re.search(r"[\x00-\x1f\x7f\\\ud800-\udfff]|/\.\.?(/|$)", path):
         raise BadInput(
-            f"The address {typed[:200]!r} holds a control character, a backslash, or a . or .. folder"
+            Message(
+                "The address {path!r} holds a control character, a backslash, or a . or .. folder",
+                path=typed[:200],
+            )
         )
     return path
 
@@ -96,15 +111,29 @@ def _clean_terms(terms: list[str], singular: str, plural: str) -> list[str]:
     by_key: dict[str, str] = {}
     for term in filter(None, map(_one_line, terms)):
         if len(term) > limits.TAG_CHARS:
-            raise BadInput(f"The {singular} {term[:30]!r}… is longer than {limits.TAG_CHARS} characters")
+            raise BadInput(
+                Message(
+                    "The {what} {term!r}… is longer than {most} characters",
+                    what=singular,
+                    term=term[:30],
+                    most=limits.TAG_CHARS,
+                )
+            )
         by_key.setdefault(urls.tag_key(term), term)
     if len(by_key) > limits.TAG_COUNT:
-        raise BadInput(f"An article may have {limits.TAG_COUNT} {plural}; this has {len(by_key)}")
+        raise BadInput(
+            Message(
+                "An article may have {most} {what}; this has {count}",
+                most=limits.TAG_COUNT,
+                what=plural,
+                count=len(by_key),
+            )
+        )
     return list(by_key.values())
 
 
 def _clean_time(moment: datetime) -> datetime:
     aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     if not EARLIEST < aware < LATEST:
-        raise BadInput(f"The time {moment} is out of range")
+        raise BadInput(Message("The time {moment} is out of range", moment=moment))
     return aware.astimezone(UTC)

@@ -1,14 +1,15 @@
-"""View counts. They gather in memory, so that serving a page writes nothing. Days are in UTC."""
+"""View counts. They gather in memory, so that serving a page writes nothing. Days are the site's."""
 
 import logging
 import threading
 import time
 from collections import Counter, defaultdict
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from sqlalchemy import JSON, BigInteger, Date, Executable, bindparam, cast, func, select, update
 
+from inkseek.articles.site import Site
 from inkseek.errors import InkseekError
 from inkseek.store.database import Store
 from inkseek.store.inserts import insert_or_add
@@ -22,8 +23,9 @@ logger = logging.getLogger(__name__)
 
 
 class Views:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, site: Site) -> None:
         self._store = store
+        self._site = site
         self._pending: defaultdict[str, int] = defaultdict(int)
         self._counting = threading.Lock()
         self._flushing = threading.Lock()
@@ -49,7 +51,7 @@ class Views:
 
     def by_day(self, days: int) -> list[tuple[date, int]]:
         """The whole site's views on each of the last days, oldest first."""
-        first = _first_of_last(days)
+        first = self._first_of_last(days)
         query = (
             select(daily_views.c.day, func.sum(daily_views.c.views))
             .where(daily_views.c.day >= first)
@@ -64,7 +66,7 @@ class Views:
         views = func.sum(daily_views.c.views)
         query = (
             select(daily_views.c.article_id, views)
-            .where(daily_views.c.day >= _first_of_last(days))
+            .where(daily_views.c.day >= self._first_of_last(days))
             .group_by(daily_views.c.article_id)
             .order_by(views.desc(), daily_views.c.article_id)
             .limit(size)
@@ -95,7 +97,7 @@ class Views:
     def _write(self, counts: dict[str, int]) -> None:
         with self._store.write(lock="views") as tx:
             for statement in self._additions:
-                tx.execute(statement, {"counts": counts, "today": _first_of_last(1)})
+                tx.execute(statement, {"counts": counts, "today": self._first_of_last(1)})
 
     @cached_property
     def _additions(self) -> tuple[Executable, Executable]:
@@ -111,6 +113,5 @@ class Views:
         to_today = insert.from_select(["day", "article_id", "views"], rows)
         return update(articles).where(is_counted).values(views=articles.c.views + added), to_today
 
-
-def _first_of_last(days: int) -> date:
-    return datetime.now(UTC).date() - timedelta(days - 1)
+    def _first_of_last(self, days: int) -> date:
+        return datetime.now(self._site.current.zone).date() - timedelta(days - 1)

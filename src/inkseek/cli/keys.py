@@ -24,6 +24,7 @@ def key() -> None:
     "--filter", "filters", metavar="FIELD:VALUE", multiple=True, help="A read key sees only such documents."
 )
 @click.option("--label", default="", help="A note of what the key is for.")
+@click.option("--user", metavar="NAME", help="The user whose key it is. It ends when they are removed.")
 @with_app
 def create(
     app: "Inkseek",
@@ -31,18 +32,19 @@ def create(
     collection: str | None,
     filters: tuple[str, ...],
     label: str,
+    user: str | None,
 ) -> None:
     """Print a new key. It cannot be shown again."""
-    click.echo(app.keys.create(scope, collection, filters, label))
+    click.echo(app.keys.create(scope, collection, filters, label, maker=user))
 
 
 @key.command("list")
 @with_app
 def list_(app: "Inkseek") -> None:
-    """Print each key's id, scope, collection, filters, date and label."""
+    """Print each key's id, scope, collection, filters, date, label and user."""
     for each in app.keys.all():
         columns = (each.collection or "*", " ".join(each.filters), f"{each.created_at:%Y-%m-%d}", each.label)
-        click.echo("\t".join((each.id, each.scope, *columns)))
+        click.echo("\t".join((each.id, each.scope, *columns, each.maker or "-")))
 
 
 @key.command()

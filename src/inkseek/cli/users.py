@@ -54,7 +54,7 @@ def reset(app: "Inkseek", name: str, password: str | None) -> None:
 @click.argument("name")
 @with_app
 def remove(app: "Inkseek", name: str) -> None:
-    """Remove a user. Their articles stay."""
+    """Remove a user and end their keys. Their articles stay."""
     app.users.remove(name)
     click.echo(f"Removed {name}.", err=True)
 

@@ -10,8 +10,10 @@ from sqlalchemy import Connection, bindparam, delete, select
 
 from inkseek.collections.options import Options, changed_settings
 from inkseek.errors import BadInput
+from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, FieldType
 from inkseek.schema.inference import Inference, default_suggest
+from inkseek.schema.site import ARTICLE_UNINDEXED
 from inkseek.store import Store, Transaction
 from inkseek.store.database import record
 from inkseek.store.tables.collections import documents, generations
@@ -54,7 +56,17 @@ class Generation(Struct):
                 raise BadInput(f"Field {path!r} has the type {self.fields[path]}, and cannot become {kind}")
         inference = Inference(self.fields)
         inference.declare(options.mappings)
-        options.check_fields(inference.fields, complete=self.size > 0 or self.name == ARTICLES)
+        is_site = self.name == ARTICLES
+        unindexed = ARTICLE_UNINDEXED if is_site else ()
+        options.check_fields(inference.fields, complete=self.size > 0 or is_site, unindexed=unindexed)
+        if options.settings.get("suggest") in ([], ()) and not options.inferred:
+            for title in default_suggest(self.short_titles):
+                raise BadInput(
+                    Message(
+                        "Choose a field to suggest from. With none, suggestions come from {field!r}.",
+                        field=title,
+                    )
+                )
         self.settings, self.fields = settings, inference.fields
         self.declared = self.declared | options.mappings
 

@@ -3,6 +3,7 @@
 import re
 
 from inkseek.errors import BadInput, NotFound
+from inkseek.messages import Message
 
 NAME = re.compile(r"[^\W_][\w.-]{0,99}")
 
@@ -16,4 +17,4 @@ def check_name(name: str) -> None:
 
 
 def missing(name: str) -> NotFound:
-    return NotFound(f"There is no collection called {name[:120]!r}")
+    return NotFound(Message("There is no collection called {name!r}", name=name[:120]))

@@ -1,6 +1,6 @@
 """What a user may ask of a collection: changes to its settings, and the types of some fields."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import isfinite
 from typing import Any
 
@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from inkseek import limits
 from inkseek.errors import BadInput
+from inkseek.messages import Message
 from inkseek.schema.definition import CollectionSettings, FieldType
 from inkseek.schema.mappings import read_mappings
+from inkseek.schema.paths import covers
 
 TEXTS = ("text", "keyword")
 NUMBERS = ("long", "double")
@@ -22,17 +24,40 @@ class Options(Struct, frozen=True):
     # Of a collection that is being copied. Its documents, in another order, could suggest other types.
     inferred: dict[str, FieldType] = {}
 
-    def check_fields(self, fields: Mapping[str, FieldType], *, complete: bool) -> None:
+    def check_fields(
+        self, fields: Mapping[str, FieldType], *, complete: bool, unindexed: Iterable[str] = ()
+    ) -> None:
         """`complete` says that there are documents, so a field that none has is a mistake."""
-        for setting, field, kinds in named_fields(changed_settings(CollectionSettings(), self.settings)):
+        settings = changed_settings(CollectionSettings(), self.settings)
+        unknown = []
+        for setting, field, kinds in named_fields(settings):
             if field not in fields:
-                if complete and not self.inferred:
-                    raise BadInput(
-                        f"{setting} names {field!r}, which no document has. They have: {', '.join(fields)}"
-                    )
+                unknown.append((setting, field))
             elif fields[field] not in kinds:
-                needs = "numbers" if kinds == NUMBERS else "text"
-                raise BadInput(f"{setting} needs {needs}, and the field {field!r} is {fields[field]}")
+                raise _wrong_type(setting, field, fields[field], kinds)
+        for pattern in settings.returned or ():
+            if not any(covers([pattern], field) for field in (*fields, *unindexed)):
+                unknown.append(("returned", pattern))
+        if unknown and complete and not self.inferred:
+            raise unknown_field(*unknown[0], fields)
+
+
+def unknown_field(setting: str, field: str, fields: Iterable[str]) -> BadInput:
+    return BadInput(
+        Message(
+            "{setting} names {field!r}, which no document has. They have: {fields}",
+            setting=setting,
+            field=field[:200],
+            fields=", ".join(fields),
+        )
+    )
+
+
+def _wrong_type(setting: str, field: str, type: str, kinds: tuple[str, ...]) -> BadInput:
+    values = {"setting": setting, "field": field, "type": type}
+    if kinds == NUMBERS:
+        return BadInput(Message("{setting} needs numbers, and the field {field!r} is {type}", **values))
+    return BadInput(Message("{setting} needs text, and the field {field!r} is {type}", **values))
 
 
 def read_options(body: Mapping[str, Any], *, may_be_copy: bool = False) -> Options:
@@ -59,10 +84,16 @@ def changed_settings(old: CollectionSettings, changes: Mapping[str, Any]) -> Col
     except msgspec.ValidationError as error:
         raise BadInput(f"Wrong setting: {error}") from None
     if max(len(new.suggest), len(new.field_weights), len(new.returned or ())) > limits.FIELD_COUNT:
-        raise BadInput(f"A setting names at most {limits.FIELD_COUNT} fields")
+        raise BadInput(Message("A setting names at most {most} fields", most=limits.FIELD_COUNT))
     for field, weight in new.field_weights.items():
         if not (isfinite(weight) and 0 <= weight <= 1000):
-            raise BadInput(f"field_weights gives {field!r} the weight {weight}. Use 0 to 1000.")
+            raise BadInput(
+                Message(
+                    "field_weights gives {field!r} the weight {weight}. Use 0 to 1000.",
+                    field=field,
+                    weight=weight,
+                )
+            )
     for rule in new.synonyms:
         _check_synonyms(rule)
     return msgspec.structs.replace(new, suggest=tuple(dict.fromkeys(new.suggest)))
@@ -84,5 +115,8 @@ def _check_synonyms(rule: str) -> None:
     words = [word.strip() for side in sides for word in side]
     if len(sides) > 2 or len(words) < 2 or not all(words) or len(rule) > limits.QUERY_CHARS:
         raise BadInput(
-            f"Write the synonyms {rule[:80]!r} as 'film, movie' (both ways) or 'sf => science fiction'"
+            Message(
+                "Write the synonyms {rule!r} as 'film, movie' (both ways) or 'sf => science fiction'",
+                rule=rule[:80],
+            )
         )

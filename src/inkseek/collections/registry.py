@@ -14,9 +14,11 @@ from inkseek.collections.queue import WriteQueue
 from inkseek.errors import BadInput, Conflict
 from inkseek.schema.definition import ARTICLES, Change, Definition, Document
 from inkseek.schema.site import ARTICLE_FIELDS, ARTICLE_SETTINGS
-from inkseek.store import Follower, Store
+from inkseek.store import Follower, Store, Transaction
+from inkseek.store.api_keys import end_keys
 from inkseek.store.database import record
 from inkseek.store.tables.collections import generations
+from inkseek.store.tables.keys import api_keys
 
 
 class Collections:
@@ -82,30 +84,31 @@ class Collections:
         return generation.definition()
 
     def configure(self, name: str, options: Options) -> Definition:
-        with self._changing(name) as generation:
+        with self._changing(name) as (generation, _):
             generation.configure(options)
         return generation.definition()
 
     def rebuild(self, name: str) -> Definition:
         """Have the indexer build the indexes afresh, beside those in use."""
-        with self._changing(name) as generation:
+        with self._changing(name) as (generation, _):
             generation.build = new_token()
         return generation.definition()
 
     def drop(self, name: str) -> None:
         if name == ARTICLES:
             raise BadInput("articles is the site, and cannot be dropped")
-        with self._changing(name) as generation:
+        with self._changing(name) as (generation, tx):
             generation.state = "dropped"
+            end_keys(tx, api_keys.c.collection == name)  # or they would open the next one of that name
         empty_dropped(self._store)
 
     @contextmanager
-    def _changing(self, name: str) -> Iterator[Generation]:
+    def _changing(self, name: str) -> Iterator[tuple[Generation, Transaction]]:
         self.get(name)
         with self._store.write(lock_name(name)) as tx:
             if not (generation := find_live(tx.connection, name)):
                 raise missing(name)
-            yield generation
+            yield generation, tx
             generation.save(tx)
 
     def _add_articles(self) -> None:

@@ -18,4 +18,18 @@ ARTICLE_FIELDS: dict[str, FieldType] = {
     "publish_at": "date",
 }
 
+# An article's document has these too. They can be returned, but not searched.
+ARTICLE_UNINDEXED = (
+    "views",
+    "link",
+    "translation_of",
+    "categories",
+    "series",
+    "pinned",
+    "revised_at",
+    "canonical",
+    "noindex",
+    "feed_id",
+)
+
 ARTICLE_SETTINGS = CollectionSettings(public=True, suggest=("title",))

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inkseek.errors import BadInput
+from inkseek.messages import Message
 from inkseek.schema.coercion import COERCE, coerce_all
 from inkseek.schema.definition import Definition, FieldType
 from inkseek.schema.paths import Scalar, values
@@ -15,7 +16,12 @@ from inkseek.search.query import Column, Value
 from inkseek.search.rows import WHOLE_CHARS
 
 LONGEST_BOUND = 256
-EXPECTED = {"long": "a number", "double": "a number", "date": "a date", "boolean": "true or false"}
+EXPECTED = {
+    "long": Message("a number"),
+    "double": Message("a number"),
+    "date": Message("a date"),
+    "boolean": Message("true or false"),
+}
 
 
 class Field(Struct, frozen=True):
@@ -39,7 +45,14 @@ class Field(Struct, frozen=True):
         return value
 
     def refusal(self, given: object) -> BadInput:
-        return BadInput(f"The field {self.name!r} takes {EXPECTED[self.type]}, not {given!r:.80}.")
+        return BadInput(
+            Message(
+                "The field {name!r} takes {expected}, not {given!r:.80}.",
+                name=self.name,
+                expected=EXPECTED[self.type],
+                given=given,
+            )
+        )
 
     def values_in(self, match: Match) -> list[Any]:
         """What the column holds for this document."""

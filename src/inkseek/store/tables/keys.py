@@ -12,4 +12,5 @@ api_keys = Table(
     Column("filters", JSON, nullable=False),
     Column("label", Text, nullable=False),
     Column("created_at", Instant, nullable=False),
+    Column("maker", Key),  # a user's name; empty when a command made the key for nobody
 )

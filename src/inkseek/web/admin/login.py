@@ -6,12 +6,16 @@ from flask.typing import ResponseReturnValue
 from inkseek.accounts.logins import AGE_LIMIT
 from inkseek.accounts.tokens import same
 from inkseek.accounts.users import canonical_name
+from inkseek.articles.overview import Overview
+from inkseek.articles.site import checked_changes
 from inkseek.errors import BadInput, Forbidden, Unauthorized
 from inkseek.web.admin import cookies, throttle
 from inkseek.web.admin.access import csrf_token, csrf_token_of, open_to_all
 from inkseek.web.admin.failures import attempt, wants_json
-from inkseek.web.admin.language import _
+from inkseek.web.admin.forms import Form
+from inkseek.web.admin.language import _, language
 from inkseek.web.admin.pages import GET_AND_POST, done, link, page
+from inkseek.web.admin.site_settings import time_zones
 from inkseek.web.context import current
 
 routes = Blueprint("login", __name__)
@@ -46,16 +50,31 @@ def log_out() -> ResponseReturnValue:
 @routes.route("/setup", methods=GET_AND_POST)
 @open_to_all
 def set_up() -> ResponseReturnValue:
-    users = current().users
+    app = current()
+    users = app.users
     token = users.setup_token()
     if not token or not same(request.args.get("token", ""), token):
         raise Forbidden(_("This set-up link is wrong, or has been used."))
+    # An import may have set these already.
+    stored, site = app.site.stored(), app.site.current
+    form = Form(
+        {
+            "language": site.default_language if "languages" in stored else language(),
+            "timezone": site.timezone,
+        }
+    )
     if request.method == "POST":
         with attempt():
+            form.changes()
+            published = sorted(Overview(app.store).published_languages())
+            languages = [form.value("language"), *(site.languages if "languages" in stored else published)]
+            settings = {"languages": languages, "timezone": form.value("timezone")}
+            checked_changes(settings)
             user = users.add(request.form.get("username", ""), new_password(), only_if_first=True)
+            app.site.update(**settings)
             _start_login(user.name)
             return done(_("Welcome to Inkseek."), link("dashboard.show"))
-    return page("setup.html")
+    return page("setup.html", form=form, zones=time_zones(), has_zone="timezone" in stored)
 
 
 def new_password() -> str:

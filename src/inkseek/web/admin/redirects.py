@@ -4,8 +4,6 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from inkseek.articles.overview import Overview
-from inkseek.articles.urls import is_reserved
-from inkseek.articles.validation import clean_path
 from inkseek.errors import Conflict
 from inkseek.web.admin.failures import attempt
 from inkseek.web.admin.language import _
@@ -23,14 +21,12 @@ def show() -> ResponseReturnValue:
     if request.method == "POST":
         with attempt():
             if source := form.get("remove"):
+                now = app.redirects.get(source)
+                if now and form.get("leads_to", now.leads_to) != now.leads_to:
+                    raise Conflict(_("That redirect was changed meanwhile, so it was not removed."))
                 app.redirects.remove(source)
                 return done(_("The redirect is removed."))
-            source = clean_path(form.get("source", ""))
-            if app.catalog.resolve(source) or (
-                "?" not in source and is_reserved(source, app.site.current.languages)
-            ):
-                raise Conflict(_("A page answers at that address, so a redirect would never be used."))
-            app.redirects.add(form.get("source", ""), form.get("target", ""))
+            app.forwarding.add(form.get("source", ""), form.get("target", ""), request.url_root)
             return done(_("The redirect is added."))
     found = app.redirects.page(
         request.args.get("q", "").strip(), request.args.get("after", ""), PAGE_SIZE + 1

@@ -35,11 +35,11 @@ def _resolve() -> Response:
     if entry := app.catalog.resolve(request.path):
         return moved(entry.url, keep_query=True)
     # WordPress's old addresses, such as /?p=4, share their path with the home page.
-    if request.args.keys() - {"page"} and (url := app.forwarding.destination(request.path, query)):
+    if query and (url := app.forwarding.destination(request.path, query, request.url_root)):
         return moved(url)
     if response := _own_page(urls.path_key(request.path)):
         return response
-    if url := app.forwarding.destination(request.path, query):
+    if url := app.forwarding.destination(request.path, query, request.url_root):
         return moved(url)
     return failures.missing_page()
 

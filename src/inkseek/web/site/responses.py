@@ -34,11 +34,11 @@ def xml_page(template: str, lang: str, mimetype: str = "application/xml", **valu
 
 
 def moved(url: str, *, keep_query: bool = False) -> Response:
-    """Permanent, but a browser asks again after an hour, in case the author moves the article back."""
+    """Permanent, but a browser asks each time: one that kept it would loop once an article moved back."""
     location = under(root(), url)
     if keep_query and request.query_string:
         location += "?" + quote(request.query_string, safe="%&=+:/,")
-    return Response(status=301, headers={"Location": location, "Cache-Control": "max-age=3600"})
+    return Response(status=301, headers={"Location": location, "Cache-Control": "no-cache"})
 
 
 def page_number() -> int:
