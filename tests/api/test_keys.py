@@ -89,7 +89,9 @@ def test_other_sites_may_read_but_never_write(app, client, films, anyone, writer
     assert not may_ask("DELETE", "films")
     assert not allowed(writer, "GET", "films/_search")
     films.configure(public=False)
-    assert not allowed(anyone, "GET", "films/_search")
+    for caller in (anyone, Api(client, "isk_revoked"), Api(client, app.keys.create("read", "other"))):
+        assert allowed(caller, "GET", "films/_search")  # the refusal, so that a developer can read it
+        assert caller.open("GET", "films/_search").status_code in (401, 403)
     assert allowed(Api(client, app.keys.create("read")), "GET", "films/_search")
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from inkseek import limits
 from inkseek.errors import BadInput
-from inkseek.search.exact import is_costly
 from tests.search.support import found, ids
 
 FILMS = [
@@ -271,9 +270,3 @@ def test_a_pattern_that_would_backtrack_for_years_is_answered(collect):
     assert ids(results) == "b"
     both = {"bool": {"should": [{"regexp": {"title": "(a*)*c"}}, {"prefix": {"title": "a"}}]}}
     assert things.query({"query": both, "highlight": {"fields": {"title": {}}}}).total == 2
-
-
-def test_costly_bodies_are_told_from_plain_ones():
-    assert is_costly({"query": {"bool": {"must": [{"regexp": {"name": ".*a"}}]}}})
-    assert all(is_costly({"from": deep}) for deep in (9000, "9000", 9000.0))
-    assert not is_costly({"query": {"match": {"name": "regexp"}}, "size": 20})

@@ -1,23 +1,29 @@
 """Reads a collection. The API, the site's search pages and Python programs all go through it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
+from inkseek.app.work import Work, at_once
 from inkseek.errors import IndexNotReady, NotFound, Unauthorized, Unavailable
 from inkseek.schema.coercion import coerce_all
 from inkseek.schema.definition import Definition, Source
 from inkseek.schema.mappings import write_mappings
 from inkseek.schema.paths import project, values
+from inkseek.search.cost import Cost, Output
 from inkseek.search.engine import Reading
-from inkseek.search.exact import search_exact, source_patterns
+from inkseek.search.exact import Exact, source_patterns
+from inkseek.search.fields import as_indexed
 from inkseek.search.filters import parse_filter, split_filter
 from inkseek.search.highlighting import Highlight
 from inkseek.search.query import Query
 from inkseek.search.results import Results
+from inkseek.search.sample import Sample
 from inkseek.search.typed import Typed, search_typed
+from inkseek.search.typed_cost import estimate_typed
 from inkseek.suggest import Suggestion
 
 if TYPE_CHECKING:
@@ -69,7 +75,7 @@ class Reader:
         except IndexNotReady:
             return None
 
-    def search(
+    def prepare_search(
         self,
         text: str = "",
         *,
@@ -79,7 +85,7 @@ class Reader:
         sort: Sequence[str] = (),
         facets: Sequence[str] = (),
         fields: Sequence[str] | None = None,
-    ) -> Results:
+    ) -> Work[Results]:
         """Search for what a person typed. A filter is `field:value`, and a sort `field` or `field:desc`."""
         fields = fields and _several(fields)
         typed = Typed(
@@ -92,7 +98,21 @@ class Reader:
             highlight=Highlight(),
             source=fields,
         )
-        return self._as_stored(self.find(typed), fields)
+        work = self.prepare_find(typed, Output(fields, highlighted=[None]))
+        return work.then(lambda results: self._as_stored(results, fields))
+
+    search = at_once(prepare_search)
+
+    def prepare_find(self, typed: Typed, output: Output) -> Work[Results]:
+        """`output` says what the caller will make of the hits."""
+
+        def estimate(index: Reading, definition: Definition, _scope: list[Query]) -> Cost:
+            def count_matches() -> int:
+                return self.find(replace(typed, size=0, facets={}, stats=())).total
+
+            return estimate_typed(self._sample(index, definition), definition, typed, output, count_matches)
+
+        return Work(lambda: self._with_index(estimate), lambda: self.find(typed))
 
     def find(self, typed: Typed, *, record: bool = True) -> Results:
         """As `search`, with every option. Articles come as they are indexed, with plain text for a body."""
@@ -101,14 +121,32 @@ class Reader:
             self._app.statistics.record(self.name, typed.text, results.total)
         return results
 
-    def query(self, body: Mapping[str, Any], *, filters: Sequence[str] = ()) -> Results:
+    def prepare_query(self, body: Mapping[str, Any], *, filters: Sequence[str] = ()) -> Work[Results]:
         """Run a request in the exact query language, which is a subset of Elasticsearch's."""
+        parsed: Exact | None = None
+
+        def parse(index: Reading, definition: Definition) -> tuple[Exact, list[Query]]:
+            """Once, unless the fields change between the estimate and the search."""
+            nonlocal parsed
+            indexed = as_indexed(definition, index)
+            if not parsed or parsed.definition != indexed:
+                parsed = Exact(indexed, dict(body))
+            return parsed, [parse_filter(definition, each) for each in _several(filters)]
+
+        def estimate(index: Reading, definition: Definition, scope: list[Query]) -> Cost:
+            exact, narrowing = parse(index, definition)
+            return exact.estimate(index, self._sample(index, definition), scope + narrowing)
 
         def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
-            narrowing = [parse_filter(definition, each) for each in _several(filters)]
-            return search_exact(index, definition, dict(body), scope + narrowing)
+            exact, narrowing = parse(index, definition)
+            return exact.search(index, scope + narrowing)
 
-        return self._as_stored(self._search(search), *source_patterns(body.get("_source")))
+        return Work(
+            lambda: self._with_index(estimate),
+            lambda: self._as_stored(self._search(search), *source_patterns(body.get("_source"))),
+        )
+
+    query = at_once(prepare_query)
 
     def get(self, id: str | int) -> Source:
         definition, id = self.definition, str(id)
@@ -147,13 +185,20 @@ class Reader:
         [(_, source)] = self._app.collections.fetch(definition, [id])
         return source
 
-    def _search(self, search: Search) -> Results:
-        def ask(definition: Definition) -> Results:
+    def _sample(self, index: Reading, definition: Definition) -> Sample:
+        return self._app.samples.of(self.name, definition.uid, index)
+
+    def _with_index(self, use: Callable[[Reading, Definition, list[Query]], T]) -> T:
+        """`use` also gets the scope: the key's fixed filters, as queries."""
+
+        def ask(definition: Definition) -> T:
             index = self._app.search_engine.index(definition.uid).reading()
-            scope = [parse_filter(definition, each) for each in self._fixed]
-            return self._search_within(search, index, definition, scope)
+            return use(index, definition, [parse_filter(definition, each) for each in self._fixed])
 
         return self._when_ready(ask)
+
+    def _search(self, search: Search) -> Results:
+        return self._with_index(partial(self._search_within, search))
 
     def _search_within(
         self, search: Search, index: Reading, definition: Definition, scope: list[Query]

@@ -35,6 +35,7 @@ from inkseek.media import Media
 from inkseek.recommend.recommender import Recommender
 from inkseek.recommend.related import Related
 from inkseek.schema.definition import ARTICLES
+from inkseek.search.sample import Samples
 from inkseek.settings import Settings
 from inkseek.store import Follower
 from inkseek.store.opening import opened_store
@@ -124,6 +125,10 @@ class Inkseek(Services):
     @service
     def suggest_engine(self) -> suggest.Engine:
         return suggest.open_engine(self.settings)
+
+    @service
+    def samples(self) -> Samples:
+        return Samples()
 
     @service
     def withdrawals(self) -> Withdrawals:

@@ -1,7 +1,6 @@
 """A document's values by dotted path. `{"a": {"b": 1}}`, `{"a.b": 1}` and `{"a": [{"b": 1}]}` are alike."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from typing import Any
 
 from inkseek.schema.definition import Source
@@ -48,11 +47,20 @@ def values(source: Source, path: str) -> list[Scalar]:
 def covers(patterns: Sequence[str], path: str) -> bool:
     """Whether a pattern names this path or an object above it. `*` stands for any text."""
     return any(
-        path == pattern
-        or path.startswith(f"{pattern}.")
-        or ("*" in pattern and fnmatchcase(path, pattern.replace("[", "[[]").replace("?", "[?]")))
+        path == pattern or path.startswith(f"{pattern}.") or ("*" in pattern and _fits(pattern, path))
         for pattern in patterns
     )
+
+
+def _fits(pattern: str, path: str) -> bool:
+    """`fnmatch` would compile every pattern that a caller sends, and keep 32,768 of them in memory."""
+    first, *middle, last = pattern.split("*")
+    at = len(first)
+    for part in middle:
+        if (at := path.find(part, at)) < 0:
+            return False
+        at += len(part)
+    return path.startswith(first) and path.endswith(last, at)
 
 
 def project(source: Source, includes: Sequence[str] | None, excludes: Sequence[str] = ()) -> Source:

@@ -4,7 +4,7 @@ All text in it is analysed already. Only `Term` and `Phrase` on a `TOKENS` colum
 every other leaf scores 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -137,3 +137,25 @@ def phrase(column: Column, tokens: Sequence[str], slop: int = 0) -> Query:
     if len(tokens) == 1:
         return Term(column, tokens[0])
     return Phrase(column, tokens, slop) if tokens else NOTHING
+
+
+def is_pattern(leaf: Query) -> bool:
+    """Whether the engine may have to look at every term of the column."""
+    if isinstance(leaf, Range):
+        return isinstance(leaf.low, str) or isinstance(leaf.high, str)
+    return isinstance(leaf, Regexp | Fuzzy) or (isinstance(leaf, Prefix) and len(leaf.text) < 2)
+
+
+def leaves(query: Query, *, excluded: bool = True) -> Iterator[Query]:
+    match query:
+        case Bool():
+            parts = [*query.must, *query.should, *query.filter, *(query.must_not if excluded else ())]
+        case Best():
+            parts = list(query.queries)
+        case Boost() | Constant():
+            parts = [query.query]
+        case _:
+            yield query
+            return
+    for part in parts:
+        yield from leaves(part, excluded=excluded)

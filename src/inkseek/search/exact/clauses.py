@@ -1,6 +1,6 @@
 """Turns the JSON of a query into the query tree."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from secrets import randbits
 from typing import Any, Literal
 from zlib import crc32
@@ -8,10 +8,9 @@ from zlib import crc32
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
-from inkseek.search import query as tree
 from inkseek.search.exact import term_clauses, text_clauses
 from inkseek.search.exact.options import Factor, Options, Strict, listed, only_entry, read
-from inkseek.search.query import EVERYTHING, NOTHING, Bool, Constant, Query, boosted
+from inkseek.search.query import EVERYTHING, NOTHING, Bool, Constant, Query, boosted, is_pattern, leaves
 
 DEEPEST = 12  # an engine's own limit is 20 or 30, and we add levels of our own
 
@@ -120,7 +119,7 @@ class _Parser:
     def _counted(self, query: Query) -> Query:
         for leaf in leaves(query):
             self._clauses += 1
-            self._patterns += _is_pattern(leaf)
+            self._patterns += is_pattern(leaf)
         if self._clauses > limits.CLAUSE_COUNT:
             raise BadInput(
                 f"A query can have at most {limits.CLAUSE_COUNT} clauses. Each word in each field is one."
@@ -131,26 +130,3 @@ class _Parser:
                 "regexp, wildcard and fuzzy values, one-letter prefixes and ranges of text."
             )
         return query
-
-
-def _is_pattern(leaf: Query) -> bool:
-    if isinstance(leaf, tree.Range):
-        return isinstance(leaf.low, str) or isinstance(leaf.high, str)
-    return isinstance(leaf, tree.Regexp | tree.Fuzzy) or (
-        isinstance(leaf, tree.Prefix) and len(leaf.text) < 2
-    )
-
-
-def leaves(query: Query, *, excluded: bool = True) -> Iterator[Query]:
-    match query:
-        case Bool():
-            parts = [*query.must, *query.should, *query.filter, *(query.must_not if excluded else ())]
-        case tree.Best():
-            parts = list(query.queries)
-        case tree.Boost() | Constant():
-            parts = [query.query]
-        case _:
-            yield query
-            return
-    for part in parts:
-        yield from leaves(part, excluded=excluded)

@@ -8,9 +8,8 @@ from rapidfuzz.distance import OSA, Levenshtein
 
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import BUILT_IN, Kind, kind_of, path_of
-from inkseek.search.exact.clauses import leaves
 from inkseek.search.highlighting import Finder, Highlighter
-from inkseek.search.query import Fuzzy, Phrase, Prefix, Query, Regexp, Term, Terms
+from inkseek.search.query import Fuzzy, Phrase, Prefix, Query, Regexp, Term, Terms, leaves
 from inkseek.search.regexps import matcher
 from inkseek.text.fold import Span
 from inkseek.text.highlight import Marker

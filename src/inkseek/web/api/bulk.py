@@ -13,10 +13,11 @@ from inkseek import limits
 from inkseek.collections.writing import Action, Outcome
 from inkseek.errors import BadInput, InkseekError, TooLarge
 from inkseek.store.database import batched
-from inkseek.web.api.access import check_writer
-from inkseek.web.api.calls import Call, Cause, read_object
+from inkseek.web.api.calls import Call
 from inkseek.web.api.documents import STATUSES, WAIT_SECONDS, WriteParameters, update_action
 from inkseek.web.api.operations import operation
+from inkseek.web.api.replies import Cause
+from inkseek.web.api.requests import read_object
 
 Verb = Literal["index", "create", "update", "delete"]
 
@@ -57,7 +58,7 @@ read_header = msgspec.json.Decoder(dict[Verb, Target]).decode
 def bulk(call: Call, parameters: WriteParameters) -> Bulked:
     """Index, create, update and delete documents. Each action has its own result."""
     started = perf_counter()
-    steps = list(_read_steps(call.read_body(), call.name))
+    steps = list(_read_steps(call.body(), call.name))
     if not steps:
         raise BadInput("The body holds no actions")
     by_collection: defaultdict[str, list[Step]] = defaultdict(list)
@@ -111,8 +112,7 @@ def _write(call: Call, name: str, steps: list[Step]) -> bool:
     changed = False
     for batch in batched(steps, TRANSACTION_ACTIONS):
         try:
-            check_writer(name, call.key)
-            outcomes = call.inkseek.collection(name).write([step.action for step in batch])
+            outcomes = call.writer(name).write([step.action for step in batch])
         except InkseekError as error:
             outcomes = [Outcome(step.action.id, error) for step in batch]
         for step, outcome in zip(batch, outcomes, strict=True):

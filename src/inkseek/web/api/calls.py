@@ -1,139 +1,69 @@
-"""A request to the API and its reply, free of any web framework."""
+"""What an operation's handler is given: the request, and what its key lets it do."""
 
-from codecs import BOM_UTF8
-from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any, TypeVar, get_origin, get_type_hints
-from urllib.parse import unquote_plus
+from typing import Any
 
-import msgspec
 from msgspec import Struct
 
-from inkseek import limits
 from inkseek.accounts.keys import ApiKey
 from inkseek.app import Inkseek
 from inkseek.app.collection import Collection
 from inkseek.app.collection_reader import Reader
-from inkseek.errors import BadInput, InkseekError
-from inkseek.web.api import access
-
-Headers = list[tuple[str, str]]
-Reply = tuple[int, Headers, bytes]
-
-PLAIN: Headers = [
-    ("content-type", "application/json"),
-    ("x-content-type-options", "nosniff"),
-    ("cache-control", "no-store"),
-]
-# Browsers send no cookies to an origin that answers with a star, and the API reads none.
-CROSS_ORIGIN: Headers = [*PLAIN, ("access-control-allow-origin", "*")]
-
-encode = msgspec.json.Encoder().encode
-
-
-class Parameters(Struct, kw_only=True):
-    """An operation's query string. Each operation takes a subclass of this."""
-
-
-P = TypeVar("P", bound=Parameters)
-
-
-class Cause(Struct):
-    type: str
-    reason: str
-
-
-class Failure(Struct):
-    error: Cause
-    status: int
+from inkseek.errors import BadInput, Forbidden, Unauthorized
+from inkseek.web.api.budget import Budget
+from inkseek.web.api.requests import Request, read_object
 
 
 class Call(Struct, gc=False):
     inkseek: Inkseek
-    name: str  # of the collection
+    request: Request
+    name: str  # of the collection in the address, if there is one
     key: ApiKey | None
-    root: str = ""  # the prefix that the app is mounted under
-    client: str = ""
-    read_body: Callable[[], bytes] = bytes  # called only once the key has been checked
+    budget: Budget
 
-    def reader(self) -> Reader:
-        return access.reader_for(self.inkseek, self.name, self.key, self.root)
+    def reader(self, name: str | None = None) -> Reader:
+        inkseek, key, root = self.inkseek, self.key, self.request.root
+        name = self.name if name is None else name
+        if key and key.covers(name):
+            is_writer = key.scope == "write"
+            return (
+                inkseek.collection(name, root=root)
+                if is_writer
+                else inkseek.reader(name, key.filters, root=root)
+            )
+        if not inkseek.collections.get(name).settings.public:
+            raise _other_collection(key) if key else self._needs_key(f"{name} is private")
+        return inkseek.reader(name, anonymous=True, root=root)
 
-    def writer(self) -> Collection:
-        access.check_writer(self.name, self.key)
-        return self.inkseek.collection(self.name)
+    def writer(self, name: str | None = None) -> Collection:
+        name = self.name if name is None else name
+        self.check_writer(name)
+        return self.inkseek.collection(name)
+
+    def check_writer(self, name: str) -> None:
+        """Refuse unless the key may write to this collection or, with no name, to some collection."""
+        if not self.key:
+            raise self._needs_key("Writing needs a write key")
+        if self.key.scope != "write":
+            raise Forbidden("This key can only read. Make one with: inkseek key create --scope write")
+        if name and not self.key.covers(name):
+            raise _other_collection(self.key)
+
+    def body(self) -> bytes:
+        return self.request.read_body(is_known=self.key is not None)
 
     def json(self) -> dict[str, Any] | None:
-        return read_object(body, "The body") if (body := self.read_body()).strip() else None
+        return read_object(body, "The body") if (body := self.body()).strip() else None
 
     def required_json(self) -> dict[str, Any]:
         if (body := self.json()) is None:
             raise BadInput("This request needs a JSON object as its body")
         return body
 
-
-def read_object(data: bytes, what: str) -> dict[str, Any]:
-    try:
-        return msgspec.json.decode(data.removeprefix(BOM_UTF8), type=dict[str, Any])
-    except ValueError as error:
-        raise BadInput(f"{what} is not a JSON object in UTF-8: {error}") from None
-    except RecursionError:
-        raise BadInput(f"{what} is nested more than {limits.JSON_DEPTH} levels deep") from None
+    def _needs_key(self, why: str) -> Unauthorized:
+        if self.request.speaks_algolia:
+            return Unauthorized(f"{why}, and the client's API key is wrong or has been revoked")
+        return Unauthorized(f"{why}: send a key as 'Authorization: Bearer KEY'")
 
 
-def read_parameters(kind: type[P], query_string: str) -> P:
-    repeats = _repeatable(kind)
-    given: dict[str, Any] = {}
-    for pair in query_string.split("&"):
-        name, _, value = pair.partition("=")
-        if "%" in pair or "+" in pair:
-            name, value = name if name in repeats else unquote_plus(name), unquote_plus(value)
-        if (is_list := repeats.get(name)) is None:
-            if name not in ("", "_", "pretty"):  # scripts add `_` to get past caches
-                raise BadInput(f"[{name[:80]}] is not a parameter here. Use: {', '.join(repeats) or 'none'}")
-        elif is_list:
-            given.setdefault(name, []).append(value)
-        elif name in given:
-            raise BadInput(f"[{name}] is given twice")
-        else:
-            given[name] = value
-    try:
-        return msgspec.convert(given, kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"Wrong parameter: {error}") from None
-
-
-@cache
-def _repeatable(kind: type[Parameters]) -> dict[str, bool]:
-    hints = get_type_hints(kind)
-    return {
-        field.encode_name: get_origin(hints[field.name]) is Sequence for field in msgspec.structs.fields(kind)
-    }
-
-
-def listed(values: Sequence[str]) -> list[str]:
-    """Names may be repeated as parameters, or joined by commas."""
-    return [name for value in values for name in map(str.strip, value.split(",")) if name]
-
-
-def wanted_fields(source: Sequence[str]) -> list[str] | None:
-    """What the `_source` parameter asks for. None is every field."""
-    names = listed(source)
-    return None if names in ([], ["true"]) else [] if names == ["false"] else names
-
-
-def headers_for(key: ApiKey | None) -> Headers:
-    """Other sites' pages may read with no key or a read key. A write key has no place in a browser."""
-    return PLAIN if key and key.scope == "write" else CROSS_ORIGIN
-
-
-def failure(error: InkseekError, headers: Headers) -> Reply:
-    status = error.status
-    body = encode(Failure(Cause(error.type, str(error).encode(errors="replace").decode()), status))
-    return status, [*(PLAIN if status in (401, 403) else headers), *_advice(error)], body
-
-
-def _advice(error: InkseekError) -> Headers:
-    if error.retry_after is not None:
-        return [("retry-after", str(error.retry_after))]
-    return [("www-authenticate", "Bearer")] if error.status == 401 else []
+def _other_collection(key: ApiKey) -> Forbidden:
+    return Forbidden(f"This key opens only the collection {key.collection}")

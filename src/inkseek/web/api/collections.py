@@ -9,9 +9,10 @@ from inkseek.app.collection import Collection
 from inkseek.collections.options import read_options
 from inkseek.errors import Unavailable
 from inkseek.schema.definition import CollectionSettings
-from inkseek.web.api.calls import Call, Parameters
+from inkseek.web.api.calls import Call
 from inkseek.web.api.documents import WAIT_SECONDS
 from inkseek.web.api.operations import operation
+from inkseek.web.api.requests import Parameters
 
 SETTLE_SECONDS = 10
 

@@ -10,8 +10,9 @@ from inkseek.collections.writing import Action, Result
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.schema.definition import Source
 from inkseek.schema.paths import project
-from inkseek.web.api.calls import Call, Parameters, wanted_fields
+from inkseek.web.api.calls import Call
 from inkseek.web.api.operations import operation
+from inkseek.web.api.requests import Parameters, wanted_fields
 
 WAIT_SECONDS = 60
 STATUSES: dict[Result, int] = {"created": 201, "updated": 200, "deleted": 200, "not_found": 404}

@@ -9,19 +9,22 @@ from typing import Any, get_args
 
 import msgspec
 
-from inkseek.web.api.calls import Call, Failure, Parameters
+from inkseek.web.api.calls import Call
 from inkseek.web.api.operations import OPERATIONS, Operation, operation
+from inkseek.web.api.replies import Failure
+from inkseek.web.api.requests import Parameters
 
 VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
 NAME = {"type": "string", "pattern": r"^[^_/.][^/]*$", "maxLength": 100}
-IN_PATH = {"collection": NAME, "type": NAME, "id": {"type": "string", "minLength": 1}}
+IN_PATH = {"collection": NAME, "type": NAME, "index": NAME}
+TEXT = {"type": "string", "minLength": 1}
 NDJSON = {kind: {"schema": {"type": "string"}} for kind in ("application/x-ndjson", "text/plain")}
 
 
 @operation("GET", "/openapi.json")
 def description(call: Call, parameters: Parameters) -> dict[str, Any]:
     """Describe this API."""
-    return _describe() | {"servers": [{"url": f"{call.root}/api"}]}
+    return _describe() | {"servers": [{"url": f"{call.request.root}/api"}]}
 
 
 @cache
@@ -53,7 +56,7 @@ def _describe() -> dict[str, Any]:
 
 def _operation(each: Operation, path: str, method: str, schemas: dict[Any, Any]) -> dict[str, Any]:
     in_path = [
-        {"name": name, "in": "path", "required": True, "schema": IN_PATH[name]}
+        {"name": name, "in": "path", "required": True, "schema": IN_PATH.get(name, TEXT)}
         for name in VARIABLE.findall(path)
     ]
     in_query = [

@@ -9,24 +9,17 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from inkseek import limits
 from inkseek.app import Inkseek
 from inkseek.app.collection_reader import read_order
+from inkseek.app.work import Work
 from inkseek.errors import BadInput, InkseekError
 from inkseek.schema.definition import Source
-from inkseek.search.exact import is_costly
+from inkseek.search.cost import Cost, picking
 from inkseek.search.results import Results
 from inkseek.suggest import Suggestion
-from inkseek.web.api.access import bearer
-from inkseek.web.api.calls import (
-    Call,
-    Parameters,
-    Reply,
-    encode,
-    failure,
-    headers_for,
-    listed,
-    read_parameters,
-    wanted_fields,
-)
+from inkseek.web.api.budget import Budget
+from inkseek.web.api.calls import Call
 from inkseek.web.api.operations import operation
+from inkseek.web.api.replies import Reply, encode, headers_for
+from inkseek.web.api.requests import Parameters, Request, listed, read_parameters, wanted_fields
 
 Text = Annotated[str, Meta(max_length=limits.QUERY_CHARS, description="What a person typed")]
 Count = Annotated[int, Meta(ge=0, le=limits.RESULT_WINDOW)]
@@ -35,7 +28,8 @@ Filters = Annotated[
 ]
 Names = Annotated[Sequence[str], Meta(max_length=limits.FIELD_COUNT, description="Fields, joined by commas")]
 
-PLAIN_HITS = 1000  # a search that reaches deeper is costly
+NO_BUDGET = Budget(applies=False)
+QUICK_FIELDS = 100  # returned with all the suggestions of one reply
 
 
 class SuggestParameters(Parameters):
@@ -96,28 +90,51 @@ class Counted(Struct):
     count: int
 
 
-@operation("GET", "/<collection>/_suggest")
-def suggest(call: Call, parameters: SuggestParameters) -> Suggestions:
+@operation("GET", "/<collection>/_suggest", engine="suggest")
+def suggest(call: Call, parameters: SuggestParameters) -> Work[Suggestions]:
     """Complete what is being typed."""
-    fields = parameters.fields and listed(parameters.fields)
-    found = call.reader().suggest(
-        parameters.q, size=parameters.size, filters=parameters.filter, fields=fields
+    reader, size, fields = call.reader(), parameters.size, listed(parameters.fields)
+    return Work(
+        lambda: Cost(hits=picking(size, len(reader.definition.fields), fields)),
+        lambda: Suggestions(
+            reader.suggest(parameters.q, size=size, filters=parameters.filter, fields=fields)
+        ),
     )
-    return Suggestions(found)
 
 
-@operation("GET POST", "/<collection>/_search", body=dict[str, Any] | None)
-def search(call: Call, parameters: SearchParameters) -> Searched:
+def suggest_quickly(inkseek: Inkseek, request: Request) -> Reply | None:
+    """Answer a plain keystroke at once. None sends anything else, an error included, the usual way."""
+    name, secret = request.path[len("/api/") : -len("/_suggest")], request.secret
+    key = inkseek.keys.known(secret) if secret else None
+    if (
+        (secret is not None and not key)
+        or not inkseek.collections.known(name)
+        or "pretty" in request.query_string
+    ):
+        return None
+    try:
+        parameters = read_parameters(SuggestParameters, request.query_string)
+        size, fields = parameters.size, parameters.fields and listed(parameters.fields)
+        if parameters.filter or size * len(fields) > QUICK_FIELDS:
+            return None
+        reader = Call(inkseek, request, name, key, NO_BUDGET).reader()
+        found = reader.suggest_quickly(parameters.q, size=size, fields=fields)
+    except InkseekError:
+        return None
+    if found is None or len(body := encode(Suggestions(found))) > limits.REPLY_BYTES:
+        return None
+    return 200, headers_for(key), body
+
+
+@operation("GET POST", "/<collection>/_search", body=dict[str, Any] | None, engine="search")
+def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
     """Search for what a person typed (`q`), or by a JSON body in the exact query language."""
     started, reader = perf_counter(), call.reader()
     body = call.json()
     if body or (body is not None and parameters.q is UNSET):
-        body = _with_parameters(body, parameters)
-        _charge(call, is_costly(body))
-        results = reader.query(body, filters=parameters.filter)
+        work = reader.prepare_query(_with_parameters(body, parameters), filters=parameters.filter)
     else:
-        _charge(call, _is_deep(parameters))
-        results = reader.search(
+        work = reader.prepare_search(
             parameters.q or "",
             size=10 if parameters.size is UNSET else parameters.size,
             offset=parameters.offset or 0,
@@ -126,46 +143,14 @@ def search(call: Call, parameters: SearchParameters) -> Searched:
             facets=listed(parameters.facets),
             fields=wanted_fields(parameters.source),
         )
-    return _searched(call, results, started)
+    return work.then(lambda results: _searched(call, results, started))
 
 
-@operation("GET POST", "/<collection>/_count", body=dict[str, Any] | None)
-def count(call: Call, parameters: CountParameters) -> Counted:
+@operation("GET POST", "/<collection>/_count", body=dict[str, Any] | None, engine="search")
+def count(call: Call, parameters: CountParameters) -> Work[Counted]:
     """Count what a search would find."""
-    return Counted(
-        search(call, SearchParameters(q=parameters.q, filter=parameters.filter, size=0)).hits.total.value
-    )
-
-
-def suggest_quickly(
-    inkseek: Inkseek, path: str, query_string: str, authorization: str | None
-) -> Reply | None:
-    """Answer a request to `_suggest`, unless that could take long, as a filter or a missing index can."""
-    name = path[len("/api/") : -len("/_suggest")]
-    secret = bearer(authorization)
-    key = inkseek.keys.known(secret) if secret else None
-    if (secret is not None and not key) or not inkseek.collections.known(name) or "pretty" in query_string:
-        return None
-    try:
-        parameters = read_parameters(SuggestParameters, query_string)
-        if parameters.filter:
-            return None
-        reader = Call(inkseek, name, key).reader()
-        found = reader.suggest_quickly(parameters.q, size=parameters.size, fields=listed(parameters.fields))
-        return None if found is None else (200, headers_for(key), encode(Suggestions(found)))
-    except InkseekError as error:
-        return failure(error, headers_for(key))
-
-
-def _is_deep(parameters: SearchParameters) -> bool:
-    return (parameters.offset or 0) > PLAIN_HITS or (parameters.size or 0) > PLAIN_HITS // 10
-
-
-def _charge(call: Call, is_costly: bool) -> None:
-    if is_costly and not (call.key and call.key.scope == "write"):
-        call.inkseek.limiter.check(
-            "costly queries", call.client, call.inkseek.settings.costly_queries_per_minute
-        )
+    work = search(call, SearchParameters(q=parameters.q, filter=parameters.filter, size=0))
+    return work.then(lambda searched: Counted(searched.hits.total.value))
 
 
 def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict[str, Any]:

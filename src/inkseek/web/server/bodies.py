@@ -3,17 +3,20 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
-from typing import IO, Any
+from functools import partial
+from typing import IO, Any, TypeVar
 
 from granian.rsgi import Headers, RSGIProtocolClosed, RSGIReadError
 
 from inkseek import limits
-from inkseek.errors import BadInput, InkseekError, StorageFull, TooLarge
+from inkseek.errors import InkseekError, StorageFull
+from inkseek.web.api.requests import CutShort, check_body_size
 
 CHUNK_BYTES = 64 * 1024
 WRITE_BYTES = 16 * 1024  # granian queues several writes for each slow reader
 DRAIN_SECONDS = 5
 
+T = TypeVar("T")
 Connection = Any  # granian exports no type for what it hands to an asyncio application
 HeaderList = list[tuple[str, str]]
 
@@ -26,9 +29,19 @@ class TooSlow(InkseekError):
         super().__init__("The request's body came too slowly. Nothing was saved; send it again.")
 
 
-class CutShort(BadInput):
-    def __init__(self) -> None:
-        super().__init__("The request's body was cut short or malformed. Nothing was saved.")
+def unwrapped(connection: Connection) -> Any:
+    """granian's own connection, which any thread may use. Its wrapper for asyncio has no public way to it."""
+    return connection._inner
+
+
+async def unless_client_leaves(connection: Connection, job: asyncio.Future[T]) -> T:
+    """Wait for a thread pool's job. It is cancelled if the client hangs up, and then never starts."""
+    stop_watching = unwrapped(connection).watch(partial(job.get_loop().call_soon_threadsafe, job.cancel))
+    try:
+        return await job
+    finally:
+        if stop_watching:
+            stop_watching()
 
 
 def has_body(headers: Headers) -> bool:
@@ -44,7 +57,8 @@ async def receive(
         deadline = asyncio.get_running_loop().time() + limits.BODY_SECONDS
         while True:
             if max(size, declared) > allowed:
-                allowed = await _allowance(max(size, declared), is_known)
+                check_body_size(max(size, declared), is_known=await is_known())
+                allowed = limits.BODY_BYTES
             if ended:
                 break
             async with asyncio.timeout_at(deadline + size / limits.SLOWEST_BYTES_PER_SECOND):
@@ -58,15 +72,6 @@ async def receive(
     except OSError as error:
         raise StorageFull(f"There is no room for the request's body ({error.strerror}).") from None
     return size
-
-
-async def _allowance(size: int, is_known: Callable[[], Awaitable[bool]]) -> int:
-    if size > limits.BODY_BYTES:
-        raise TooLarge(f"A request's body may have at most {limits.BODY_BYTES // limits.MB} MB.")
-    if not await is_known():
-        most = limits.ANONYMOUS_BODY_BYTES // limits.MB
-        raise TooLarge(f"Without a valid key or login, a request's body may have at most {most} MB.")
-    return limits.BODY_BYTES
 
 
 async def drain(reader: Any) -> None:

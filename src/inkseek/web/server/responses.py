@@ -1,17 +1,11 @@
 """Sends a whole reply, and words the server's own refusals."""
 
-import logging
-
-from granian.rsgi import Scope
-
-from inkseek.errors import InkseekError
-from inkseek.web.api.calls import PLAIN, Reply, failure
+from inkseek.web.api.replies import Reply, explained, failure
+from inkseek.web.api.requests import Request
 from inkseek.web.monitoring.latencies import Route
 from inkseek.web.server.bodies import Connection
 
 CLOSE = ("connection", "close")
-
-logger = logging.getLogger(__name__)
 
 
 def send(connection: Connection, reply: Reply, route: Route = Route.OTHER) -> Route:
@@ -20,10 +14,9 @@ def send(connection: Connection, reply: Reply, route: Route = Route.OTHER) -> Ro
     return route if reply[0] < 500 else Route.FAILED
 
 
-def refusal(scope: Scope, error: BaseException, *more: tuple[str, str]) -> Reply:
-    if not isinstance(error, InkseekError):
-        logger.error("Cannot answer %s %r", scope.method, scope.path, exc_info=error)
-        error = InkseekError("Something went wrong. The server's log says what.")
-    if "text/html" in scope.headers.get("accept", "") and not scope.path.startswith("/api/"):
+def refusal(request: Request, error: BaseException, *more: tuple[str, str]) -> Reply:
+    if "text/html" in (request.headers.get("accept") or "") and not request.path.startswith("/api/"):
+        error = explained(request, error)
         return error.status, [("content-type", "text/plain; charset=utf-8"), *more], f"{error}\n".encode()
-    return failure(error, [*PLAIN, *more])
+    status, headers, body = failure(request, error)
+    return status, [*headers, *more], body

@@ -5,45 +5,43 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from math import inf
-from queue import SimpleQueue
 from time import monotonic
 from typing import Any, TypeVar
 
-from inkseek.errors import Unavailable
+from inkseek.web.server.fair_queue import FairQueue, Job
 
 T = TypeVar("T")
-Job = Callable[[], object]  # it must not raise
-
-MOST_WAITING = 1000
 SLOW_SECONDS = 0.01
 
 
 class ThreadPool:
-    """Unlike an executor's, the queue is bounded, and one that hangs cannot keep the process alive."""
+    """Unlike an executor's, the queue is bounded and fair, and the threads cannot keep the process alive."""
 
     def __init__(self, name: str, most: int) -> None:
         self._name = name
         self._most = most
         self._started = self._unfinished = 0
         self._counting = threading.Lock()
-        self._jobs: SimpleQueue[Job] = SimpleQueue()
+        self._jobs = FairQueue(most)
 
-    def start(self, job: Job) -> None:
-        _enqueue(self._jobs, job)
+    def start(self, caller: str, job: Job) -> None:
+        self._jobs.put(caller, job)
         with self._counting:
             self._unfinished += 1
             if self._started < min(self._unfinished, self._most):
                 self._started += 1
                 threading.Thread(target=self._work, name=self._name, daemon=True).start()
 
-    async def run(self, function: Callable[..., T], *arguments: Any) -> T:
+    def run(self, caller: str, function: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
         outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self.start(partial(_settle, outcome, function, arguments))
-        return await outcome
+        self.start(caller, partial(_settle, outcome, function, arguments))
+        return outcome
 
     def _work(self) -> None:
         while True:
-            self._jobs.get()()
+            caller, job = self._jobs.get()
+            job()
+            self._jobs.done(caller)
             with self._counting:
                 self._unfinished -= 1
 
@@ -57,17 +55,17 @@ class Lane:
     def __init__(self, name: str, most: int) -> None:
         self._name = name
         self._places = threading.Semaphore(most)
-        self._jobs: SimpleQueue[Job] = SimpleQueue()
+        self._jobs = FairQueue(most)
         self._runner: threading.Thread | None = None
         self._busy_since = -inf
         self._changing = threading.Lock()
 
-    def start(self, job: Job) -> None:
-        _enqueue(self._jobs, job)
+    def start(self, caller: str, job: Job) -> None:
+        self._jobs.put(caller, job)
         self.overtake_slow_job()
 
     def overtake_slow_job(self) -> None:
-        if monotonic() - self._busy_since > SLOW_SECONDS and not self._jobs.empty():
+        if monotonic() - self._busy_since > SLOW_SECONDS and not self._jobs.is_empty():
             with self._changing:
                 if self._places.acquire(blocking=False):
                     self._busy_since = inf
@@ -78,25 +76,22 @@ class Lane:
         this = threading.current_thread()
         while self._runner is this:
             self._busy_since = inf
-            job = self._jobs.get()
+            caller, job = self._jobs.get()
             if self._runner is this:
                 self._busy_since = monotonic()
             job()
+            self._jobs.done(caller)
         self._places.release()
 
 
-def _enqueue(jobs: SimpleQueue[Job], job: Job) -> None:
-    if jobs.qsize() >= MOST_WAITING:
-        raise Unavailable("The server has too many requests waiting. Try again in a moment.")
-    jobs.put(job)
-
-
 def _settle(outcome: asyncio.Future[T], function: Callable[..., T], arguments: tuple[Any, ...]) -> None:
+    if outcome.cancelled():  # the client has gone
+        return
     try:
         settle = partial(outcome.set_result, function(*arguments))
     except Exception as error:
         settle = partial(outcome.set_exception, error)
     except BaseException as panic:  # how a Rust library fails; it must end neither the thread nor the loop
         settle = partial(outcome.set_exception, RuntimeError(repr(panic)))
-    if not outcome.cancelled():  # as it is when the server has stopped waiting
-        outcome.get_loop().call_soon_threadsafe(settle)
+    if not outcome.cancelled():
+        outcome.get_loop().call_soon_threadsafe(lambda: outcome.cancelled() or settle())

@@ -7,7 +7,7 @@ from typing import IO, Any
 from flask import Flask
 from granian.rsgi import Scope
 
-from inkseek.web.server.bodies import CHUNK_BYTES, Connection, HeaderList, stream
+from inkseek.web.server.bodies import CHUNK_BYTES, Connection, HeaderList, stream, unless_client_leaves
 from inkseek.web.server.proxies import Caller
 from inkseek.web.server.thread_pools import ThreadPool
 
@@ -47,8 +47,10 @@ async def forward(
     flask_app: Flask, environ: dict[str, Any], connection: Connection, threads: ThreadPool
 ) -> int:
     """Send Flask's reply, and give its status."""
-    call = _Call()
-    await threads.run(call.begin, flask_app, environ)
+    call, client = _Call(), environ["REMOTE_ADDR"]
+    beginning = threads.run(client, call.begin, flask_app, environ)
+    # A write is carried out even if its client has gone.
+    await (unless_client_leaves(connection, beginning) if environ["REQUEST_METHOD"] == "GET" else beginning)
     if call.finished and len(call.part) <= CHUNK_BYTES:
         connection.write_bytes(call.status, call.headers, call.part)
         return call.status
@@ -56,7 +58,7 @@ async def forward(
     async def parts() -> AsyncIterator[bytes]:
         yield call.part
         while not call.finished:
-            await threads.run(call.read)
+            await threads.run(client, call.read)
             yield call.part
 
     try:

@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 from inkseek.errors import BadInput
 from inkseek.schema.coercion import to_text
 from inkseek.schema.paths import project
+from inkseek.search.cost import Output
 from inkseek.search.results import Results
 from inkseek.text.fold import Span
 from inkseek.text.highlight import mark
@@ -37,6 +38,12 @@ class Highlighting:
         # Whoever asks for real tags will insert the result as HTML.
         self._escape = "<" in search.highlight_pre_tag
         self._snippet_sizes = dict(map(_snippet_size, search.attributes_to_snippet))
+
+    @property
+    def output(self) -> Output:
+        search, snippets = self._search, [list(self._snippet_sizes)] if self._snippet_sizes else []
+        highlighted = [search.attributes_to_highlight, *snippets]
+        return Output(search.attributes_to_retrieve, (), highlighted, len("".join(self._tags)))
 
     def hits(self, results: Results) -> list[dict[str, Any]]:
         highlights: Leaves = defaultdict(list)

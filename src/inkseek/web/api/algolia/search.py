@@ -6,28 +6,33 @@ from time import perf_counter
 from typing import Any
 
 from inkseek import limits
-from inkseek.app import Inkseek
 from inkseek.app.collection_reader import Reader, read_order
+from inkseek.app.work import Work
 from inkseek.schema.coercion import to_text
 from inkseek.schema.paths import covers
+from inkseek.search.cost import Output
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed
-from inkseek.web.api.access import reader
 from inkseek.web.api.algolia.facet_search import FacetQuery
 from inkseek.web.api.algolia.filters import filters_of
 from inkseek.web.api.algolia.highlighting import Highlighting
 from inkseek.web.api.algolia.parameters import FACET_VALUES, Search
+from inkseek.web.api.calls import Call
 
 
-def answer(inkseek: Inkseek, search: Search, secret: str | None) -> dict[str, Any]:
-    started = perf_counter()
+def prepare(call: Call, search: Search) -> Work[dict[str, Any]]:
     name, _, order = search.index_name.partition(":")
-    collection = reader(inkseek, name, secret)
-    result = _facet_hits(collection, search) if search.type == "facet" else _hits(collection, search, order)
-    return result | {"processingTimeMS": ceil((perf_counter() - started) * 1000)}
+    collection = call.reader(name)
+    work = _facet_hits(collection, search) if search.type == "facet" else _hits(collection, search, order)
+
+    def timed() -> dict[str, Any]:
+        started = perf_counter()
+        return work.run() | {"processingTimeMS": ceil((perf_counter() - started) * 1000)}
+
+    return Work(work.estimate, timed)
 
 
-def _hits(collection: Reader, search: Search, order: str) -> dict[str, Any]:
+def _hits(collection: Reader, search: Search, order: str) -> Work[dict[str, Any]]:
     definition, size = collection.definition, search.size
     facets = [field for field in definition.fields if covers(search.facets, field)] if search.facets else []
     numeric = [field for field in facets if definition.fields[field] in ("long", "double")]
@@ -42,13 +47,18 @@ def _hits(collection: Reader, search: Search, order: str) -> dict[str, Any]:
         highlight=None,
         partial=False,
     )
-    results = collection.find(typed)
-    stats = {field: results.aggregations[f"stats:{field}"] for field in numeric}
+    highlighting = Highlighting(search)
+    work = collection.prepare_find(typed, highlighting.output)
+    return work.then(lambda results: _page(search, typed, results, highlighting.hits(results)))
+
+
+def _page(search: Search, typed: Typed, results: Results, hits: list[dict[str, Any]]) -> dict[str, Any]:
+    size, stats = search.size, {field: results.aggregations[f"stats:{field}"] for field in typed.stats}
     return {
         "index": search.index_name,
         "query": search.query,
         "params": "",
-        "hits": Highlighting(search).hits(results),
+        "hits": hits,
         "nbHits": results.total,
         "page": search.page,
         "hitsPerPage": size,
@@ -60,7 +70,7 @@ def _hits(collection: Reader, search: Search, order: str) -> dict[str, Any]:
     }
 
 
-def _facet_hits(collection: Reader, search: Search) -> dict[str, Any]:
+def _facet_hits(collection: Reader, search: Search) -> Work[dict[str, Any]]:
     definition, wanted = collection.definition, FacetQuery(search.facet_query)
     typed = Typed(
         search.query,
@@ -71,9 +81,14 @@ def _facet_hits(collection: Reader, search: Search) -> dict[str, Any]:
         highlight=None,
         partial=False,
     )
-    counts, marking = _counts(collection.find(typed), search.facet), Highlighting(search)
+    work = collection.prepare_find(typed, Output())
+    return work.then(lambda results: _matching_values(search, wanted, _counts(results, search.facet)))
+
+
+def _matching_values(search: Search, wanted: FacetQuery, counts: dict[str, int]) -> dict[str, Any]:
+    highlighting = Highlighting(search)
     hits = [
-        {"value": value, "highlighted": marking.marked(value, spans), "count": counts[value]}
+        {"value": value, "highlighted": highlighting.marked(value, spans), "count": counts[value]}
         for value, spans in islice(wanted.among(list(counts)).items(), search.max_facet_hits)
     ]
     return {"facetHits": hits, "exhaustiveFacetsCount": len(counts) < FACET_VALUES}

@@ -1,0 +1,132 @@
+"""Estimates what a search may take before it runs, in milliseconds of one core.
+
+Each rate is the worst measured on 36,000 films and on a blog of long articles, rounded up. A new kind of
+clause, order or aggregation needs its own line here, and a case in tests/api/hostile.py.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from inkseek import limits
+from inkseek.search import query as tree
+from inkseek.search.columns import ID, path_of
+from inkseek.search.engine import Buckets, Plan, Summary
+from inkseek.search.sample import Sample
+
+# Past these sizes an estimate grows no more, so that an ordinary search is never refused however large the
+# collection is.
+MOST_DOCUMENTS = 50_000
+MOST_FIELD_KB = 25_000
+MOST_HIGHLIGHTED_KB = 40  # of one document
+
+AUTOMATON_MS = 8  # to build that of a regular expression or a fuzzy word
+CHEAP_COUNT_MS = 100
+
+
+class Cost(NamedTuple):
+    """Milliseconds, by what they are spent on."""
+
+    clauses: float = 0
+    sorting: float = 0
+    aggregations: float = 0
+    hits: float = 0
+    highlights: float = 0
+    costly: bool = False  # whether it counts towards `costly_queries_per_minute`
+
+    @property
+    def milliseconds(self) -> float:
+        return sum(self[:-1])
+
+    @property
+    def largest_part(self) -> str:
+        return max(zip(self[:-1], self._fields, strict=False))[1]
+
+    def plus(self, other: "Cost") -> "Cost":
+        return Cost._make([*map(sum, zip(self[:-1], other[:-1], strict=True)), self.costly or other.costly])
+
+
+class Output(Struct, frozen=True):
+    """What is made of each hit. Fields are given as patterns, and None is all of them."""
+
+    returned: Sequence[str] | None = None
+    excluded: Sequence[str] = ()
+    highlighted: Sequence[Sequence[str] | None] = ()  # the fields of each pass of the highlighter
+    tag_chars: int = 0  # that are put around each match
+
+
+def estimate(sample: Sample, plan: Plan, output: Output, count_matches: Callable[[], int]) -> Cost:
+    documents, leaves = min(sample.documents, MOST_DOCUMENTS), list(tree.leaves(plan.query))
+    clauses = sum(_clause(sample, documents, leaf) for leaf in leaves)
+    hits = min(plan.size, sample.documents)
+    size = sample.largest(hits)
+    return Cost(
+        clauses * (1 + len(plan.order) + bool(plan.aggregations)),  # each of these runs the query again
+        _sorting(plan, documents, count_matches if clauses < CHEAP_COUNT_MS else lambda: documents),
+        sum(_aggregation(sample, documents, each) for each in plan.aggregations.values()),
+        hits * (0.006 + size * (0.008 + 0.02 * sample.share(output.returned)))
+        + picking(hits, len(sample.field_sizes), output.returned, output.excluded, *output.highlighted),
+        hits * _highlights(sample, min(size, MOST_HIGHLIGHTED_KB), leaves, output),
+        costly=bool(plan.aggregations)
+        or plan.offset + plan.size > limits.PLAIN_HITS
+        or any(map(tree.is_pattern, leaves)),
+    )
+
+
+def picking(hits: int, fields: int, *pattern_lists: Sequence[str] | None) -> float:
+    """To match every field of every hit against every pattern."""
+    return hits * fields * sum(0.001 + 0.0001 * len(each) for names in pattern_lists for each in names or ())
+
+
+def _clause(sample: Sample, documents: int, leaf: tree.Query) -> float:
+    one_term = 0.02 + documents * 0.00001  # the commonest word, which every document has
+    if isinstance(leaf, tree.Term | tree.Everything | tree.Nothing):
+        return one_term
+    if isinstance(leaf, tree.Terms):
+        return one_term * min(len(leaf.values), 20) + len(leaf.values) * 0.001
+    field_kb = _field_kb(sample, documents, getattr(leaf, "column", ID))
+    if isinstance(leaf, tree.Phrase):
+        return len(leaf.tokens) * (one_term + field_kb * (0.00015 if leaf.slop else 0.00005))
+    if tree.is_pattern(leaf):  # it may walk through every value of the field
+        return AUTOMATON_MS + documents * 0.0003 + field_kb * 0.004
+    return 2 * one_term + field_kb * 0.0001
+
+
+def _field_kb(sample: Sample, documents: int, column: tree.Column) -> float:
+    path = path_of(column)  # none for the built-in columns, which may hold every field
+    size = (
+        0.02
+        if column == ID
+        else sample.field_sizes.get(path, 0)
+        if path
+        else sum(sample.field_sizes.values())
+    )
+    return min(size * documents, MOST_FIELD_KB)
+
+
+def _sorting(plan: Plan, documents: int, count_matches: Callable[[], int]) -> float:
+    keys, sorted_rows = len(plan.order), min(plan.offset + plan.size, documents)
+    if not plan.size or not (keys or plan.seed is not None):
+        return 0
+    by_score = any(key.column is None for key in plan.order)
+    if by_score and (keys > 1 or plan.after or not plan.order[0].descending):
+        return min(count_matches(), documents) * keys * 0.008  # no engine's own order helps: all are sorted
+    return max(keys, 1) * (documents * 0.0001 + sorted_rows * (0.02 if keys > 1 else 0.012))
+
+
+def _aggregation(sample: Sample, documents: int, wanted: Buckets | Summary) -> float:
+    if isinstance(wanted, Summary):
+        return 0.05 + documents * 0.00005
+    is_varied = wanted.column == ID or path_of(wanted.column) in sample.varied
+    return 0.1 + documents * (0.0012 if is_varied else 0.0002) + min(wanted.size, documents) * 0.006
+
+
+def _highlights(sample: Sample, size: float, leaves: list[tree.Query], output: Output) -> float:
+    """For one hit. A word may match a fiftieth of a text, and a pattern all of it."""
+    if not output.highlighted:
+        return 0
+    scans = sum(not isinstance(leaf, tree.Term | tree.Everything) for leaf in leaves)
+    matched = 1 if any(map(tree.is_pattern, leaves)) else min(len(leaves) / 50, 1)
+    per_kb = 0.04 + 0.04 * scans + matched * (0.5 + 0.005 * output.tag_chars)
+    return sum(0.06 + size * sample.share(fields) * per_kb for fields in output.highlighted)

@@ -1,0 +1,69 @@
+"""The API's replies: their headers, and the shape of an error."""
+
+import logging
+
+import msgspec
+from msgspec import Struct
+
+from inkseek.accounts.keys import ApiKey
+from inkseek.errors import InkseekError
+from inkseek.web.api.requests import Request
+
+Headers = list[tuple[str, str]]
+Reply = tuple[int, Headers, bytes]
+
+SAME_ORIGIN: Headers = [
+    ("content-type", "application/json"),
+    ("x-content-type-options", "nosniff"),
+    ("cache-control", "no-store"),
+]
+# Browsers send no cookies to an origin that answers with a star, and the API reads none.
+CROSS_ORIGIN: Headers = [*SAME_ORIGIN, ("access-control-allow-origin", "*")]
+PREFLIGHT: Headers = [
+    ("access-control-allow-origin", "*"),
+    ("access-control-allow-methods", "GET, POST"),
+    (
+        "access-control-allow-headers",
+        "authorization, content-type, x-algolia-api-key, x-algolia-application-id, x-algolia-agent",
+    ),
+    ("access-control-max-age", "86400"),
+]
+
+encode = msgspec.json.Encoder().encode
+logger = logging.getLogger(__name__)
+
+
+class Cause(Struct):
+    type: str
+    reason: str
+
+
+class Failure(Struct, omit_defaults=True):
+    error: Cause
+    status: int
+    message: str | None = None  # the reason again, where Algolia's clients look for it
+
+
+def headers_for(key: ApiKey | None) -> Headers:
+    """Other sites' pages may read with no key or a read key. A write key has no place in a browser."""
+    return SAME_ORIGIN if key and key.scope == "write" else CROSS_ORIGIN
+
+
+def explained(request: Request, error: BaseException) -> InkseekError:
+    """What to tell the caller. An error that nobody foresaw goes to the log."""
+    if isinstance(error, InkseekError):
+        return error
+    logger.error("Cannot answer %s %r", request.method, request.path, exc_info=error)
+    return InkseekError("Something went wrong. The server's log says what.")
+
+
+def failure(request: Request, error: BaseException, headers: Headers = CROSS_ORIGIN) -> Reply:
+    """Other sites' pages may read it, so that a wrong key shows as that and not as a CORS error."""
+    error = explained(request, error)
+    reason = str(error).encode(errors="replace").decode()
+    if error.retry_after is not None:
+        headers = [*headers, ("retry-after", str(error.retry_after))]
+    elif error.status == 401:
+        headers = [*headers, ("www-authenticate", "Bearer")]
+    message = reason if request.speaks_algolia else None
+    return error.status, headers, encode(Failure(Cause(error.type, reason), error.status, message))
