@@ -70,7 +70,7 @@ def write_articles(transaction: Transaction, written: list[Article]) -> None:
             {
                 "article_id": article.id,
                 "taxonomy": name,
-                "key": urls.tag_key(term),
+                "key": key,
                 "name": term,
                 "lang": article.lang,
                 "publish_at": article.publish_at,
@@ -78,6 +78,6 @@ def write_articles(transaction: Transaction, written: list[Article]) -> None:
             for article in written
             if article.state == "published" and article.kind == "post"
             for name, taxonomy in TAXONOMIES.items()
-            for term in taxonomy.terms_of(article)
+            for key, term in {urls.tag_key(each): each for each in taxonomy.terms_of(article)}.items()
         ],
     )

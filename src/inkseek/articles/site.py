@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select
 
 from inkseek import limits
 from inkseek.articles import urls
+from inkseek.articles.bylines import Profile, check_profile
 from inkseek.articles.validation import WEB_ADDRESS, clean_language, clean_path
 from inkseek.errors import BadInput
 from inkseek.messages import Message
@@ -60,6 +61,7 @@ class SiteSettings(Struct, frozen=True, forbid_unknown_fields=True):
     home_layout: Literal["list", "cards", "cover"] = "list"
     social_links: tuple[SocialLink, ...] = ()
     friends: tuple[Friend, ...] = ()
+    profiles: tuple[Profile, ...] = ()  # of the people in bylines
     root_files: dict[str, str] = {}  # texts by path, such as /robots.txt or /.well-known/security.txt
 
     @property
@@ -78,6 +80,14 @@ class SiteSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def footer(self, lang: str) -> str:
         return self._in_language(self.footers, lang)
+
+    def profile(self, name: str) -> Profile:
+        """An empty one for a name that has none."""
+        key = urls.tag_key(name)
+        return next((each for each in self.profiles if urls.tag_key(each.name) == key), Profile(name))
+
+    def bio(self, name: str, lang: str) -> str:
+        return self._in_language(self.profile(name).bios, lang)
 
     def _in_language(self, texts: dict[str, str], lang: str) -> str:
         return texts.get(lang) or texts.get(self.default_language) or next(iter(texts.values()), "")
@@ -114,6 +124,14 @@ class Site:
         self.current = _checked(values)
 
 
+def put_profile(transaction: Transaction, old_name: str, profile: Profile) -> None:
+    """Replace the profile of `old_name`. One with no name only removes it."""
+    replaced = {urls.tag_key(old_name), urls.tag_key(profile.name)}
+    profiles = _checked(_stored(transaction.connection)).profiles
+    kept = [each for each in profiles if urls.tag_key(each.name) not in replaced]
+    _put(transaction, {"profiles": msgspec.to_builtins([*kept, profile] if profile.name else kept)})
+
+
 def _stored(connection: Connection) -> dict[str, Any]:
     return dict(connection.execute(select(site_settings.c.name, site_settings.c.value)).all())
 
@@ -127,6 +145,8 @@ def checked_changes(changes: dict[str, Any]) -> SiteSettings:
     """Stricter than reading, since whatever is stored must still open."""
     site = _checked(changes)
     check_base_url(site.base_url)
+    for profile in site.profiles:
+        check_profile(profile)
     return site
 
 

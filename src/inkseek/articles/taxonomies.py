@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from inkseek.articles.bylines import listed_names
+
 if TYPE_CHECKING:
     from inkseek.articles.model import Article
 
@@ -21,4 +23,5 @@ TAXONOMIES = {
     "tags": Taxonomy(lambda article: article.tags),
     "categories": Taxonomy(lambda article: article.categories),
     "series": Taxonomy(lambda article: article.series, oldest_first=True),
+    "authors": Taxonomy(lambda article: listed_names(article.author)),
 }
