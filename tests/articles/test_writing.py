@@ -3,10 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from inkseek.app import Inkseek
+from inkseek.articles.drafts import Basis
 from inkseek.articles.model import ArticleInput
 from inkseek.errors import BadInput, Conflict, InkseekError, TooLarge
+from inkseek.schema.definition import ARTICLES
+from inkseek.store.tables.articles import article_texts, articles
 from tests.support import eventually, publish
 
 
@@ -107,3 +111,30 @@ def test_a_catalog_that_follows_changes_equals_one_loaded_afresh(app):
             with Inkseek(app.settings) as other:
                 assert view(following) == view(other.catalog)
     assert following.entries
+
+
+def test_articles_that_an_older_release_rendered_get_the_new_rendering(app, client):
+    article = publish(app, "Code", "```go title=main.go\nx\n```")
+    app.drafts.save(article.id, replace(article.as_input(), body="Waiting"), Basis(article.version))
+    with app.store.write() as transaction:
+        transaction.execute(article_texts.update().values(html="<p>Old</p>"))
+        transaction.execute(articles.update().values(markup_version=0))
+        transaction.log(ARTICLES, article.id)
+    assert "<p>Old" in client.get(article.url).text
+    app.articles.do_chores()
+    assert app.articles.get(article.id) == article
+    assert not app.drafts.open(article.id).is_outdated
+    assert "main.go" in client.get(article.url).text
+
+
+def test_changing_a_public_text_dates_the_change(app):
+    def save(**changes):
+        given = replace(app.articles.get(article.id).as_input(), **changes)
+        return app.articles.save(given, article.id).revised_at
+
+    article = publish(app, "Tea", "One", status="draft", wait=False)
+    chosen = datetime(2020, 1, 1, tzinfo=UTC)
+    assert [save(body="Two", status="published"), save(pinned=True)] == [None, None]
+    assert save(body="Three", revised_at=chosen) == save(tags=["a"]) == chosen
+    assert save(body="Four") > article.updated_at
+    assert save(revised_at=None) is None

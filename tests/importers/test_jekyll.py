@@ -137,7 +137,7 @@ def test_a_theme_with_picture_folders_galleries_and_authors(move_in, reader):
         ('{% unless jekyll.environment == "production" %}Hush{% endunless %}Open', "//p", ["Open"]),
         ("{% if site.posts.size > 1 %}a {% else %}b{% endif %}", "//p", ["a b"]),
         ("## Tea\n{: .wide #cha}", "//h2/@id", ["cha"]),
-        ("So $$ a $$ is\n\n$$ b $$", "//math/@display", ["inline", "block"]),
+        ("So $$ a $$ is\n\n$$ b $$", "//math[not(@display)] | //math/@display", ["a", "block"]),
         ("| a | b |\n| c | d |\n|===\n| e | f |", "//td", list("abcdef")),
         ("| a | b |\n|-|-|\n| `x|y` | z |", "//td", ["x|y", "z"]),
         ("| a | b |\n|---+---|\n| c | d |", "//th", ["a", "b"]),

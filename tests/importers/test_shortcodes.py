@@ -69,13 +69,13 @@ def test_shortcodes_leave_a_readable_page(shown, body, xpath, expected):
     [
         (
             "1. Run:\n\n    {{< text bash >}}\n    if x:\n      y\n    {{< /text >}}\n\n1. Done",
-            "//ol/li[1]/pre",
+            "//ol/li[1]/div/pre",
         ),
-        ("- Run: {{< text bash >}}\nif x:\n  y\n{{< /text >}} and go\n- Done", "//ul/li[1]/pre"),
-        ("Run:\n\n      {{< text bash >}}\n      if x:\n        y\n      {{< /text >}}", "/div/pre"),
+        ("- Run: {{< text bash >}}\nif x:\n  y\n{{< /text >}} and go\n- Done", "//ul/li[1]/div/pre"),
+        ("Run:\n\n      {{< text bash >}}\n      if x:\n        y\n      {{< /text >}}", "/div/div/pre"),
         (
             "- a\n\n  {{< tip >}}\n  {{< text bash >}}\n  if x:\n    y\n  {{< /text >}}\n  {{< /tip >}}",
-            "//li/div/pre",
+            "//li/div/div/pre",
         ),
     ],
 )

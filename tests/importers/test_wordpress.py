@@ -59,7 +59,7 @@ def test_only_what_was_public_is(app, move_in, reader):
 def test_classic_paragraphs_are_restored(move_in, reader):
     body = "Mix it.\nWell.\n\nLet it <em>rest</em>.\n\n<pre>step 1\n\nstep 2</pre>\n<ul>\n<li>One</li>\n</ul>"
     move_in({"export.xml": wxr(item(4, "Bread", body))})
-    assert [child.tag for child in reader.body("Bread")] == ["p", "p", "pre", "ul"]
+    assert [child.tag for child in reader.body("Bread")] == ["p", "p", "div", "ul"]
     assert reader.texts("Bread", "//pre") == ["step 1\n\nstep 2"]
     assert len(reader.body("Bread").xpath("//br")) == 1
     assert not reader.body("Bread").xpath("//pre//p | //li/p")

@@ -64,7 +64,7 @@ def test_markdown_goes_on_after_a_line_with_a_lone_tag(newline):
 
 def test_formulas_become_mathml():
     page = tree("So $a<b$ and $\\text{x<y}$.\n\n$$\nx\n=\n- \\frac12\n$$\n\n```\n$$\nkept\n$$\n```")
-    assert [(m.get("display"), m.text_content()) for m in page.xpath("//math")] == [
+    assert [(m.get("display", "inline"), m.text_content()) for m in page.xpath("//math")] == [
         ("inline", "a<b"),
         ("inline", "x<y"),
         ("block", "x=−12"),

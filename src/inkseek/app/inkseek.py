@@ -149,7 +149,7 @@ class Inkseek(Services):
             Feeder("search", self.search_engine, sources, start),
             Feeder("suggest", self.suggest_engine, sources, start),
         ]
-        return Indexer(sources, feeders, self.claims, self.articles.publish_due)
+        return Indexer(sources, feeders, self.claims, self.articles.do_chores)
 
     @service
     def cache(self) -> SharedCache:

@@ -4,21 +4,34 @@ Whatever comes from an index or a cache is checked against it, so neither can br
 """
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
+import msgspec
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import BigInteger, Connection, Text, cast, select, type_coerce
 
 from inkseek.articles import urls
 from inkseek.articles.model import PUBLIC
 from inkseek.articles.rows import HAS_ID
+from inkseek.articles.taxonomies import TAXONOMIES
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Follower, Store
 from inkseek.store.database import batched
-from inkseek.store.tables.articles import articles
+from inkseek.store.tables.articles import article_terms, articles
 
-ENTRIES = select(*articles.c["id", "version", "lang", "path", "path_key", "state", "kind", "family"])
+# The last two are read as they are stored, which saves parsing a date and a list for every article.
+ENTRIES = select(
+    *articles.c["id", "version", "lang", "path", "path_key", "state", "kind", "family", "markup_version"],
+    type_coerce(articles.c.publish_at, BigInteger),
+    cast(articles.c.series, Text),
+)
+SERIES_REACH = 10  # a post's page lists this many parts of its series on either side
+
+in_order = attrgetter("published", "id")
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -29,10 +42,32 @@ class Entry(Struct, frozen=True, gc=False):
     listed: bool  # otherwise it answers at its address and appears nowhere else
     is_post: bool
     family: str
+    markup_version: int
+    published: int  # microseconds since 1970
+    series: tuple[str, ...]  # their keys
 
     @property
     def url(self) -> str:
         return urls.article_url(self.id, self.path)
+
+
+# Listed posts, oldest first, by language and series. The series "" has all the posts of a language.
+Timelines = dict[tuple[str, str], list[Entry]]
+
+
+class SeriesPlace(Struct, frozen=True):
+    key: str
+    total: int
+    first_number: int  # of `nearby[0]`, counted from 1
+    nearby: list[Entry]
+
+
+class Neighbours(Struct, frozen=True):
+    """The other posts that a post's page links to. It must be rendered again when they change."""
+
+    older: Entry | None = None
+    newer: Entry | None = None
+    series: list[SeriesPlace] = []
 
 
 class Catalog:
@@ -43,10 +78,13 @@ class Catalog:
         self._by_path: dict[str, Entry] = {}
         self._translations: dict[str, tuple[str, ...]] = {}  # by the original's id, which is not among them
         self._pools: dict[str, Sequence[str]] = {}
-        self._listeners: list[Callable[[list[str]], object]] = []
+        self._timelines: Timelines = {}
+        self._taxonomies: dict[str, tuple[str, ...]] = {}
         with follower.lock, store.read() as connection:
             self._add(connection.execute(ENTRIES))
             self._fill_pools()
+            self._timelines = _timelines(self.entries.values())
+            self._find_taxonomies(connection, self._pools)
             follower.subscribe(ARTICLES, self._refresh)
 
     def resolve(self, path: str) -> Entry | None:
@@ -75,14 +113,32 @@ class Catalog:
         }
         return [by_language[lang] for lang in sorted(by_language)]
 
-    def on_change(self, listener: Callable[[list[str]], object]) -> None:
-        """Hear the ids whose pages changed, appeared or vanished, translations' pages included."""
-        self._listeners.append(listener)
+    def neighbours(self, id: str) -> Neighbours:
+        if not (entry := self.entries.get(id)) or not (entry.listed and entry.is_post):
+            return Neighbours()
+        posts, place = self._place(entry, "")
+        series = []
+        for key in entry.series:
+            parts, number = self._place(entry, key)
+            start = max(number - SERIES_REACH, 0)
+            series.append(SeriesPlace(key, len(parts), start + 1, parts[start : number + SERIES_REACH + 1]))
+        older = posts[place - 1] if place else None
+        return Neighbours(older, posts[place + 1] if place + 1 < len(posts) else None, series)
+
+    def taxonomies(self, lang: str) -> tuple[str, ...]:
+        """Those that have a term in a language."""
+        return self._taxonomies.get(lang, ())
+
+    def _place(self, entry: Entry, series: str) -> tuple[list[Entry], int]:
+        timeline = self._timelines.get((entry.lang, series), [])
+        return timeline, bisect_left(timeline, in_order(entry), key=in_order)
 
     def _refresh(self, ids: list[str]) -> None:
         with self._store.read() as connection:
             query = ENTRIES.where(HAS_ID)
             rows = [row for batch in batched(ids) for row in connection.execute(query, {"ids": batch})]
+            known = (self.entries[id].lang for id in ids if id in self.entries)
+            self._find_taxonomies(connection, {*known, *(row.lang for row in rows)})
         before = {id: self.entries[id] for id in ids if id in self.entries}
         # Adding comes first, so that a reader never finds an edited article missing.
         self._add(rows)
@@ -91,25 +147,40 @@ class Catalog:
             if id not in public:
                 del self.entries[id]
             self._unlink(old)
-        if changed := public | before.keys():
+        if public or before:
             after = {id: self.entries[id] for id in public}
             if _pooled(before.values()) != _pooled(after.values()):
                 self._fill_pools()
-            for family in {entry.family for entry in (*before.values(), *after.values())}:
-                changed.update(
-                    id for id in (family, *self._translations.get(family, ())) if id in self.entries
-                )
+            self._update_timelines(_timelines(before.values()), _timelines(after.values()))
             self.version += 1
-            for listener in self._listeners:
-                listener(list(changed))
+
+    def _update_timelines(self, gone: Timelines, come: Timelines) -> None:
+        for name in gone.keys() | come.keys():
+            timeline = self._timelines.get(name, []).copy()  # readers may be using the old one
+            for entry in gone.get(name, ()):
+                del timeline[bisect_left(timeline, in_order(entry), key=in_order)]
+            for entry in come.get(name, ()):
+                insort(timeline, entry, key=in_order)
+            self._timelines[name] = timeline
 
     def _add(self, rows: Iterable[Sequence[Any]]) -> None:
-        for id, version, lang, path, key, state, kind, family in rows:
+        for id, version, lang, path, key, state, kind, family, markup_version, published, series in rows:
             if state in PUBLIC:
                 # Equal strings are shared, which counts at 100,000 articles.
                 family = id if family == id else family
+                keys = () if series == "[]" else tuple(map(urls.tag_key, msgspec.json.decode(series)))
+                listed, is_post = state == "published", kind == "post"
                 entry = Entry(
-                    id, version, sys.intern(lang), path, state == "published", kind == "post", family
+                    id,
+                    version,
+                    sys.intern(lang),
+                    path,
+                    listed,
+                    is_post,
+                    family,
+                    markup_version,
+                    published,
+                    keys,
                 )
                 self.entries[id] = entry
                 if path:
@@ -128,12 +199,26 @@ class Catalog:
             else:
                 self._translations.pop(old.family, None)
 
+    def _find_taxonomies(self, connection: Connection, languages: Iterable[str]) -> None:
+        for lang in languages:
+            terms = select(article_terms.c.key).filter_by(lang=lang).limit(1)
+            used = (name for name in TAXONOMIES if connection.scalar(terms.filter_by(taxonomy=name)))
+            self._taxonomies[lang] = tuple(used)
+
     def _fill_pools(self) -> None:
         pools: dict[str, list[str]] = {}
         for entry in self.entries.values():
             if entry.listed and entry.is_post:
                 pools.setdefault(entry.lang, []).append(entry.id)
         self._pools = dict(pools)
+
+
+def _timelines(entries: Iterable[Entry]) -> Timelines:
+    timelines = defaultdict(list)
+    for entry in sorted((each for each in entries if each.listed and each.is_post), key=in_order):
+        for series in ("", *entry.series):
+            timelines[entry.lang, series].append(entry)
+    return dict(timelines)
 
 
 def _pooled(entries: Iterable[Entry]) -> set[tuple[str, str]]:

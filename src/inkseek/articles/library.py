@@ -1,5 +1,6 @@
 """Reads and writes whole articles, in any state. What readers may see is the catalog's business."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -12,9 +13,10 @@ from inkseek.articles.rows import read_articles, read_cards, write_articles
 from inkseek.articles.site import Site
 from inkseek.articles.urls import path_key
 from inkseek.articles.validation import ID
-from inkseek.articles.writing import Checked, Prepared, Saved, Write, Writer, assemble
+from inkseek.articles.writing import Checked, Prepared, Saved, Write, Writer, assemble, with_rendering
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.markup.batches import RenderEach, render_each
+from inkseek.markup.rendering import MARKUP_VERSION
 from inkseek.media import Media
 from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
@@ -26,6 +28,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 DUE = select(articles.c.id).where(articles.c.state == "scheduled").limit(500)
+OUTDATED = select(articles.c.id).where(articles.c.markup_version < MARKUP_VERSION).limit(100)
+RENDERING_SECONDS = 0.5  # at a time, which is how long a scheduled article may have to wait
 
 
 class Articles:
@@ -124,6 +128,27 @@ class Articles:
                     transaction.log(ARTICLES, id)
                     deleted += 1
         return deleted
+
+    def do_chores(self) -> None:
+        """What one process does for all, every half second."""
+        self.publish_due()
+        self.render_outdated()
+
+    def render_outdated(self) -> None:
+        """Render again a few of the articles that an older release rendered. Their version stays."""
+        with self._store.read() as connection:
+            outdated = read_articles(connection, connection.scalars(OUTDATED).all())
+        renderings, deadline = {}, time.monotonic() + RENDERING_SECONDS
+        for article in outdated.values():
+            renderings[article.id] = self._writer.render_again(article)
+            if time.monotonic() > deadline:
+                break
+        if renderings:
+            with self._store.write(lock=ARTICLES) as transaction:
+                for article in read_articles(transaction.connection, renderings).values():
+                    if article.version == outdated[article.id].version:
+                        write_articles(transaction, [with_rendering(article, renderings[article.id])])
+                        transaction.log(ARTICLES, article.id)
 
     def publish_due(self) -> None:
         """Let out the scheduled articles whose time has come. Their text and version stay as they are."""

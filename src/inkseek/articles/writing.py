@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -14,7 +15,7 @@ from inkseek.articles.redirects import put_redirects
 from inkseek.articles.rows import read_articles, write_articles
 from inkseek.articles.site import Site
 from inkseek.articles.validation import check_id, clean
-from inkseek.errors import BadInput, Conflict, InkseekError
+from inkseek.errors import BadInput, Conflict, InkseekError, TooLarge
 from inkseek.markup import Rendered, render
 from inkseek.markup.batches import RenderEach
 from inkseek.markup.rendering import MARKUP_VERSION, with_pictures
@@ -86,6 +87,13 @@ class Writer:
             else Prepared(**msgspec.structs.asdict(each), rendered=with_pictures(text, self._media.describe))
             for each, text in zip(batch, texts, strict=True)
         ]
+
+    def render_again(self, article: Article) -> Rendered | None:
+        """None if the text is past a limit that was set after it was saved."""
+        try:
+            return render(article.body, images=self._media.describe, title=article.title, lang=article.lang)
+        except TooLarge:
+            return None
 
     def commit(self, batch: Sequence[Prepared]) -> list[Saved | InkseekError]:
         """One transaction, in which each article is saved or refused by itself."""
@@ -164,14 +172,25 @@ def assemble(prepared: Prepared, old: Article | None = None, original: Article |
         was_public=state in PUBLIC or bool(old and old.was_public),
         updated_at=prepared.write.updated_at or now,
         views=old.views if old else prepared.write.views,
-        intro=given.summary or rendered.intro,
-        picture=given.cover or rendered.first_image or "",
-        html=rendered.html,
-        toc=rendered.toc,
-        text=rendered.text,
-        minutes=rendered.minutes,
         markup_version=MARKUP_VERSION,
+        **_rendered_fields(given, rendered),
     )
+
+
+def with_rendering(article: Article, rendered: Rendered | None) -> Article:
+    fields = _rendered_fields(article, rendered) if rendered else {}
+    return msgspec.structs.replace(article, markup_version=MARKUP_VERSION, **fields)
+
+
+def _rendered_fields(given: ArticleInput, rendered: Rendered) -> dict[str, Any]:
+    return {
+        "intro": given.summary or rendered.intro,
+        "picture": given.cover or rendered.first_image or "",
+        "html": rendered.html,
+        "toc": rendered.toc,
+        "text": rendered.text,
+        "minutes": rendered.minutes,
+    }
 
 
 def _is_revision(prepared: Prepared, old: Article) -> bool:

@@ -32,6 +32,7 @@ ATTRIBUTES = {
     "a": _words("href name target"),
     "audio": PLAYER,
     "blockquote": _words("cite"),
+    "code": _words("data-meta"),
     "col": _words("span width"),
     "details": _words("open"),
     "font": _words("color size"),
@@ -59,7 +60,8 @@ INLINE_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp|avif|svg\+xml)[;,]",
 
 # The theme styles these. Any other class gets a prefix, so that it can match none of the theme's own.
 STYLED_CLASSES = re.compile(
-    r"language-.+|markdown-alert.*|footnotes|footnote-(?:ref|backref)|align(?:left|right|center)|gallery"
+    r"language-.+|markdown-alert.*|footnotes|footnote-(?:ref|backref)|align(?:left|right|center)|gallery|tabs"
 )
+PICTURE_CLASSES = ("light", "dark")  # the colour scheme that it is shown in
 THEME_IDS = re.compile(r"recommended|more|ink-.*")
 AUTHOR_PREFIX = "user-"

@@ -1,4 +1,4 @@
-"""Syntax highlighting by Pygments, which is loaded only when a block names a language."""
+"""Blocks of code. Pygments colours them, and is loaded only when a block names a language."""
 
 import re
 from functools import cache, lru_cache
@@ -7,12 +7,17 @@ from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from inkseek.markup.fences import Fence, read_fence
+
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
     from pygments.token import _TokenType
 
-BLOCK = re.compile(r'<pre[^>]*><code(?: class="language-([^"]*)")?>([^<]*)</code></pre>')
-LANGUAGE = re.compile(r"[\w+#-]+")
+Run = tuple[str, str]  # a class, and text of that colour
+
+BLOCK = re.compile(
+    r'<pre[^>]*><code(?: class="language-([^"]*)")?(?: data-meta="([^"]*)")?>([^<]*)</code></pre>'
+)
 ALIASES = {"yml": "yaml", "jsonc": "json", "json5": "json", "cmd": "batch", "htm": "html", "svg": "xml"}
 UNHIGHLIGHTED = {"", "text", "raw"}
 
@@ -47,29 +52,54 @@ def highlight(html: str) -> str:
 
 
 def _block(block: re.Match[str]) -> str:
-    named = LANGUAGE.search(block[1] or "")
-    if not named:
-        return f'<pre class="highlight" tabindex="0"><code>{block[2]}</code></pre>'
-    language, code = named[0].lower(), block[2]
-    ordinary = len(code) <= LONGEST_BLOCK and max(map(len, code.split("\n"))) <= LONGEST_LINE
-    if ordinary and (lexer := _lexer(language)):
-        code = _colour(unescape(code), lexer)
+    fence = read_fence(unescape(f"{block[1] or ''} {block[2] or ''}")[:LONGEST_LINE])
+    runs = _runs(unescape(block[3]), fence.language)
+    code = _in_lines(runs, fence) if fence.marks or fence.first_number is not None else _spans(runs)
+    title = escape(fence.title)
+    if title and fence.link:
+        title = f'<a href="{escape(fence.link)}">{title}</a>'
+    label = f' data-lang="{fence.language}"' if fence.language else ""
+    named = f' class="language-{fence.language}"' if fence.language else ""
+    numbers = ""
+    if fence.first_number is not None:
+        digits = len(str(fence.first_number + block[3].count("\n")))
+        numbers = f' data-numbered style="counter-reset: line {fence.first_number - 1}; --digits: {digits}"'
     return (
-        f'<pre class="highlight" tabindex="0" data-lang="{language}">'
-        f'<code class="language-{language}">{code}</code></pre>'
+        f'<div class="code-block"{label}>'
+        + (f'<div class="code-title">{title}</div>' if title else "")
+        + f'<pre class="highlight" tabindex="0"{label}{numbers}><code{named}>{code}</code></pre></div>'
     )
 
 
-def _colour(code: str, lexer: "Lexer") -> str:
+def _runs(code: str, language: str) -> list[Run]:
+    ordinary = len(code) <= LONGEST_BLOCK and max(map(len, code.split("\n"))) <= LONGEST_LINE
+    if not ordinary or not (lexer := _lexer(language)):
+        return [("", code)]
     tokens = [(_class_of(token), text) for token, text in lexer.get_tokens(code)]
+    runs = [(name, "".join([text for _, text in run])) for name, run in groupby(tokens, itemgetter(0))]
     # A few lexers drop what they cannot read, and the author's code matters more than its colours.
-    if "".join([text for _, text in tokens]) != code:
-        return escape(code, quote=False)
-    parts = []
-    for name, run in groupby(tokens, itemgetter(0)):
-        text = escape("".join([text for _, text in run]), quote=False)
-        parts.append(f'<span class="{name}">{text}</span>' if name else text)
-    return "".join(parts)
+    return runs if "".join([text for _, text in runs]) == code else [("", code)]
+
+
+def _spans(runs: list[Run]) -> str:
+    escaped = ((name, escape(text, quote=False)) for name, text in runs if text)
+    return "".join([f'<span class="{name}">{text}</span>' if name else text for name, text in escaped])
+
+
+def _in_lines(runs: list[Run], fence: Fence) -> str:
+    """Each line in an element of its own. The theme draws the numbers, so that they are never copied."""
+    lines: list[list[Run]] = [[]]
+    for name, text in runs:
+        *ended, rest = text.split("\n")
+        for piece in ended:
+            lines[-1] += [(name, piece), ("", "\n")]
+            lines.append([])
+        lines[-1].append((name, rest))
+    return "".join(
+        f'<span class="line{" marked" * any(number in marks for marks in fence.marks)}">{html}</span>'
+        for number, line in enumerate(lines, 1)
+        if (html := _spans(line))
+    )
 
 
 @cache

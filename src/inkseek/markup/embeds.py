@@ -11,6 +11,7 @@ from inkseek.markup.sanitising import attributes_of
 IMAGE = re.compile(r"<img([^>]*)>")
 CAPTIONED = re.compile(r'<p>((?:<a [^>]*>)?<img[^>]*?) title="([^"]+)"([^>]*>(?:</a>)?)</p>')
 REACHABLE = re.compile(r"(?:https?:)?//|/media/[0-9a-f]{20}/")  # any other picture is a missing one
+PIXELS = re.compile("[0-9]{1,5}")
 SIZES = "(max-width: 48rem) 100vw, 48rem"
 SMALLEST_COVER = 100  # anything narrower is an icon
 
@@ -42,17 +43,31 @@ def enrich_pictures(html: str, images: Images | None) -> tuple[str, str | None]:
         attributes = {"alt": ""} | attributes_of(image[1])
         source = attributes.get("src", "")
         if info := images and images(source):
-            if "width" not in attributes and "height" not in attributes:
-                attributes |= {"width": str(info.width), "height": str(info.height)}
+            attributes |= _size(info, attributes.get("width", ""), attributes.get("height", ""))
             if info.srcset:
                 attributes |= {"srcset": info.srcset, "sizes": SIZES}
         if image.start() > first:  # the first picture is likely to be on the first screen
             attributes["loading"] = "lazy"
         width = attributes.get("width", "")
         icon = width.isdecimal() and len(width) < 4 and int(width) < SMALLEST_COVER
-        if (info or REACHABLE.match(source)) and not icon:
+        if (
+            (info or REACHABLE.match(source))
+            and not icon
+            and "dark" not in attributes.get("class", "").split()
+        ):
             covers.append(source)
         inside = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
         return f'<img{inside} decoding="async">'
 
     return IMAGE.sub(rewrite, html), covers[0] if covers else None
+
+
+def _size(info: ImageInfo, width: str, height: str) -> dict[str, str]:
+    """The lengths that the author left out. With both, the browser keeps room for the picture."""
+    if not width and not height:
+        return {"width": str(info.width), "height": str(info.height)}
+    if not height and PIXELS.fullmatch(width):
+        return {"height": str(round(int(width) * info.height / info.width))}
+    if not width and PIXELS.fullmatch(height):
+        return {"width": str(round(int(height) * info.width / info.height))}
+    return {}

@@ -2,17 +2,19 @@
 
 import re
 from html import escape, unescape
-from xml.etree.ElementTree import tostring
 
+from inkseek.markup import tex
+from inkseek.markup.plain import shorten
 from inkseek.markup.prose import WIDE
-from inkseek.markup.sanitising import CLEANER
+from inkseek.markup.typesetter import TYPESETTER
+from inkseek.messages import Message
 
 IN_TEXT = re.compile(r'<span data-math-style="(inline|display)">([^<]*)</span>')
-FENCED = re.compile(r'<pre><code class="language-math">([^<]*)</code></pre>')
+FORMULA = re.compile(rf'{IN_TEXT.pattern}|<pre><code class="language-(?:math|katex)">([^<]*)</code></pre>')
 # What lies between two prices (5$，另一个6$) or two shell variables ($HOME/$USER).
 NOT_A_FORMULA = re.compile(rf"[^\\_^=]*[{WIDE}][^\\_^=]*|\{{?[A-Z_]{{3,}}\}}?[^\w)\]}}|']+")
-UNSUPPORTED = re.compile(r"\\(?:nonumber|notag|label\{[^{}]*\}|(?:begin|end)\{equation\*?\})")
-ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|(?:eqnarray|gather|multline)\*?)\}")
+REFUSAL = re.compile(r'<\w+ class="math-core-error" title="(?:\d+: )?([^"]*)"')
+UNKNOWN_LABEL = ">(??)</a>"
 LONGEST_FORMULA = 10_000
 
 
@@ -26,23 +28,43 @@ def restore_prices(html: str) -> str:
     )
 
 
-def typeset(html: str) -> str:
-    html = IN_TEXT.sub(lambda m: _mathml(unescape(m[2]), block=m[1] == "display"), html)
-    return FENCED.sub(lambda m: _mathml(unescape(m[1]), block=True), html)
+def typeset(html: str, warnings: list[Message]) -> str:
+    """All of an article's formulas are drawn together, because they share macros and equation numbers."""
+    typed = [
+        (unescape(in_text or fenced).strip(), style != "inline")
+        for style, in_text, fenced in FORMULA.findall(html)
+    ]
+    if not typed:
+        return html
+    sources = [
+        (tex.to_latex(source, is_block=is_block) if len(source) <= LONGEST_FORMULA else "", is_block)
+        for source, is_block in typed
+    ]
+    drawn = TYPESETTER.formulas(sources, tex.MACROS)
+    if drawn is None:
+        warnings.append(Message("The formulas are shown as typed, because one is too complex to draw."))
+    shown = (
+        _shown(source, is_block, drawn[number], warnings) if drawn else _as_typed(source, is_block)
+        for number, (source, is_block) in enumerate(typed)
+    )
+    return FORMULA.sub(lambda _: next(shown), html)
 
 
-def _mathml(tex: str, *, block: bool) -> str:
-    from latex2mathml.converter import convert_to_element
+def _shown(source: str, is_block: bool, mathml: str, warnings: list[Message]) -> str:
+    reason: str
+    if len(source) > LONGEST_FORMULA:
+        reason = Message("It is longer than {most:,} characters.", most=LONGEST_FORMULA)
+    elif refusal := REFUSAL.match(mathml):
+        reason = unescape(refusal[1])
+    elif UNKNOWN_LABEL in mathml:
+        reason = Message("No numbered equation has that label.")
+    else:
+        return mathml.replace("<math", '<math tabindex="0"', 1) if is_block else mathml  # a wide one scrolls
+    warnings.append(
+        Message("The formula {formula} is shown as typed: {reason}", formula=shorten(source), reason=reason)
+    )
+    return _as_typed(source, is_block)
 
-    tex = tex.strip()
-    as_typed = f'<code class="math-error">{escape(tex)}</code>'
-    if len(tex) > LONGEST_FORMULA:
-        return as_typed
-    try:
-        source = ALIGNED.sub(r"\1{align*}", UNSUPPORTED.sub("", tex))
-        mathml = tostring(convert_to_element(source, display="block" if block else "inline"), "unicode")
-    except Exception:  # the converter's errors share no base class
-        return as_typed
-    # The converter spells symbols as character references, and passes on addresses and styles unchecked.
-    mathml = CLEANER.clean(mathml.replace("&amp;#x", "&#x"))
-    return mathml.replace("<math", '<math tabindex="0"', 1) if block else mathml  # a wide one scrolls
+
+def _as_typed(source: str, is_block: bool) -> str:
+    return f'<code class="math-error{" math-block" * is_block}">{escape(source)}</code>'

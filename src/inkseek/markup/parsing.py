@@ -21,11 +21,13 @@ EXTENSIONS.table = True
 EXTENSIONS.tasklist = True
 OUTPUT = comrak.RenderOptions()
 OUTPUT.unsafe_ = True  # the sanitiser decides
+OUTPUT.full_info_string = True  # what follows a fence's language arrives as `data-meta`
 
 # Unicode's noncharacters stand in for marks that the parser must take as text.
 MASKS = {"~": "\ufdd0", "_": "\ufdd1", "$": "\ufdd2", "": "\ufdd3"}
 LONE_TILDE = re.compile(r"~(?<![~\\]~)(?!~)")  # 3~5天，7~9天 is two ranges, not a deletion
 MARK_IN_URL = re.compile(r"(?<=[/=-])_+(?=[^\W_])|\$(?=[a-z])")
+KRAMDOWN_ATTRIBUTES = re.compile(r"\{:[^{}\n]*\}")  # {: file="__init__.py" } holds no emphasis
 # CommonMark would take the whole paragraph after such a line for HTML, and show its Markdown as typed.
 LONE_TAG = re.compile(r"\n\n(?=<(?:br|img)\b[^<>\n]*>[ \t]*\n[^<\s])", re.IGNORECASE)
 
@@ -35,6 +37,7 @@ FORMULA_EDGE = re.compile(
     r"([ \t>]*)(\$\$|\\[\[\]]|\\(?:begin|end)\{(?:equation|align|gather|eqnarray|multline)\*?\})[ \t]*"
 )
 QUOTED_FORMULA = re.compile(r'<code( data-math-style="inline">[^<]*)</code>')  # written as $`x`$
+INFO_FIRST = re.compile(r'<code( data-meta="[^"]*")( class="[^"]*")>')  # comrak's order of the two is random
 
 
 def parse(markdown: str) -> str:
@@ -48,8 +51,10 @@ def parse(markdown: str) -> str:
     source = LONE_TILDE.sub(MASKS["~"], source)
     source = LONE_TAG.sub("\n\n" + MASKS[""], source)
     source = BARE_URL.sub(_mask_url, source)
+    source = KRAMDOWN_ATTRIBUTES.sub(lambda listed: listed[0].replace("_", MASKS["_"]), source)
     html = comrak.render_markdown(source, EXTENSIONS, None, OUTPUT)
     html = QUOTED_FORMULA.sub(r"<span\1</span>", html)
+    html = INFO_FIRST.sub(r"<code\2\1>", html)
     for mark, mask in MASKS.items():
         if mask in source:
             html = html.replace(mask, mark).replace(quote(mask), mark)

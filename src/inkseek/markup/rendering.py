@@ -10,14 +10,14 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inkseek.markup import code, embeds, headings, maths, plain, prose
+from inkseek.markup import attribute_lists, code, diagrams, embeds, headings, maths, plain, prose, tabs
 from inkseek.markup.embeds import Images
 from inkseek.markup.headings import Heading
 from inkseek.markup.parsing import parse
 from inkseek.markup.sanitising import sanitise
 from inkseek.messages import Message
 
-MARKUP_VERSION = 0  # raise it when the same Markdown gives other HTML, and stored articles are rendered again
+MARKUP_VERSION = 1  # raise it when the same Markdown gives other HTML, and stored articles are rendered again
 MORE = re.compile(r"<!--\s*more\s*-->", re.IGNORECASE)
 
 
@@ -41,14 +41,18 @@ def render_text(markdown: str, title: str, lang: str) -> Rendered:
     """All the steps that need nothing from the store."""
     raw = parse(markdown)
     html, removed = sanitise(raw)
-    html = prose.polish(maths.restore_prices(html), lang)
+    html = prose.polish(maths.restore_prices(attribute_lists.apply(html)), lang)
     html, toc = headings.anchor(embeds.add_captions(html), title)
     text = plain.text_of(html)
     more = MORE.search(raw)
-    opening = prose.polish(sanitise(raw[: more.start()])[0], lang) if more else ""
+    opening = prose.polish(attribute_lists.apply(sanitise(raw[: more.start()])[0]), lang) if more else ""
     intro = plain.introduction(opening) or plain.introduction(html) or plain.shorten(text)
-    html = code.highlight(maths.typeset(headings.add_links(embeds.wrap_tables(html))))
-    return Rendered(html, toc, text, intro, None, plain.reading_minutes(text), removed, [])
+    warnings: list[Message] = []
+    html = headings.add_links(embeds.wrap_tables(tabs.group(html)))
+    html = code.highlight(diagrams.draw(maths.typeset(html, warnings), warnings))
+    return Rendered(
+        html, toc, text, intro, None, plain.reading_minutes(text), removed, list(dict.fromkeys(warnings))
+    )
 
 
 def with_pictures(rendered: Rendered, images: Images | None) -> Rendered:

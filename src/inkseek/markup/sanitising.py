@@ -99,7 +99,7 @@ def _filter(tag: str, name: str, value: str) -> str | None:
     if name == "class":
         return " ".join(
             word
-            if allowed.STYLED_CLASSES.fullmatch(word)
+            if allowed.STYLED_CLASSES.fullmatch(word) or (tag == "img" and word in allowed.PICTURE_CLASSES)
             else allowed.AUTHOR_PREFIX + word.removeprefix(allowed.AUTHOR_PREFIX)
             for word in value.split()
         )
