@@ -1,5 +1,6 @@
 """Uses the admin as a browser without scripts would."""
 
+from copy import copy
 from io import BytesIO
 
 from lxml import html
@@ -81,14 +82,23 @@ class Tab:
         self.page = parse(author.get(f"/admin/articles/{id}"))
         form = self.page.get_element_by_id("editor")
         self.id, self.fields = form.get("data-id"), dict(form.form_values())
+        self.sequence = 0
         for name in ("body", "summary"):  # as browsers do
             self.fields[name] = self.fields[name].removeprefix("\n")
 
     def attempt(self, action, **changes):
         self.fields |= changes
-        response = self.author.post(f"/admin/articles/{self.id}", JSON, action=action, **self.fields)
+        self.sequence += 1
+        fields = self.fields | {"action": action, "sequence": self.sequence}
+        response = self.author.post(f"/admin/articles/{self.id}", JSON, **fields)
         self.fields["basis"] = response.json.get("basis", self.fields["basis"])
         return response
+
+    def duplicate(self):
+        """The tab as it is now, to send a request from later."""
+        twin = copy(self)
+        twin.fields = dict(self.fields)
+        return twin
 
     def press(self, action, **changes):
         response = self.attempt(action, **changes)

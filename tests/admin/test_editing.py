@@ -1,11 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from io import BytesIO
 
 import pytest
 
 from inkseek.articles.drafts import EditConflict
 from inkseek.articles.model import ArticleInput
-from tests.admin.author import alert, parse
+from tests.admin.author import alert, parse, png
 from tests.support import publish
 
 
@@ -151,14 +152,6 @@ def test_without_scripts_a_refused_form_comes_back_with_its_text(author):
     assert parse(response).xpath("//textarea[@name='body']")[0].text.strip() == "Hours of work"
 
 
-def test_automatic_saves_leave_few_revisions_but_never_lose_a_large_cut(app, author):
-    tab = author.edit()
-    tab.press("save", body="chosen")
-    for body in ("a", "ab", "abc", "long " * 100, "", "x", "xy"):
-        tab.press("autosave", body=body)
-    assert bodies_in_history(app, tab.id) == ["long " * 100, "chosen"]
-
-
 def test_a_revision_is_compared_and_restored_without_publishing(app, author):
     first = publish(app, "Title", "Same line\n今天天气很好 and warm", path="/old/")
     publish(app, "Title", "Same line\n今天天气不好 and cold", path="/new/", id=first.id)
@@ -214,7 +207,11 @@ def test_a_translation_opens_beside_its_original_and_notices_changes(app, author
     publish(app, "Tea", "Green tea is bitter.", id=original.id)
     tab.press("save", body="绿茶很清淡。")
     assert changes() == ["bitter"]
+    tab = author.edit(id)
+    publish(app, "Tea", "Black tea is bitter.", id=original.id)
     tab.press("up_to_date")
+    assert changes() == ["Black"]  # the translator was not shown this one
+    author.edit(id).press("up_to_date")
     assert changes() == []
 
 
@@ -223,3 +220,117 @@ def test_an_imported_translation_notices_changes_too(app, author):
     publish(app, "茶", "淡。", lang="zh", translation_of=original.id, id=translation_id)
     publish(app, "Tea", "Bitter.", id=original.id)
     assert author.edit(translation_id).page.xpath("//*[@id='original']//del/text()") == ["Mild"]
+
+
+def test_a_translation_starts_from_the_text_in_the_editor(app, author):
+    original = publish(app, "Tea", "Mild.")
+    reply = author.edit(original.id).press("translate:zh", body="Mild.\r\nAnd green.", link="htt")
+    tab = author.edit(reply["go_to"].rpartition("/")[2])
+    assert (tab.fields["body"], tab.fields["lang"]) == ("Mild.\nAnd green.", "zh")
+    assert "And green." in tab.page.get_element_by_id("original").text_content()
+    assert "shown_original" not in tab.fields
+
+
+def test_no_two_translations_share_a_language(app, author):
+    original = publish(app, "Tea")
+    old = publish(app, "旧茶", lang="zh", translation_of=original.id, status="trashed")
+    new = publish(app, "新茶", lang="zh", translation_of=original.id, status="draft")
+    assert "新茶" in alert(author.post("/admin/articles", action="restore", id=old.id))
+    assert "新茶" in author.edit(old.id).attempt("restore").json["error"]["reason"]
+    assert "Tea" in author.edit(new.id).press("autosave", lang="en")["problem"]
+
+    author.edit(old.id).press("restore", lang="fr")
+
+    assert sorted(each.lang for each in app.articles.translations(original)) == ["fr", "zh"]
+
+
+@pytest.mark.parametrize("action", ["publish", "unlist"])
+def test_a_bulk_action_lets_out_nothing_untitled_or_trashed(app, author, action):
+    kinds = [("", "draft"), ("Regret", "trashed"), ("Ready", "draft")]
+    ids = [publish(app, title, "Text", status=status).id for title, status in kinds]
+    response = author.post("/admin/articles", action=action, id=ids)
+    assert alert(response) == "Articles changed: 1\nUntitled: Give the article a title before publishing it."
+    assert [app.articles.get(id).path for id in ids if app.articles.get(id).was_public] == ["/ready/"]
+
+
+def test_a_later_date_holds_an_article_back_at_once_and_an_earlier_one_says_that_it_waits(app, author):
+    tab = author.edit()
+    tab.press("publish", title="Soon", body="Ready.", publish_at="2990-01-01T00:00")
+    assert tab.press("autosave", body="Half a thou", publish_at="2995-01-01T00:00")["problem"] == ""
+    for earlier in ("2020-01-01T00:00", ""):
+        assert "still scheduled for 2995-01-01 00:00" in tab.press("autosave", publish_at=earlier)["problem"]
+    article = app.articles.get(tab.id)
+    assert (article.publish_at.year, article.state, article.body) == (2995, "scheduled", "Ready.")
+    assert "still scheduled" in alert(author.get(f"/admin/articles/{tab.id}"))
+
+
+def test_a_half_typed_address_makes_no_redirect_and_takes_over_none(app, author):
+    news = publish(app, "News", path="/news/")
+    publish(app, "News", path="/latest/", id=news.id)
+    tab = author.edit(publish(app, "Letter", path="/letter/").id)
+    tab.press("unpublish")
+    for path in ("/n", "/news", "/newsletter/"):
+        tab.press("autosave", path=path)
+    tab.press("publish")
+    assert [author.get(path).location for path in ("/n", "/news/", "/letter/")] == [
+        None,
+        "/latest/",
+        "/newsletter/",
+    ]
+
+
+def test_publishing_makes_a_free_address_that_then_stays(app, author):
+    publish(app, "Moved", path="/new-home/", id=publish(app, "Moved", path="/moved/").id)
+    made = {"重庆的银行": "/chong-qing-de-yin-hang/", "重慶的銀行！": "/chong-qing-de-yin-hang-2/"}
+    made |= {"Admin": "/admin-2/", "Moved": "/moved-2/", "🍵": "", "Café & tea": "/cafe-tea/"}
+    for title, path in made.items():
+        tab = author.edit()
+        tab.press("autosave", title="First thoughts")
+        tab.press("publish", title=title)
+        assert app.articles.get(tab.id).path == path
+        tab.press("publish", title="Second thoughts")
+        assert app.articles.get(tab.id).path == path
+
+
+@pytest.mark.parametrize("status", ["draft", "published"])
+def test_the_structure_is_editable_and_survives_revisions_and_translation(app, author, status):
+    entered = {"categories": '饮品, "Hot, wet"', "series": "Tea notes", "pinned": "on", "noindex": "on"}
+    own = {"canonical": "https://example.org/tea", "revised_at": "2021-02-03T04:05"}
+
+    def shown(id):
+        fields = author.edit(id).fields
+        return {name: fields[name] for name in entered | own}
+
+    tab = author.edit(publish(app, "Tea", status=status, feed_id="old:1").id)
+    tab.press("save", **entered, **own)
+    assert shown(tab.id) == entered | own
+    translation = tab.press("translate:zh")["go_to"].rpartition("/")[2]
+    assert shown(translation) == entered | dict.fromkeys(own, "")
+
+    tab.press("publish", **dict.fromkeys([*entered, "canonical"], ""))
+    assert not app.articles.get(tab.id).pinned
+    author.post(f"/admin/articles/{tab.id}/history", version=app.revisions.of(tab.id)[0].version)
+    author.edit(tab.id).press("publish")
+    article = app.articles.get(tab.id)
+    assert shown(tab.id) == entered | own
+    assert (article.categories, article.pinned, article.feed_id) == (["饮品", "Hot, wet"], True, "old:1")
+
+
+@pytest.mark.parametrize("half_typed", [{"link": "htt"}, {"canonical": "h"}, {"tags": "x" * 300}])
+def test_a_secret_link_shows_the_text_while_a_detail_is_half_typed(author, half_typed):
+    tab = author.edit()
+    tab.press("share", title="Secret", body="One")
+    assert tab.press("autosave", body="Two", **half_typed)["problem"]
+    response = author.another().get(author.edit(tab.id).page.get_element_by_id("preview-link").get("href"))
+    assert (response.status_code, "<p>Two</p>" in response.text) == (200, True)
+
+
+def test_a_bad_file_stops_no_other_upload(app, author):
+    files = {"a.png": png()[:200], "b.png": png(), "c.png": png()[:300], "d.txt": b"Notes"}
+    response = author.post("/admin/media", file=[(BytesIO(data), name) for name, data in files.items()])
+    assert alert(response).splitlines() == [
+        "Files uploaded: 2",
+        "a.png is damaged or cut short.",
+        "c.png is damaged or cut short.",
+    ]
+    assert sorted(file.name for file in app.media.newest(10, 0, "")) == ["b.png", "d.txt"]

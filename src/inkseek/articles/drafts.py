@@ -4,41 +4,31 @@ A draft is saved straight into its article. Edits to a published or scheduled ar
 draft, as do edits that the article cannot take yet, such as a half-typed address.
 """
 
-import secrets
-import time
 from datetime import UTC, datetime
+from hashlib import blake2b
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, select
 
 from inkseek import limits
+from inkseek.articles import revisions
 from inkseek.articles.library import Articles
-from inkseek.articles.model import Article, ArticleInput, Status
-from inkseek.articles.revisions import Revision, Revisions, record_content
+from inkseek.articles.model import PUBLIC, Article, ArticleInput, Status
+from inkseek.articles.revisions import DISCARDED, UNPUBLISHED, Basis, Revisions
 from inkseek.articles.validation import check_size
-from inkseek.errors import BadInput, Conflict
+from inkseek.errors import BadInput, Conflict, NotFound
 from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.articles import articles
 from inkseek.store.tables.editing import working_drafts
 
-LARGE_CUT = 200  # characters; an automatic save that removes more always leaves a revision
-
 
 class EditConflict(Conflict):
     def __init__(self) -> None:
         super().__init__(Message("This article was changed in another tab or by someone else."))
-
-
-class Basis(Struct, frozen=True):
-    """What an editor last saw. A save on any other basis would overwrite somebody's work."""
-
-    version: int = 0  # of the article; 0 before its first save
-    stamp: str = ""  # of the working draft, if there was one
-    automatic: bool = False  # that version came from this editor's own automatic save
 
 
 class Edit(Struct, frozen=True):
@@ -71,114 +61,193 @@ class Drafts:
         content = replace(msgspec.convert(row.content, ArticleInput), status=article.status)
         return Edit(article, content, Basis(row.base_version, row.stamp))
 
-    def save(self, id: str, content: ArticleInput, basis: Basis, *, automatic: bool = False) -> Edit:
-        """Keep the edits, and change nothing that readers see."""
-        article = self._articles.find([id]).get(id)
-        if not article:
-            return self._create(id, replace(content, status="draft"), basis, automatic)
-        content = replace(content, status=article.status)
-        if article.status != "draft" or content == article.as_input():
-            return self._set_aside(article, content, basis)
+    def find(self, id: str) -> Edit | None:
         try:
-            edit = self.commit(id, content, basis, automatic=automatic)
+            return self.open(id)
+        except NotFound:
+            return None
+
+    def save(self, id: str, content: ArticleInput, basis: Basis, *, automatic: bool = False) -> Edit:
+        """Keep the edits, and let readers see none of them."""
+        article, basis = self._check(id, basis)
+        content = _completed(replace(content, status=article.status if article else "draft"), article)
+        if article and not _takes_edits(article, content):
+            return self._write(id, basis, article, _postponed(article, content), content, automatic)
+        try:
+            return self._write(id, basis, article, content, None, automatic)
         except EditConflict:
             raise
         except (BadInput, Conflict) as error:
-            return replace(self._set_aside(article, content, basis), problem=error.args[0])
-        if automatic and basis.automatic and len(article.body) - len(content.body) < LARGE_CUT:
-            Revisions(self._store).thin(id, basis.version)
-        return edit
+            # A working draft needs an article to belong to.
+            bare = None if article else _bare(content)
+            return replace(self._write(id, basis, article, bare, content, automatic), problem=error.args[0])
 
-    def commit(self, id: str, content: ArticleInput, basis: Basis, *, automatic: bool = False) -> Edit:
-        """Put the edits into the article, with the status that they name."""
-        with self._store.read() as connection:
-            _check(connection, id, basis)
-        try:
-            article = self._articles.save(content, id, basis.version)
-        except Conflict:
-            with self._store.read() as connection:
-                _check(connection, id, basis)  # tells a lost race from a taken address
-            raise
-        if basis.stamp:
-            with self._store.write() as tx:
-                tx.execute(delete(working_drafts).filter_by(article_id=id, stamp=basis.stamp))
-        return Edit(article, article.as_input(), Basis(article.version, automatic=automatic))
+    def publish(self, id: str, content: ArticleInput, basis: Basis) -> Edit:
+        """Put the edits into the article, with the public status that they name."""
+        article, basis = self._check(id, basis)
+        content = _completed(content, article)
+        if not (article and article.was_public):
+            if not content.title.strip():
+                raise BadInput(Message("Give the article a title before publishing it."))
+            content = replace(
+                content, path=content.path.strip() or self._articles.path_from_title(content.title, id)
+            )
+        return self._write(id, basis, article, content, None)
 
-    def discard(self, id: str) -> Basis:
-        """Drop the working draft, which stays as a revision. Gives a basis on which any save succeeds."""
-        with self._store.write(lock=ARTICLES) as tx:
-            _retire(tx, id)
-            return _basis(tx.connection, id)
+    def set_status(self, id: str, status: Status, basis: Basis | None = None) -> Edit:
+        """Making an article public lets out its working draft. Any other change leaves that waiting."""
+        edit = self.open(id)
+        if status == "published" or (status == "unlisted" and edit.article.status not in PUBLIC):
+            return self.publish(id, replace(edit.content, status=status), basis or edit.basis)
+        stored = replace(edit.article.as_input(), status=status)
+        if edit.article.status == "trashed":  # the way out, if another translation has taken its language
+            stored = replace(stored, lang=edit.content.lang)
+        waiting = replace(edit.content, status=status) if edit.is_ahead else None
+        return self._write(id, basis or edit.basis, edit.article, stored, waiting)
+
+    def discard(self, id: str, basis: Basis) -> Edit:
+        """Drop the working draft."""
+        article, basis = self._check(id, basis)
+        return self._write(id, basis, article, None, None)
+
+    def overwrite(self, id: str, content: ArticleInput, basis: Basis) -> Edit:
+        """Save over whatever is there now. This ends a conflict in the tab's favour."""
+        return self.save(id, content, self._present(id, basis))
 
     def give_way(self, id: str, content: ArticleInput) -> Edit:
-        """End a conflict in the other side's favour. The edits that lose stay as a revision."""
-        if self.open(id).is_outdated:
-            self.discard(id)
-        with self._store.write() as tx:
-            _keep_as_revision(tx, id, content, datetime.now(UTC))
-        return self.open(id)
+        """End a conflict in the other side's favour."""
+        check_size(content)
+        edit = self.open(id)
+        with self._store.write(lock=ARTICLES) as tx:
+            revisions.record_save(tx, id, content, DISCARDED, Basis())
+        if edit.is_outdated:
+            return self.discard(id, replace(edit.basis, version=edit.article.version))
+        return edit
 
     def restore(self, id: str, version: int) -> Edit:
-        """Bring back a revision's words. Its address and date are not what the author is after."""
+        """Bring back a revision's words. Its address and dates are not what the author is after."""
         old, now = Revisions(self._store).content(id, version), self.open(id).content
-        content = replace(old, path=now.path, publish_at=now.publish_at, translation_of=now.translation_of)
-        return self.save(id, content, self.discard(id))
+        kept = ("path", "publish_at", "revised_at", "translation_of", "feed_id")
+        return self.overwrite(id, replace(old, **{name: getattr(now, name) for name in kept}), Basis())
 
-    def set_status(self, id: str, status: Status) -> Article:
-        """Publishing lets out the working draft. Any other change leaves it waiting."""
-        edit = self.open(id)
-        if status == "published":
-            return self.commit(id, replace(edit.content, status=status), edit.basis).article
-        article = self._articles.save(
-            replace(edit.article.as_input(), status=status), id, edit.article.version
-        )
-        if edit.is_ahead:
-            with self._store.write() as tx:
-                rebase = update(working_drafts).filter_by(article_id=id, base_version=edit.article.version)
-                tx.execute(rebase.values(base_version=article.version))
-        return article
+    def _present(self, id: str, basis: Basis) -> Basis:
+        """The tab's basis as it would be if the tab had seen everything."""
+        with self._store.read() as connection:
+            return _brought_up_to_date(connection, id, basis)
 
-    def _create(self, id: str, content: ArticleInput, basis: Basis, automatic: bool) -> Edit:
-        try:
-            return self.commit(id, content, basis, automatic=automatic)
-        except (BadInput, Conflict):  # a bare article first, for the working draft to belong to
-            bare = self.commit(id, ArticleInput(title=content.title[: limits.TITLE_CHARS]), basis)
-            return self.save(id, content, bare.basis, automatic=automatic)
+    def _check(self, id: str, basis: Basis) -> tuple[Article | None, Basis]:
+        """The article and the basis to write on, unless somebody else has saved since `basis`."""
+        article, present = self._articles.find([id]).get(id), self._present(id, basis)
+        with self._store.read() as connection:
+            own = revisions.last_save_of(connection, id, basis.tab)
+        has_seen_all = present.is_same_text(basis) or (own and present.is_same_text(own))
+        is_overtaken = own and own.sequence > basis.sequence
+        if not has_seen_all or is_overtaken or present.version != (article.version if article else 0):
+            raise EditConflict
+        return article, present
 
-    def _set_aside(self, article: Article, content: ArticleInput, basis: Basis) -> Edit:
-        check_size(content)
-        stamp = "" if content == article.as_input() else secrets.token_hex(8)
-        row = {"article_id": article.id, "base_version": basis.version, "stamp": stamp}
-        with self._store.write(lock=ARTICLES) as tx:
-            _check(tx.connection, article.id, basis)
-            if basis.version != article.version:
+    def _write(
+        self,
+        id: str,
+        basis: Basis,
+        article: Article | None,
+        stored: ArticleInput | None,
+        waiting: ArticleInput | None,
+        automatic: bool = False,
+    ) -> Edit:
+        """The editor's one write: the article, its working draft and its history, in one transaction.
+
+        `stored` goes into the article, unless it is None. `waiting` becomes the working draft.
+        """
+        before = replace(basis, version=article.version if article else 0)
+        if waiting:
+            check_size(waiting)
+
+        def edit_of(saved: Article) -> Edit:
+            if not waiting or waiting == saved.as_input():
+                return Edit(saved, saved.as_input(), replace(basis, version=saved.version, stamp=""))
+            # An outdated working draft stays so, until its author chooses between the two texts.
+            version = saved.version if basis.version == before.version else basis.version
+            return Edit(saved, waiting, replace(basis, version=version, stamp=_stamp(waiting)))
+
+        def finish(tx: Transaction, saved: Article) -> None:
+            if _brought_up_to_date(tx.connection, id, basis) != replace(basis, version=saved.version):
                 raise EditConflict
-            if stamp:
-                saved = {"saved_at": datetime.now(UTC), "content": msgspec.to_builtins(content)}
-                tx.upsert(working_drafts, [row | saved])
-            else:
-                tx.execute(delete(working_drafts).filter_by(article_id=article.id))
-        return Edit(article, content, Basis(basis.version, stamp))
+            _put_working_draft(tx, edit := edit_of(saved))
+            status = UNPUBLISHED if edit.is_ahead else saved.status
+            revisions.record_save(tx, id, edit.content, status, edit.basis, automatic)
+
+        if not stored:
+            if not article:
+                raise EditConflict
+            with self._store.write(lock=ARTICLES) as tx:
+                finish(tx, article)
+            return edit_of(article)
+        self._check_language(stored, article)
+        try:
+            return edit_of(self._articles.save(stored, id, before.version, also=finish))
+        except Conflict:
+            if self._present(id, before) != before:  # a lost race, not a taken address
+                raise EditConflict from None
+            raise
+
+    def _check_language(self, content: ArticleInput, article: Article | None) -> None:
+        """An article and its translations must each have a language of their own, outside the trash."""
+        if not article or content.status == "trashed":
+            return
+        if content.lang != article.lang or article.status == "trashed":
+            for other in self._articles.translations(article):
+                if other.lang == content.lang and other.status != "trashed":
+                    raise Conflict(
+                        Message(
+                            "“{title}” is already the version in this language. "
+                            "Move it to the trash first, or choose another language.",
+                            title=other.title,
+                        )
+                    )
 
 
-def _basis(connection: Connection, id: str) -> Basis:
+def _bare(content: ArticleInput) -> ArticleInput:
+    title = content.title[: limits.TITLE_CHARS]
+    return ArticleInput(title=title, lang=content.lang, translation_of=content.translation_of)
+
+
+def _takes_edits(article: Article, content: ArticleInput) -> bool:
+    """Each address that a once-public article leaves becomes a redirect, so a half-typed one must wait."""
+    is_moving = article.was_public and content.path != article.path
+    return article.status == "draft" and not is_moving and content != article.as_input()
+
+
+def _postponed(article: Article, content: ArticleInput) -> ArticleInput | None:
+    """A later date holds a scheduled article back at once. An earlier one waits, like any other edit."""
+    old, new = article.publish_at, content.publish_at
+    is_later = article.state == "scheduled" and old and new and new > old
+    return replace(article.as_input(), publish_at=new) if is_later else None
+
+
+def _completed(content: ArticleInput, article: Article | None) -> ArticleInput:
+    """An empty address or date keeps what publishing has given the article."""
+    if article and (article.was_public or article.status in PUBLIC):
+        content = replace(content, path=content.path if content.path.strip() else article.path)
+    if article and article.state in PUBLIC:
+        content = replace(content, publish_at=content.publish_at or article.publish_at)
+    return content
+
+
+def _stamp(content: ArticleInput) -> str:
+    return blake2b(msgspec.json.encode(content), digest_size=8).hexdigest()
+
+
+def _brought_up_to_date(connection: Connection, id: str, basis: Basis) -> Basis:
     query = select(articles.c.version, working_drafts.c.stamp).outerjoin(working_drafts)
-    row = connection.execute(query.where(articles.c.id == id)).first()
-    return Basis(row.version, row.stamp or "") if row else Basis()
+    version, stamp = connection.execute(query.where(articles.c.id == id)).first() or (0, "")
+    return replace(basis, version=version, stamp=stamp or "")
 
 
-def _check(connection: Connection, id: str, basis: Basis) -> None:
-    if _basis(connection, id) != replace(basis, automatic=False):
-        raise EditConflict
-
-
-def _retire(tx: Transaction, id: str) -> None:
-    dropped = (
-        delete(working_drafts).filter_by(article_id=id).returning(*working_drafts.c["saved_at", "content"])
-    )
-    if row := tx.execute(dropped).first():
-        _keep_as_revision(tx, id, msgspec.convert(row.content, ArticleInput), row.saved_at)
-
-
-def _keep_as_revision(tx: Transaction, id: str, content: ArticleInput, saved_at: datetime) -> None:
-    record_content(tx, id, Revision(time.time_ns() // 1000, saved_at, "discarded"), content)
+def _put_working_draft(tx: Transaction, edit: Edit) -> None:
+    if edit.is_ahead:
+        row = {"article_id": edit.article.id, "base_version": edit.basis.version, "stamp": edit.basis.stamp}
+        saved = {"saved_at": datetime.now(UTC), "content": msgspec.to_builtins(edit.content)}
+        tx.upsert(working_drafts, [row | saved])
+    else:
+        tx.execute(delete(working_drafts).filter_by(article_id=edit.article.id))

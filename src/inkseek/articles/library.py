@@ -3,15 +3,18 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import count
 from typing import TypeVar
 
 import msgspec
 from sqlalchemy import select
 
+from inkseek import limits
 from inkseek.articles.model import Article, ArticleInput, Card, Comment, Status, state_of
+from inkseek.articles.redirects import Redirects
 from inkseek.articles.rows import read_articles, read_cards, write_articles
 from inkseek.articles.site import Site
-from inkseek.articles.urls import path_key
+from inkseek.articles.urls import is_own_page, path_key
 from inkseek.articles.validation import ID
 from inkseek.articles.writing import Checked, Prepared, Saved, Write, Writer, assemble, with_rendering
 from inkseek.errors import BadInput, InkseekError, NotFound
@@ -20,9 +23,10 @@ from inkseek.markup.rendering import MARKUP_VERSION
 from inkseek.media import Media
 from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
-from inkseek.store import Store
+from inkseek.store import Store, Transaction
 from inkseek.store.database import batched, record
 from inkseek.store.tables.articles import articles, comments
+from inkseek.text.pinyin import slug
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -82,16 +86,36 @@ class Articles:
         with self._store.read() as connection:
             return connection.execute(query).scalar()
 
+    def path_from_title(self, title: str, id: str) -> str:
+        """`/ni-hao/` for 你好, or `/ni-hao-2/` if that is in use. A title of signs alone gives ""."""
+        name = slug(title[: limits.TITLE_CHARS])
+        paths = (f"/{name}/" if number == 1 else f"/{name}-{number}/" for number in count(1))
+        return name and next(path for path in paths if self._is_free(path, id))
+
+    def _is_free(self, path: str, id: str) -> bool:
+        redirect = Redirects(self._store).get(path)
+        return (
+            self.path_owner(path) in (None, id)
+            and (not redirect or redirect.article_id == id)
+            and not is_own_page(path, self._site.current.languages)
+        )
+
     def preview(self, given: ArticleInput, id: str | None = None) -> Article:
         """The article that saving would give, with nothing saved."""
         checked = self._writer.check(Write(input=given, id=id))
         return assemble(_only(self._writer.prepare([checked], render_each)))
 
     def save(
-        self, given: ArticleInput, id: str | None = None, expected_version: int | None = None
+        self,
+        given: ArticleInput,
+        id: str | None = None,
+        expected_version: int | None = None,
+        *,
+        also: Callable[[Transaction, Article], None] | None = None,
     ) -> Article:
         """Create or replace one. With `expected_version`, a change made meanwhile is a Conflict."""
-        return _only(self.save_many([Write(input=given, id=id, expected_version=expected_version)])).article
+        write = Write(input=given, id=id, expected_version=expected_version, also=also)
+        return _only(self.save_many([write])).article
 
     def save_many(
         self, writes: Sequence[Write], *, dry_run: bool = False, render_each: RenderEach = render_each

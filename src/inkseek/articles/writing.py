@@ -1,7 +1,7 @@
 """The one way that articles change. The editor, the API and the importers all come through here."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -31,6 +31,7 @@ class Write(Struct, kw_only=True):
     input: ArticleInput
     id: str | None = None  # a new one when empty
     expected_version: int | None = None  # 0 expects no article with this id yet
+    also: Callable[[Transaction, Article], None] | None = None  # writes more, in the same transaction
 
     # What an import brings along
     origin: str = ""  # names the post in its source, the same each time
@@ -143,6 +144,8 @@ class Writer:
                     transaction.execute(comments.delete().where(comments.c.article_id == new.id))
             numbered = {comment.number: msgspec.structs.asdict(comment) for comment in each.comments or ()}
             transaction.upsert(comments, [row | {"article_id": new.id} for row in numbered.values()])
+            if each.write.also:
+                each.write.also(transaction, new)
         put_redirects(transaction, to_articles=aliases)
         transaction.upsert(origins, list(imported.values()))
         self._site.add_languages(

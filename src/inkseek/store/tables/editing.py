@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, LargeBinary, Table, Text
 
 from inkseek.store.tables import Instant, Key, metadata
 from inkseek.store.tables.articles import article_reference
@@ -14,6 +14,24 @@ working_drafts = Table(
     Column("content", JSON, nullable=False),
 )
 
+# The history of what the editor saved. articles/revisions.py has the rule that it keeps.
+editor_saves = Table(
+    "editor_saves",
+    metadata,
+    article_reference(primary_key=True),
+    Column("version", BigInteger, primary_key=True),
+    Column("saved_at", Instant, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("minor", Boolean, nullable=False),
+    # The basis that the editor's tab was given in reply
+    Column("article_version", BigInteger, nullable=False),
+    Column("stamp", Text, nullable=False),
+    Column("tab", Text, nullable=False),
+    Column("sequence", BigInteger, nullable=False),
+    Column("delta", LargeBinary, nullable=False),  # from the next save; the newest is whole
+)
+
+# The history of what came from the API or an import.
 revisions = Table(
     "revisions",
     metadata,

@@ -16,8 +16,8 @@ from inkseek.web.admin import (
     history,
     imports,
     keys,
-    library,
     login,
+    media,
     pages,
     previews,
     redirects,
@@ -28,7 +28,7 @@ from inkseek.web.admin import (
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
 
-SECTIONS = (login, dashboard, article_list, editor, previews, history, library)
+SECTIONS = (login, dashboard, article_list, editor, previews, history, media)
 SETTINGS = (site_settings, redirects, keys, collections, imports, account)
 
 

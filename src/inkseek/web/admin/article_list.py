@@ -74,8 +74,8 @@ def _apply(action: str, ids: list[str]) -> str:
     if not ids or (action != "delete" and action not in STATUS_AFTER):
         raise BadInput(_("Choose some articles and an action."))
     rows = Overview(app.store).rows(ids)
-    if action in ("delete", "restore"):  # a stale page must not delete what has been restored since
-        rows = [row for row in rows if row.state == "trashed"]
+    # A stale page must not delete what has been restored since, nor publish what has been trashed.
+    rows = [row for row in rows if (row.state == "trashed") == (action in ("delete", "restore"))]
     if action == "delete":
         return _("Deleted for good: %(count)s") % {"count": app.articles.delete(*(row.id for row in rows))}
     refused = []
@@ -83,7 +83,7 @@ def _apply(action: str, ids: list[str]) -> str:
         try:
             app.drafts.set_status(row.id, STATUS_AFTER[action])
         except (BadInput, Conflict, NotFound) as error:
-            refused.append(f"{row.title}: {explain(error)}")
+            refused.append(f"{row.title or _('Untitled')}: {explain(error)}")
     changed = _("Articles changed: %(count)s") % {"count": len(rows) - len(refused)}
     if refused:
         raise Conflict("\n".join([changed, *refused]))

@@ -1,5 +1,8 @@
 """An article's revisions: what changed since each, and going back to it."""
 
+from itertools import groupby
+from operator import attrgetter
+
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
@@ -7,10 +10,12 @@ from inkseek.articles.model import ArticleInput
 from inkseek.web.admin.diff import compare
 from inkseek.web.admin.failures import attempt
 from inkseek.web.admin.language import _
-from inkseek.web.admin.pages import GET_AND_POST, done, link, page
+from inkseek.web.admin.pages import GET_AND_POST, done, link, page, page_number
 from inkseek.web.context import current
 
 routes = Blueprint("history", __name__)
+
+PAGE_SIZE = 300
 
 
 @routes.route("/articles/<id>/history", methods=GET_AND_POST)
@@ -20,13 +25,21 @@ def show(id: str) -> ResponseReturnValue:
         with attempt():
             app.drafts.restore(id, request.form.get("version", 0, int))
             return done(_("That revision is back in the editor."), link("editor.edit", id=id))
-    edit, revisions = app.drafts.open(id), app.revisions.of(id)
+    edit, number = app.drafts.open(id), page_number()
+    revisions = app.revisions.of(id, PAGE_SIZE + 1, (number - 1) * PAGE_SIZE)
     # With a working draft, the first thing to compare with is what readers have now.
-    first = 0 if edit.is_ahead or not revisions else revisions[0].version
+    first = 0 if (edit.is_ahead and number == 1) or not revisions else revisions[0].version
     version = request.args.get("version", first, int)
     old = app.revisions.content(id, version) if version else edit.article
-    changes = compare(_as_text(old), _as_text(edit.content))
-    return page("history.html", edit=edit, revisions=revisions, version=version, changes=changes)
+    return page(
+        "history.html",
+        edit=edit,
+        runs=[list(run) for _minor, run in groupby(revisions[:PAGE_SIZE], key=attrgetter("minor"))],
+        version=version,
+        changes=compare(_as_text(old), _as_text(edit.content)),
+        number=number,
+        has_more=len(revisions) > PAGE_SIZE,
+    )
 
 
 def _as_text(content: ArticleInput) -> str:
@@ -35,9 +48,15 @@ def _as_text(content: ArticleInput) -> str:
         _("Subtitle"): content.subtitle,
         _("Introduction"): content.summary,
         _("Tags"): ", ".join(content.tags),
+        _("Categories"): ", ".join(content.categories),
+        _("Series"): ", ".join(content.series),
         _("Cover"): content.cover,
         _("Author"): content.author,
         _("Address"): content.path,
         _("Language"): content.lang,
+        _("Links to"): content.link,
+        _("Canonical address"): content.canonical,
+        _("Pin to the top of the home page"): content.pinned and "✓",
+        _("Ask search engines to leave it out"): content.noindex and "✓",
     }
     return "".join(f"{label}: {value}\n" for label, value in details.items() if value) + "\n" + content.body

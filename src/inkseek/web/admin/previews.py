@@ -2,14 +2,14 @@
 
 from flask import Blueprint, Response, jsonify, request
 from flask.typing import ResponseReturnValue
-from msgspec.structs import replace
 
 from inkseek import markup
-from inkseek.articles.model import ArticleInput
-from inkseek.articles.previews import PreviewLinks
+from inkseek.articles.drafts import Edit
+from inkseek.articles.previews import PreviewLinks, preview_of
 from inkseek.articles.validation import check_size
 from inkseek.errors import NotFound
 from inkseek.web.admin.access import open_to_all
+from inkseek.web.admin.failures import explain
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import page
 from inkseek.web.context import current
@@ -41,12 +41,17 @@ def render() -> ResponseReturnValue:
         body, images=app.media.describe, title=form.get("title", ""), lang=form.get("lang", "")
     )
     links = Links(app.site.current, theme_of(app).assets, request.script_root)
-    return jsonify(html=links.body(rendered.html), intro=rendered.intro, removed=rendered.removed)
+    return jsonify(
+        html=links.body(rendered.html),
+        intro=rendered.intro,
+        removed=rendered.removed,
+        warnings=[explain(warning) for warning in rendered.warnings],
+    )
 
 
 @routes.get("/articles/<id>/preview")
 def whole_page(id: str) -> ResponseReturnValue:
-    return _as_readers_would_see(current().drafts.open(id).content, id)
+    return _as_readers_would_see(current().drafts.open(id))
 
 
 @routes.get("/preview/<token>")
@@ -54,14 +59,14 @@ def whole_page(id: str) -> ResponseReturnValue:
 def shared(token: str) -> ResponseReturnValue:
     app = current()
     id = PreviewLinks(app.store).article_of(token)
-    if not id or (content := app.drafts.open(id).content).status == "trashed":
+    if not id or (edit := app.drafts.open(id)).article.status == "trashed":
         raise NotFound(_("This preview link is wrong, or has been turned off."))
-    return _as_readers_would_see(content, id)
+    return _as_readers_would_see(edit)
 
 
-def _as_readers_would_see(content: ArticleInput, id: str) -> Response:
+def _as_readers_would_see(edit: Edit) -> Response:
     app = current()
     theme = theme_of(app)
-    article = app.articles.preview(replace(content, path="", status="published"), id)
     headers = theme.headers() | {"Referrer-Policy": "strict-origin"}  # the address is the secret
-    return Response(theme.preview_page(article, request.script_root), headers=headers, mimetype="text/html")
+    html = theme.preview_page(preview_of(edit, app.articles), request.script_root)
+    return Response(html, headers=headers, mimetype="text/html")

@@ -1,16 +1,34 @@
 // The fields beside the text: address, cover, date and language.
 
-import { askLoggedIn, fields, form, onEdit, say, setField, show, showUploadProblem, upload } from "./editor-server.js";
+import { ask, askLoggedIn, fields, form, onEdit, say, setField, show } from "./editor-server.js";
+import { upload } from "./editor-uploads.js";
 
+const PAUSE = 400;
 const publish = document.getElementById("publish");
 const publishNow = publish?.textContent;
 const cover = document.getElementById("cover-picture");
 const coverFile = document.getElementById("cover-file");
 let guessesLanguage = "new" in form.dataset;
 
+const slugOfTitle = () => `/articles/slug?${new URLSearchParams({ title: fields.title.value, id: form.dataset.id })}`;
+
+// An empty address shows the one that publishing would make.
+async function showMadeAddress() {
+  const asked = slugOfTitle();
+  const reply = await ask(asked).catch(() => null);
+  if (reply && asked === slugOfTitle()) fields.path.placeholder = reply.path || `/result/${form.dataset.id}`;
+}
+if ("makesAddress" in form.dataset && form.dataset.state === "draft") {
+  let timer;
+  fields.title.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(showMadeAddress, PAUSE);
+  });
+  if (fields.title.value) showMadeAddress();
+}
+
 document.getElementById("offer-address").addEventListener("click", () => {
-  const query = new URLSearchParams({ title: fields.title.value, id: form.dataset.id });
-  askLoggedIn(`/articles/slug?${query}`).then(
+  askLoggedIn(slugOfTitle()).then(
     ({ path }) => setField("path", path),
     () => show("problem", say.sayOffline),
   );
@@ -18,8 +36,7 @@ document.getElementById("offer-address").addEventListener("click", () => {
 
 document.getElementById("choose-cover").addEventListener("click", () => coverFile.click());
 coverFile.addEventListener("change", () => {
-  show("upload-problem", "");
-  upload(coverFile.files[0]).then(({ url }) => setField("cover", url), showUploadProblem);
+  for (const file of coverFile.files) upload(file, ({ url }) => setField("cover", url));
   coverFile.value = "";
 });
 cover.addEventListener("load", () => (cover.hidden = false));

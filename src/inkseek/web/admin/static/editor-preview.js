@@ -1,6 +1,6 @@
 // The panes, and the live preview, which the server renders as it would for readers.
 
-import { Refusal, ask, fields, form, onEdit, say, show } from "./editor-server.js";
+import { Refusal, ask, fields, form, onEdit, onReconnect, say, show } from "./editor-server.js";
 
 const PAUSE = 120;
 const frame = form.querySelector("iframe");
@@ -23,15 +23,17 @@ async function update() {
   if (busy || `${body}` === shown || form.dataset.pane === "write" || !page?.querySelector(".prose")) return;
   busy = true;
   try {
-    const { html, intro, removed } = await ask("/render", body);
+    const { html, intro, removed, warnings } = await ask("/render", body);
     page.documentElement.lang = body.get("lang");
     page.querySelector("h1").textContent = body.get("title");
     patch(page.querySelector(".prose"), html);
     fields.summary.placeholder = intro;
-    show("removed", removed.length ? `${say.sayRemoved} ${removed.join(", ")}` : "");
+    const leftOut = removed.length ? [`${say.sayRemoved} ${removed.join(", ")}`] : [];
+    show("removed", [...leftOut, ...warnings].join("\n"));
     shown = `${body}`;
     timer = setTimeout(update);
   } catch (error) {
+    shown = undefined;
     if (error instanceof Refusal) show("removed", error.message);
   } finally {
     busy = false;
@@ -68,6 +70,7 @@ for (const button of form.querySelectorAll("[data-show]")) {
   button.addEventListener("click", () => choosePane(button.dataset.show));
 }
 frame.addEventListener("load", update);
+onReconnect(update);
 
 const isNarrow = matchMedia("(max-width: 51.99rem)").matches;
 choosePane(isNarrow && form.dataset.pane !== "details" ? "write" : form.dataset.pane);

@@ -22,9 +22,33 @@ export function onEdit(handle) {
   form.addEventListener("compositionend", handle);
 }
 
+// Calls `handle` when the server answers again, after a new login or a failed request.
+export const onReconnect = (handle) => form.addEventListener("reconnect", handle);
+export const reconnected = () => form.dispatchEvent(new Event("reconnect"));
+
+let composition = null;
+let endComposition;
+form.addEventListener("compositionstart", () => (composition ??= new Promise((resolve) => (endComposition = resolve))));
+for (const type of ["compositionend", "focusout"]) {
+  form.addEventListener(type, () => (endComposition?.(), (composition = null)), { capture: true });
+}
+export const isComposing = () => composition !== null;
+export const composed = () => composition;
+
+const NAMES = form.dataset.names.split(" ");
+const control = (name) => [...form.querySelectorAll(`[name=${name}]`)].at(-1); // a checkbox follows a hidden field
+export const badDate = () => form.querySelector("[type=datetime-local]:invalid");
+
+// The article's fields. A half-filled date is left out, so that the server keeps the one it has.
+export function values() {
+  const valid = NAMES.map(control).filter((each) => each.validity.valid);
+  return Object.fromEntries(valid.map((each) => [each.name, each.type !== "checkbox" || each.checked ? each.value : ""]));
+}
+
 export function setField(name, value) {
-  fields[name].value = value;
-  fields[name].dispatchEvent(new Event("input", { bubbles: true }));
+  const field = control(name);
+  field[field.type === "checkbox" ? "checked" : "value"] = value;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 export async function ask(path, body) {
@@ -44,19 +68,9 @@ export async function askLoggedIn(path, body) {
   } catch (error) {
     if (!["unauthorized", "forbidden"].includes(error.type)) throw error;
     if (!(await renewToken()) && !(await logInAgain())) throw error;
+    reconnected();
     return ask(path, body);
   }
-}
-
-export async function upload(file) {
-  if (file.size > form.dataset.uploadBytes) throw new Refusal({ reason: `${file.name}: ${say.sayTooLarge}` });
-  const body = new FormData();
-  body.append("file", file);
-  return (await askLoggedIn("/media", body)).files[0];
-}
-
-export function showUploadProblem(error) {
-  show("upload-problem", error instanceof Refusal ? error.message : say.sayUploadFailed);
 }
 
 async function renewToken() {

@@ -4,8 +4,8 @@ from flask import Blueprint, jsonify, request
 from flask.typing import ResponseReturnValue
 
 from inkseek import limits
-from inkseek.errors import BadInput
-from inkseek.web.admin.failures import attempt, wants_json
+from inkseek.errors import BadInput, StorageFull, TooLarge
+from inkseek.web.admin.failures import attempt, explain, wants_json
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import GET_AND_POST, done, page, page_number
 from inkseek.web.context import current
@@ -38,7 +38,15 @@ def _upload() -> ResponseReturnValue:
     uploads = [each for each in request.files.getlist("file") if each.filename]
     if not uploads:
         raise BadInput(_("Choose a file."))
-    files = [current().media.upload(each.filename or "", each.read()) for each in uploads]
+    files, refusals = [], []
+    for each in uploads:
+        try:
+            files.append(current().media.upload(each.filename or "", each.read()))
+        except (BadInput, TooLarge, StorageFull) as error:
+            refusals.append(error)
+    if refusals:
+        lines = [_("Files uploaded: %(count)s") % {"count": len(files)}] if files else []
+        raise type(refusals[0])("\n".join([*lines, *map(explain, refusals)]))
     if wants_json():
         return jsonify(files=[{"url": file.url, "name": file.name, "type": file.type} for file in files])
     return done(_("Uploaded."))
