@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from benchmarks.harness.services import Service
 from inkseek.settings import load_settings
 from tests import services
+from tests.browsers import Browsers
 from tests.support import environment_of, missing, running_server
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -31,6 +32,9 @@ def pytest_terminal_summary(terminalreporter):
 
 def pytest_generate_tests(metafunc):
     """A test that overrides `setup`, or is parametrised on it, chooses for itself."""
+    marks = {mark.name for mark in metafunc.definition.iter_markers()}
+    if "browser_name" in metafunc.fixturenames and "firefox_too" in marks and "chromium_only" not in marks:
+        metafunc.parametrize("browser_name", ["chromium", "firefox"])
     chosen = any("setup" in mark.args[0] for mark in metafunc.definition.iter_markers("parametrize"))
     if "setup" in metafunc.fixturenames and not chosen:
         if metafunc.definition.get_closest_marker("embedded"):
@@ -117,14 +121,20 @@ def redis_client(redis_server):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    from playwright.sync_api import sync_playwright
+def browsers():
+    with Browsers() as browsers:
+        yield browsers
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        missing("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+
+@pytest.fixture
+def browser_name():
+    """A test that is marked `firefox_too` runs once for each browser."""
+    return "chromium"
+
+
+@pytest.fixture
+def browser(browsers, browser_name):
+    return browsers.get(browser_name)
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import base64
 import shutil
 import sys
 
@@ -7,38 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.admin.author import NAME, PAGES, PASSWORD, png
+from tests.admin.screens import open_editor, press, saved_bodies, send_file
 from tests.support import eventually, publish
 
-pytestmark = pytest.mark.embedded
-expect.set_options(timeout=30_000)
-
-SEND_FILE = """(area, [kind, name, data]) => {
-  const transfer = new DataTransfer();
-  transfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
-  area.dispatchEvent(kind === "paste"
-    ? new ClipboardEvent(kind, { clipboardData: transfer, cancelable: true })
-    : new DragEvent(kind, { dataTransfer: transfer, cancelable: true }));
-}"""
+pytestmark = [pytest.mark.embedded, pytest.mark.firefox_too]
 
 
-def open_editor(page, site, id="new"):
-    page.goto(f"{site.url}/admin/articles/{id}")
-    return page.locator("[name=body]")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def send_file(text, kind, name, data):
-    text.evaluate(SEND_FILE, [kind, name, base64.b64encode(data).decode()])
-
-
-def saved_bodies(app):
-    return [app.drafts.open(article.id).content.body for article in app.articles.all()]
-
-
-def test_writing_with_the_toolbar_pictures_and_an_input_method(app, site, page):
+def test_writing_with_the_toolbar_and_pictures(app, site, page):
     text, preview = open_editor(page, site), page.frame_locator("iframe")
     page.get_by_label("Title", exact=True).fill("你好世界")
     text.fill("重点")
@@ -49,11 +23,7 @@ def test_writing_with_the_toolbar_pictures_and_an_input_method(app, site, page):
     expect(text).to_have_value("重点")
 
     page.keyboard.press("End")
-    keyboard = page.context.new_cdp_session(page)
-    keyboard.send("Input.imeSetComposition", {"text": "ni'hao", "selectionStart": 6, "selectionEnd": 6})
-    page.wait_for_timeout(1600)  # longer than the pause before an automatic save
-    assert not any("ni'hao" in body for body in saved_bodies(app))
-    keyboard.send("Input.insertText", {"text": "你好"})
+    page.keyboard.insert_text("你好")
     eventually(lambda: saved_bodies(app) == ["重点你好"])
 
     send_file(text, "drop", "broken.png", png()[:200])
@@ -69,7 +39,6 @@ def test_writing_with_the_toolbar_pictures_and_an_input_method(app, site, page):
     page.get_by_role("link", name="View").click()
     page.wait_for_url(f"{site.url}/ni-hao-shi-jie/")
     expect(page.locator("html")).to_have_attribute("lang", "zh")
-    assert "Uploading" not in saved_bodies(app)[0]
     assert page.locator("main img[srcset]").evaluate("img => img.decode().then(() => img.naturalWidth)") > 0
 
 

@@ -6,6 +6,8 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.firefox_too
+
 
 @pytest.fixture
 def box(page, live):
@@ -67,6 +69,7 @@ def test_a_click_opens_an_article_and_leaving_closes_the_list(page, box, live):
     expect(page).to_have_url(f"{live.url}/mango/")
 
 
+@pytest.mark.chromium_only
 def test_the_enter_that_confirms_a_composition_is_left_to_the_input_method(page, box, live):
     chromium = page.context.new_cdp_session(page)
     chromium.send("Input.imeSetComposition", {"text": "cha", "selectionStart": 3, "selectionEnd": 3})

@@ -1,0 +1,38 @@
+"""The system's own Chromium and Firefox. Playwright drives both, and downloads neither."""
+
+import shutil
+from contextlib import ExitStack
+from importlib.metadata import version
+
+from tests.support import missing
+
+PROGRAMS = {
+    "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "firefox": ["firefox-esr", "firefox"],
+}
+
+
+class Browsers(ExitStack):
+    """Starts each when a test first asks for it."""
+
+    def __init__(self):
+        super().__init__()
+        self._playwright = None
+        self._started = {}
+
+    def get(self, name):
+        if name not in self._started:
+            self._started[name] = self._start(name)
+        return self._started[name]
+
+    def _start(self, name):
+        from playwright.sync_api import sync_playwright
+
+        if not (program := next(filter(None, map(shutil.which, PROGRAMS[name])), None)):
+            missing(f"{name} is not installed")
+        if name == "firefox" and tuple(map(int, version("playwright").split(".")[:2])) >= (1, 65):
+            missing("this Playwright cannot drive Firefox ESR: install the one in requirements.lock")
+        self._playwright = self._playwright or self.enter_context(sync_playwright())
+        # This channel speaks WebDriver BiDi, where the default needs Playwright's own build of Firefox.
+        channel = "moz-firefox" if name == "firefox" else None
+        return getattr(self._playwright, name).launch(executable_path=program, channel=channel)
