@@ -1,5 +1,8 @@
 """Wrote the files beside it. It runs on the first release (e6126fa) only: `python make.py FOLDER`."""
 
+# These are the first release's modules, and some have been renamed since.
+# isort: skip_file
+
 import io
 import json
 import shutil
