@@ -49,7 +49,7 @@ class RateLimited(InkseekError):
 class Unavailable(InkseekError):
     status = 503
     type = "unavailable"
-    retry_after = 1
+    retry_after: int | None = 1
 
 
 class IndexNotReady(Unavailable):
@@ -58,6 +58,13 @@ class IndexNotReady(Unavailable):
     type = "index_not_ready"
 
 
-class StorageFull(InkseekError):
+class IndexDamaged(IndexNotReady):
+    """The index is there but cannot be trusted, so it answers nothing until the indexer has rebuilt it."""
+
+
+class StorageFull(Unavailable):
+    """A disk or Redis takes no more. Whatever goes on through an outage goes on through this too."""
+
     status = 507
     type = "storage_full"
+    retry_after = None

@@ -37,7 +37,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     search_api_key: str = ""
     search_ca_file: str = ""
     search_shards: Positive = 1
-    search_replicas: Count = 0
+    search_replicas: Count | None = None  # None is one, where there is a second node
 
     cache_mb: Positive = 32
     trusted_proxies: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ import pytest
 
 from inkseek.app import Inkseek
 from inkseek.errors import Conflict, Unavailable
-from inkseek.indexing.feeder import INLINE_DOCUMENTS
+from inkseek.indexing.updater import INLINE_DOCUMENTS
 from tests.support import eventually, publish, running_server
 
 
@@ -83,5 +83,5 @@ def test_a_second_node_needs_all_three_services(settings, make_settings, service
             publish(first, "Walrus facts")
             assert titles(first, "walrus") == (["Walrus facts"], ["Walrus facts"])
             with pytest.raises(Conflict, match="Several nodes need"):
-                second.claims.renew()
-        second.claims.renew()
+                second.leases.renew()
+        second.leases.renew()

@@ -11,7 +11,7 @@ BODIES = [(f"# 第{n}篇\n\n```python\nx = {n}\n```", "", "zh") for n in range(F
 
 
 def helpers():
-    return [child for child in psutil.Process().children() if "inkseek.markup.batches" in child.cmdline()]
+    return [child for child in psutil.Process().children() if "inkseek.processes" in child.cmdline()]
 
 
 @pytest.mark.parametrize("count", [0, 1, 3])

@@ -18,7 +18,7 @@ from inkseek.app.health import examine
 from inkseek.articles.previews import PreviewLinks
 from inkseek.store import Store
 from inkseek.store.backup.archive import opened
-from inkseek.store.backup.restoring import fill_at_revision
+from inkseek.store.backup.restore import fill_at_revision
 from inkseek.store.tables import all_tables
 from inkseek.web.factory import create_app
 

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """Late, so that the server's idle parent process can use `children` without the rest in memory."""
+        """Late, so that a command can tune the garbage collector with `heap` before it imports the rest."""
         if name != "Inkseek":
             raise AttributeError(name)
         from inkseek.app.inkseek import Inkseek

@@ -6,10 +6,10 @@ from typing import Any, Self
 import msgspec
 
 from inkseek.app.collection_reader import Reader
+from inkseek.collections.actions import Action, Outcome
 from inkseek.collections.documents import as_id, as_source
 from inkseek.collections.loading import Load, Mode, Record
 from inkseek.collections.options import read_options
-from inkseek.collections.writing import Action, Outcome
 from inkseek.errors import InkseekError, Unavailable
 from inkseek.schema.definition import Source
 from inkseek.schema.mappings import write_mappings

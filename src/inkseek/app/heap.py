@@ -3,18 +3,14 @@
 import atexit
 import ctypes
 import gc
-import os
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
-M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
-MADV_PAGEOUT = 21  # it loses no data, even if the address has been given to something else meanwhile
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # from glibc's malloc.h
 NO_GLIBC = (AttributeError, OSError, TypeError)  # other systems have other allocators
 TRIM_SECONDS = 5
-PAGE_OUT_SECONDS = 0.25
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 USUAL_THRESHOLDS = gc.get_threshold()
 
@@ -52,24 +48,3 @@ def _trim_regularly(trim: Callable[[int], int]) -> None:
     while True:
         time.sleep(TRIM_SECONDS)
         trim(0)
-
-
-def keep_paged_out(folder: Path) -> None:
-    """For mapped files that are read once, as in a merge. Linux would keep them while it has room."""
-
-    def regularly() -> None:
-        with suppress(*NO_GLIBC):
-            while True:
-                time.sleep(PAGE_OUT_SECONDS)
-                page_out(folder)
-
-    threading.Thread(target=regularly, name="pages", daemon=True).start()
-
-
-def page_out(folder: Path) -> None:
-    """Pages that another process has mapped too stay where they are."""
-    advise, inside = ctypes.CDLL(None).madvise, os.fsencode(folder.resolve()) + b"/"
-    for mapping in Path("/proc/self/maps").read_bytes().splitlines():
-        if inside in mapping:
-            start, end = (int(address, 16) for address in mapping.split()[0].split(b"-"))
-            advise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), MADV_PAGEOUT)

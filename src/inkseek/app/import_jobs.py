@@ -4,20 +4,21 @@ import secrets
 import shutil
 import threading
 import time
+from concurrent.futures import wait
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from subprocess import Popen, TimeoutExpired
 from typing import IO, TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import delete, select, update
 
-from inkseek.app import children
+from inkseek.app.jobs import start_job
 from inkseek.errors import Conflict, InkseekError, StorageFull
 from inkseek.media.files import safe_name
 from inkseek.messages import Message
+from inkseek.processes import Job
 from inkseek.store.tables.editing import import_jobs
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class ImportJobs:
                 delete(import_jobs).where(import_jobs.c.id.in_([each.id for each in earlier[KEPT - 1 :]]))
             )
             tx.insert(import_jobs, [msgspec.structs.asdict(job)])
-        child = children.start_import(self._app.settings, job.id)
+        child = start_job(self._app, _run, job.id)
         threading.Thread(target=self._watch, args=(job, child), name="import job", daemon=True).start()
 
     def run(self, id: str) -> None:
@@ -90,7 +91,7 @@ class ImportJobs:
                 self._app, self._file(job), Options(dry_run=job.dry_run, lang=job.lang), progress
             )
             self._note(id, state="finished", report="\n".join(report.lines()))
-        except InkseekError as error:
+        except (InkseekError, OSError) as error:
             self._note(id, state="failed", report=str(error).replace(str(self._file(job)), job.name))
 
     def _file(self, job: ImportJob) -> Path:
@@ -105,13 +106,11 @@ class ImportJobs:
         except OSError as error:
             raise StorageFull(f"The upload could not be saved: {error.strerror}.") from None
 
-    def _watch(self, job: ImportJob, child: Popen[str]) -> None:
-        with child:
-            while child.poll() is None:
-                with suppress(TimeoutExpired):
-                    child.wait(HEARTBEAT_SECONDS)
-                with suppress(InkseekError):
-                    self._note(job.id, alive_at=datetime.now(UTC))
+    def _watch(self, job: ImportJob, child: Job) -> None:
+        while not wait([child.outcome], HEARTBEAT_SECONDS).done:
+            with suppress(InkseekError):
+                self._note(job.id, alive_at=datetime.now(UTC))
+        child.stop()
         shutil.rmtree(self._file(job).parent, ignore_errors=True)
         with suppress(InkseekError):
             self._note(job.id, state="interrupted")
@@ -119,3 +118,7 @@ class ImportJobs:
     def _note(self, id: str, **values: Any) -> None:
         with self._app.store.write() as tx:
             tx.execute(update(import_jobs).filter_by(id=id, state="running").values(values))
+
+
+def _run(app: "Inkseek", id: str) -> None:
+    ImportJobs(app).run(id)

@@ -8,9 +8,9 @@ from inkseek.accounts.keys import Keys
 from inkseek.accounts.logins import Logins
 from inkseek.accounts.submissions import Submissions
 from inkseek.accounts.users import Users
-from inkseek.app.children import start_build
 from inkseek.app.collection import Collection
 from inkseek.app.collection_reader import Reader
+from inkseek.app.jobs import build_index, start_job
 from inkseek.app.services import Services, service
 from inkseek.app.site_collection import SiteCollection
 from inkseek.app.site_reader import SiteReader, Withdrawals
@@ -28,9 +28,11 @@ from inkseek.cache.limiter import Limiter
 from inkseek.cache.shared import SharedCache
 from inkseek.collections import Collections
 from inkseek.collections.statistics import SearchStatistics
-from inkseek.indexing.claims import Claims
-from inkseek.indexing.feeder import Feeder, Sources
 from inkseek.indexing.indexer import Indexer
+from inkseek.indexing.leases import Leases
+from inkseek.indexing.periodic import PeriodicTask
+from inkseek.indexing.sources import Sources
+from inkseek.indexing.updater import IndexUpdater
 from inkseek.media import Media
 from inkseek.recommend.recommender import Recommender
 from inkseek.recommend.related import Related
@@ -135,8 +137,8 @@ class Inkseek(Services):
         return Withdrawals(self)
 
     @service
-    def claims(self) -> Claims:
-        return Claims(self.store, self.search_engine)
+    def leases(self) -> Leases:
+        return Leases(self.store, self.search_engine)
 
     @service
     def indexer(self) -> Indexer:
@@ -144,12 +146,13 @@ class Inkseek(Services):
         sources = Sources(
             self.store, self.follower, collections, lambda each: site if each.uid == ARTICLES else collections
         )
-        start = partial(start_build, self.settings)
-        feeders = [
-            Feeder("search", self.search_engine, sources, start),
-            Feeder("suggest", self.suggest_engine, sources, start),
+        start = partial(start_job, self, build_index)
+        updaters = [
+            IndexUpdater("search", self.search_engine, sources, start),
+            IndexUpdater("suggest", self.suggest_engine, sources, start),
         ]
-        return Indexer(sources, feeders, self.claims, self.articles.do_chores)
+        tasks = [PeriodicTask("publish on schedule", 0.5, self.articles.do_chores)]
+        return Indexer(sources, updaters, self.leases, tasks)
 
     @service
     def cache(self) -> SharedCache:

@@ -10,7 +10,7 @@ from inkseek.app.collection import Collection
 from inkseek.app.site_reader import SiteReader, written_fields
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.writing import Saved, Write
-from inkseek.collections.writing import Action, Outcome, about, resulting_source
+from inkseek.collections.actions import Action, Outcome, about, resulting_source
 from inkseek.errors import BadInput, InkseekError
 from inkseek.schema.dates import from_millis, to_millis
 from inkseek.schema.definition import Source

@@ -1,53 +1,26 @@
 """View counts. They gather in memory, so that serving a page writes nothing. Days are the site's."""
 
-import logging
-import threading
-import time
-from collections import Counter, defaultdict
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from sqlalchemy import JSON, BigInteger, Date, Executable, bindparam, cast, func, select, update
 
 from inkseek.articles.site import Site
-from inkseek.errors import InkseekError
+from inkseek.store.counters import BufferedCounter
 from inkseek.store.database import Store
 from inkseek.store.inserts import insert_or_add
 from inkseek.store.tables.articles import articles
 from inkseek.store.tables.views import daily_views
 
 FLUSH_SECONDS = 2
-LONGEST_FLUSH_SECONDS = 8
-
-logger = logging.getLogger(__name__)
 
 
 class Views:
     def __init__(self, store: Store, site: Site) -> None:
         self._store = store
         self._site = site
-        self._pending: defaultdict[str, int] = defaultdict(int)
-        self._counting = threading.Lock()
-        self._flushing = threading.Lock()
-        self._closed = threading.Event()
-        threading.Thread(target=self._run, name="views", daemon=True).start()
-
-    def count(self, article_id: str) -> None:
-        with self._counting:
-            self._pending[article_id] += 1
-
-    def flush(self) -> None:
-        """Write what has gathered. If that fails, it waits for the next flush."""
-        with self._flushing:
-            with self._counting:
-                counts, self._pending = self._pending, defaultdict(int)
-            try:
-                if counts:
-                    self._write(counts)
-            except BaseException:
-                with self._counting:
-                    self._pending = defaultdict(int, Counter(counts) + Counter(self._pending))
-                raise
+        counter = BufferedCounter("view counts", self._write, FLUSH_SECONDS)
+        self.count, self.flush, self.close = counter.count, counter.flush, counter.close
 
     def by_day(self, days: int) -> list[tuple[date, int]]:
         """The whole site's views on each of the last days, oldest first."""
@@ -75,24 +48,6 @@ class Views:
             query = query.join(articles).where(articles.c.lang == lang)
         with self._store.read() as connection:
             return [(article_id, int(views)) for article_id, views in connection.execute(query)]
-
-    def close(self) -> None:
-        self._closed.set()
-        self._try_flush()
-
-    def _run(self) -> None:
-        cost = 0.0
-        # A flush holds up requests, so a site whose every article is being read flushes less often.
-        while not self._closed.wait(min(max(FLUSH_SECONDS, 500 * cost), LONGEST_FLUSH_SECONDS)):
-            start = time.thread_time()
-            self._try_flush()
-            cost = time.thread_time() - start
-
-    def _try_flush(self) -> None:
-        try:
-            self.flush()
-        except Exception as error:
-            logger.warning("Cannot save view counts: %s", error, exc_info=not isinstance(error, InkseekError))
 
     def _write(self, counts: dict[str, int]) -> None:
         with self._store.write(lock="views") as tx:

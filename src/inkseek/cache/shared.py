@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from inkseek.errors import StorageFull, Unavailable
+from inkseek.errors import Unavailable
 from inkseek.settings import Settings
 from inkseek.store.redis import Command, Redis
 
@@ -40,6 +40,6 @@ class SharedCache:
 
     def _send(self, commands: Sequence[Command], atomic: bool = False) -> list[Any] | None:
         if self._redis:
-            with suppress(Unavailable, StorageFull):
+            with suppress(Unavailable):
                 return self._redis.transaction(commands) if atomic else self._redis.pipeline(commands)
         return None

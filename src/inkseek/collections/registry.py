@@ -10,7 +10,7 @@ from inkseek.collections import documents
 from inkseek.collections.generations import TOPIC, Generation, empty_dropped, find_live, lock_name, new_token
 from inkseek.collections.names import NAME, check_name, missing
 from inkseek.collections.options import Options
-from inkseek.collections.queue import WriteQueue
+from inkseek.collections.write_queue import WriteQueue
 from inkseek.errors import BadInput, Conflict
 from inkseek.schema.definition import ARTICLES, Change, Definition, Document
 from inkseek.schema.site import ARTICLE_FIELDS, ARTICLE_SETTINGS

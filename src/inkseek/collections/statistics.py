@@ -1,14 +1,12 @@
 """What people search for. Counts gather in memory, and a thread adds them to the store now and then."""
 
-import logging
-import threading
 import time
 
 from msgspec import Struct
 from sqlalchemy import delete, func, select, tuple_
 
-from inkseek.errors import InkseekError
 from inkseek.store import Store, Transaction
+from inkseek.store.counters import BufferedCounter
 from inkseek.store.inserts import insert_or_add
 from inkseek.store.tables.searches import searches
 
@@ -19,7 +17,7 @@ PENDING_TEXTS = 2000
 TEXTS_PER_DAY = 10_000
 TEXT_CHARS = 200
 
-logger = logging.getLogger(__name__)
+Search = tuple[str, str, bool]  # the collection, the text, and whether nothing was found
 
 
 class SearchCount(Struct, frozen=True):
@@ -31,20 +29,13 @@ class SearchCount(Struct, frozen=True):
 class SearchStatistics:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._pending: dict[tuple[str, str], list[int]] = {}
-        self._lock = threading.Lock()
-        self._closed = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="search statistics", daemon=True)
-        self._thread.start()
+        self._counter = BufferedCounter("search counts", self._save, FLUSH_SECONDS, PENDING_TEXTS)
+        self.flush, self.close = self._counter.try_flush, self._counter.close
 
     def record(self, collection: str, text: str, total: int) -> None:
-        key = (collection, " ".join(text.lower().split()))
-        if 0 < len(key[1]) <= TEXT_CHARS and key[1].isprintable():
-            with self._lock:
-                if key in self._pending or len(self._pending) < PENDING_TEXTS:
-                    counts = self._pending.setdefault(key, [0, 0])
-                    counts[0] += 1
-                    counts[1] += total == 0
+        text = " ".join(text.lower().split())
+        if 0 < len(text) <= TEXT_CHARS and text.isprintable():
+            self._counter.count((collection, text, total == 0))
 
     def top(
         self, collection: str | None = None, *, days: int = 30, limit: int = 20, empty: bool = False
@@ -65,36 +56,21 @@ class SearchStatistics:
         with self._store.read() as connection:
             return [SearchCount(name, text, int(count)) for name, text, count in connection.execute(query)]
 
-    def flush(self) -> None:
-        with self._lock:
-            pending, self._pending = self._pending, {}
-        if pending:
-            try:
-                with self._store.write("searches") as tx:
-                    _add(tx, pending)
-                    _prune(tx)
-            except InkseekError as error:
-                logger.warning("Some searches were not counted: %s", error)
-
-    def close(self) -> None:
-        self._closed.set()
-        self._thread.join()
-        self.flush()
-
-    def _run(self) -> None:
-        while not self._closed.wait(FLUSH_SECONDS):
-            self.flush()
+    def _save(self, counts: dict[Search, int]) -> None:
+        with self._store.write("searches") as tx:
+            _add(tx, counts)
+            _prune(tx)
 
 
 def _today() -> int:
     return int(time.time() // 86_400)
 
 
-def _add(tx: Transaction, pending: dict[tuple[str, str], list[int]]) -> None:
+def _add(tx: Transaction, counts: dict[Search, int]) -> None:
     day = _today()
     rows = [
-        {"day": day, "collection": collection, "text": text, "times": times, "times_empty": times_empty}
-        for (collection, text), (times, times_empty) in pending.items()
+        {"day": day, "collection": collection, "text": text, "times": times, "times_empty": times * is_empty}
+        for (collection, text, is_empty), times in counts.items()
     ]
     tx.execute(insert_or_add(tx.connection.dialect, searches, "times", "times_empty"), rows)
 

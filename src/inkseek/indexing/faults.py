@@ -1,12 +1,18 @@
 """Why an index is stuck. It is kept in SQL for those who wait in other processes, and for operators."""
 
+import logging
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from msgspec import Struct
+from msgspec.structs import asdict
 from sqlalchemy import select
 
+from inkseek.errors import InkseekError
 from inkseek.store import Store
 from inkseek.store.tables.log import index_faults
+
+logger = logging.getLogger(__name__)
 
 
 class Fault(Struct):
@@ -21,9 +27,27 @@ def faults(store: Store) -> list[Fault]:
         return [Fault(*row) for row in connection.execute(select(index_faults))]
 
 
-def replace_faults(store: Store, engine: str, reasons: dict[str, str]) -> None:
-    now = datetime.now(UTC)
-    with store.write() as transaction:
-        transaction.execute(index_faults.delete().where(index_faults.c.engine == engine))
-        rows = [{"engine": engine, "uid": uid, "reason": why, "seen_at": now} for uid, why in reasons.items()]
-        transaction.insert(index_faults, rows)
+class FaultReport:
+    """One engine's faults, by the collection's uid. A fault of them all has the uid ""."""
+
+    def __init__(self, store: Store, engine: str) -> None:
+        self._store, self._engine = store, engine
+        self.open: dict[str, Fault] = {}
+        self._saved: dict[str, Fault] | None = None  # unknown: an earlier indexer may have left some
+
+    def add(self, uid: str, error: Exception) -> None:
+        reason = str(error) or type(error).__name__
+        if all(reason != fault.reason for fault in self.open.values()):
+            is_bug = not isinstance(error, InkseekError | OSError)
+            logger.warning("The %s index is behind: %s", self._engine, reason, exc_info=is_bug)
+        self.open[uid] = Fault(self._engine, uid, reason, datetime.now(UTC))
+
+    def save(self) -> None:
+        with suppress(InkseekError):  # the store may be what failed
+            if self._saved is None:
+                self._saved = {each.uid: each for each in faults(self._store) if each.engine == self._engine}
+            if self.open != self._saved:
+                with self._store.write() as transaction:
+                    transaction.execute(index_faults.delete().where(index_faults.c.engine == self._engine))
+                    transaction.insert(index_faults, [asdict(fault) for fault in self.open.values()])
+                self._saved = dict(self.open)

@@ -1,16 +1,17 @@
 """Decides who indexes. Any process may offer to; the one that holds the lock does, and the others wait."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from inkseek.errors import Conflict, InkseekError, Unavailable
-from inkseek.indexing.claims import Claims
+from inkseek.errors import Conflict, IndexDamaged, StorageFull, Unavailable
 from inkseek.indexing.faults import faults
-from inkseek.indexing.feeder import Feeder, Sources
+from inkseek.indexing.leases import Leases
+from inkseek.indexing.periodic import PeriodicTask
+from inkseek.indexing.sources import Sources
+from inkseek.indexing.updater import IndexUpdater
 from inkseek.schema.definition import ARTICLES, Definition
 from inkseek.search import rows
 from inkseek.store.follower import POLL_SECONDS
@@ -20,22 +21,24 @@ from inkseek.suggest import state
 TOPIC = "indexer"  # its latest key is the formats of whoever indexes
 FORMATS = f"search {rows.FORMAT}, suggest {state.FORMAT}"
 OFFER_SECONDS = 0.2
-CHORE_SECONDS = 0.5
+LOCK_CHECK_SECONDS = 0.5
 HANDOVER_SECONDS = 3
 # A wait outlasts a passing failure, and gives up once the indexer has reported this many.
 TOLERATED_FAULTS = 3
 
-logger = logging.getLogger(__name__)
-
 
 class Indexer:
     def __init__(
-        self, sources: Sources, feeders: Sequence[Feeder], claims: Claims, chore: Callable[[], object]
+        self,
+        sources: Sources,
+        updaters: Sequence[IndexUpdater],
+        leases: Leases,
+        tasks: Sequence[PeriodicTask],
     ) -> None:
-        self.feeders = {feeder.name: feeder for feeder in feeders}
+        self.updaters = {updater.name: updater for updater in updaters}
         self._sources = sources
-        self._claims = claims
-        self._chore = chore
+        self._leases = leases
+        self._tasks = tasks
         self._lock = ProcessLock(sources.store, "indexer")
         self._is_leading = False
         self._offers = 0
@@ -46,7 +49,7 @@ class Indexer:
         """Index whenever the lock can be had, until told to stop."""
         while not stop.is_set():
             with suppress(Unavailable, Conflict):
-                self._claims.renew()
+                self._leases.renew()
                 if self._lock.acquire():
                     self._lead(stop)
             stop.wait(OFFER_SECONDS)
@@ -76,28 +79,23 @@ class Indexer:
 
     def lag(self, definition: Definition, engine: str) -> int | None:
         """How many changes an index has yet to take, or None while it is not built."""
-        position = self.feeders[engine].engine.index(definition.uid).position(definition)
+        position = self.updaters[engine].engine.index(definition.uid).position(definition)
         return None if position is None else self._sources.store.backlog(definition.topic, position)
 
     def _lead(self, stop: threading.Event) -> None:
         self._is_leading = True
-        stoppers = [self._in_background(feeder.run) for feeder in self.feeders.values()]
+        jobs = [each.run for each in self.updaters.values()] + [task.run for task in self._tasks]
+        stoppers = [self._in_background(job) for job in jobs]
         try:
             if self._leaders_formats() != FORMATS:
-                with self._sources.store.write() as transaction:
+                with suppress(StorageFull), self._sources.store.write() as transaction:
                     transaction.log(TOPIC, FORMATS)
             while not stop.is_set() and self._lock.is_held():
-                try:
-                    self._chore()
-                except Exception as error:
-                    logger.warning(
-                        "Cannot publish on schedule: %s", error, exc_info=not isinstance(error, InkseekError)
-                    )
-                self._claims.renew()
-                stop.wait(CHORE_SECONDS)
+                self._leases.renew()
+                stop.wait(LOCK_CHECK_SECONDS)
         finally:
-            for stop_feeder in stoppers:
-                stop_feeder()
+            for stop_job in stoppers:
+                stop_job()
             self._is_leading = False
             self._lock.release()
 
@@ -121,12 +119,12 @@ class Indexer:
             for each in self._sources.definitions()[0]
             if each.uid in uids
         }
-        self._claims.renew()
+        self._leases.renew()
         reports = set()
         with self.offering():
-            while behind := self._behind(targets):
+            while targets := self._behind(targets):
                 for fault in faults(store):
-                    if fault.uid in (*behind, "") and fault.seen_at > since:
+                    if fault.uid in (*targets, "") and fault.seen_at > since:
                         reports.add(fault.seen_at)
                         if len(reports) >= TOLERATED_FAULTS:
                             raise Unavailable(f"The {fault.engine} index is stuck: {fault.reason}")
@@ -145,14 +143,19 @@ class Indexer:
         """Indexes in other formats than ours would never seem to catch up."""
         return next(reversed(self._sources.store.changes(TOPIC, 0, 2**62)), None)
 
-    def _behind(self, targets: dict[str, int]) -> list[str]:
-        def is_behind(definition: Definition, feeder: Feeder) -> bool:
-            position = feeder.engine.index(definition.uid).position(definition)
+    def _behind(self, targets: dict[str, int]) -> dict[str, int]:
+        """Those of the positions, by uid, that some index has yet to reach."""
+
+        def is_behind(definition: Definition, updater: IndexUpdater) -> bool:
+            try:
+                position = updater.engine.index(definition.uid).position(definition)
+            except IndexDamaged:
+                return True
             return position is None or position < targets[definition.uid]
 
-        return [
-            definition.uid
+        return {
+            definition.uid: targets[definition.uid]
             for definition in self._sources.collections.definitions()
             if definition.uid in targets
-            and any(is_behind(definition, each) for each in self.feeders.values())
-        ]
+            and any(is_behind(definition, each) for each in self.updaters.values())
+        }

@@ -11,10 +11,10 @@ from inkseek.articles.listings import Listings
 from inkseek.articles.model import Card
 from inkseek.articles.views import Views
 from inkseek.cache.shared import SharedCache
-from inkseek.recommend.chores import Chores
 from inkseek.recommend.picks import Pick, current_version, decode_picks, encode_picks, fetch_picks, is_current
 from inkseek.recommend.pool import Pool
 from inkseek.recommend.related import Related
+from inkseek.recommend.task_queue import TaskQueue
 
 SIDEBAR_ITEMS = 10
 CARDS = 6
@@ -54,8 +54,8 @@ class Recommender:
         self._pools: dict[str, Pool] = {}
         self._rankings: dict[str | None, tuple[list[str], float]] = {}
         # Apart, so that a search server which hangs does not stop the pools from being renewed.
-        self._renewals = Chores("pools", regularly=self._renew_pools)
-        self._searches = Chores("related")
+        self._renewals = TaskQueue("pools", regularly=self._renew_pools)
+        self._searches = TaskQueue("related")
 
     def pool(self, lang: str) -> Pool:
         return self._pools.get(lang) or self._pools.setdefault(

@@ -1,11 +1,12 @@
 """What a search engine must do: keep rows (see rows.py), and answer plans made of the query tree."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
 
-from inkseek.schema.definition import Change, Definition, Document, Source
+from inkseek.schema.definition import Definition, Source
+from inkseek.schema.indexes import DerivedIndex, IndexEngine
 from inkseek.search.query import Column, Everything, Query, Term, Value
 
 
@@ -79,23 +80,9 @@ class Reading(Protocol):
         """As `count`, for choosing how to search: it may include documents that were lately deleted."""
 
 
-class SearchIndex(Protocol):
-    """One collection's index."""
-
-    def position(self, definition: Definition) -> int | None:
-        """How much of the log it holds, or None if it must be rebuilt to suit `definition`."""
-
-    def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None: ...
-
-    def rebuild(self, definition: Definition, documents: Iterable[Document], position: int) -> None: ...
-
-    def drop(self) -> None: ...
-
+class SearchIndex(DerivedIndex, Protocol):
     def reading(self) -> Reading:
         """For one request, which may search several times. It or its methods may raise IndexNotReady."""
 
 
-class Engine(Protocol):
-    def index(self, uid: str) -> SearchIndex: ...
-
-    def uids(self) -> set[str]: ...
+Engine = IndexEngine[SearchIndex]

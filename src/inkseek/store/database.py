@@ -25,6 +25,7 @@ ADVANCE = (
 CHANGES_IN_TOPICS = select(changes.c.topic, changes.c.key).where(
     changes.c.topic.in_(bindparam("topics", expanding=True)), changes.c.position > bindparam("after")
 )
+CHANGED_TOPICS = CHANGES_IN_TOPICS.with_only_columns(changes.c.topic).distinct()
 
 
 def batched(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
@@ -150,6 +151,14 @@ class Store:
                 for topic, key in connection.execute(CHANGES_IN_TOPICS, {"topics": topics, "after": after}):
                     keys.setdefault(topic, []).append(key)
         return head, keys
+
+    def changed_topics(self, topics: Iterable[str], after: int) -> set[str]:
+        with self.read() as connection:
+            return {
+                topic
+                for batch in batched(topics)
+                for topic in connection.scalars(CHANGED_TOPICS, {"topics": batch, "after": after})
+            }
 
     def backlog(self, topic: str, after: int) -> int:
         query = select(func.count()).where(changes.c.topic == topic, changes.c.position > after)

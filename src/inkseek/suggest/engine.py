@@ -1,5 +1,6 @@
 """All of a node's suggestion indexes, on Redis if it has one and in SQLite files otherwise."""
 
+from inkseek.idle_cache import IdleCache
 from inkseek.settings import Settings
 from inkseek.suggest.index import Index
 from inkseek.suggest.stores.base import Stores
@@ -10,10 +11,10 @@ from inkseek.suggest.stores.sqlite import SqliteStores
 class Engine:
     def __init__(self, stores: Stores) -> None:
         self._stores = stores
-        self._indexes: dict[str, Index] = {}
+        self._indexes = IdleCache(lambda uid: Index(stores.open(uid)))
 
     def index(self, uid: str) -> Index:
-        return self._indexes.get(uid) or self._indexes.setdefault(uid, Index(self._stores.open(uid)))
+        return self._indexes.get(uid)
 
     def uids(self) -> set[str]:
         return self._stores.uids()

@@ -80,6 +80,9 @@ class Index:
         with self._store.replace() as draft:
             updates.rebuild(draft, definition, documents, position)
 
+    def verify(self) -> None:
+        self._store.verify()
+
     def drop(self) -> None:
         self._store.drop()
 

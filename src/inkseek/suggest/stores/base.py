@@ -40,6 +40,9 @@ class Store(Reader, Protocol):
     def replace(self) -> AbstractContextManager[Draft]:
         """The draft takes the place of the live index when the block ends without an error."""
 
+    def verify(self) -> None:
+        """Raise if it is damaged."""
+
     def drop(self) -> None: ...
 
 

@@ -16,7 +16,6 @@ from inkseek.suggest.stores.base import Draft, Range, Records, missing
 WITNESS = b""
 READ_SECONDS = 1
 WRITE_SECONDS = 20
-DRAFT_SECONDS = 600  # what a killed rebuild left behind goes this long after its last write
 AT_ONCE = 2000  # values in one command, so that other clients wait only milliseconds
 
 
@@ -43,6 +42,7 @@ class RedisStore:
         self._uid = uid
         self._members = f"{stores.registry}:{uid}:members"
         self._records = f"{stores.registry}:{uid}:records"
+        self._drafts = f"{stores.registry}:{uid}:drafts"  # the set of keys that a rebuild is filling
 
     def get(self, names: Sequence[bytes]) -> list[bytes | None]:
         return self._read(names, ())[0]
@@ -81,8 +81,13 @@ class RedisStore:
 
     @contextmanager
     def replace(self) -> Iterator[Draft]:
+        """The draft's keys never expire, because `volatile-lru` would evict them as it does the cache."""
         draft = _Draft(self._writer, f"{self._registry}:{self._uid}:draft-{token_hex(8)}")
+        self._remove_drafts()  # of a rebuild that was killed
         try:
+            self._writer.transaction(
+                [("SADD", self._registry, self._uid), ("SADD", self._drafts, draft.members, draft.records)]
+            )
             draft.add([WITNESS])
             draft.put({WITNESS: b"1"})
             yield draft
@@ -91,35 +96,37 @@ class RedisStore:
                     ("UNLINK", self._members, self._records),  # RENAME would free them while all wait
                     ("RENAME", draft.members, self._members),
                     ("RENAME", draft.records, self._records),
-                    ("PERSIST", self._members),
-                    ("PERSIST", self._records),
                     ("SADD", self._registry, self._uid),
                 ]
             )
         finally:
-            self._writer.call("UNLINK", draft.members, draft.records)
+            keys = draft.members, draft.records
+            self._writer.pipeline([("UNLINK", *keys), ("SREM", self._drafts, *keys)])
+
+    def verify(self) -> None:
+        self._read((), ())
 
     def drop(self) -> None:
-        self._writer.transaction(
-            [("UNLINK", self._members, self._records), ("SREM", self._registry, self._uid)]
-        )
+        self._remove_drafts()
+        # A full Redis refuses any transaction, even one that only makes room.
+        self._writer.pipeline([("UNLINK", self._members, self._records), ("SREM", self._registry, self._uid)])
+
+    def _remove_drafts(self) -> None:
+        self._writer.call("UNLINK", self._drafts, *self._writer.call("SMEMBERS", self._drafts))
 
 
 class _Draft:
     def __init__(self, redis: Redis, name: str) -> None:
         self._redis = redis
         self.members, self.records = f"{name}:members", f"{name}:records"
-        self._renewal = [("EXPIRE", key, DRAFT_SECONDS) for key in (self.members, self.records)]
 
     def add(self, members: Sequence[bytes]) -> None:
-        self._send(_adding(self.members, members))
+        for command in _adding(self.members, members):
+            self._redis.call(*command)
 
     def put(self, records: Records) -> None:
-        self._send(_putting(self.records, records))
-
-    def _send(self, commands: Iterator[Command]) -> None:
-        for command in commands:
-            self._redis.pipeline([command, *self._renewal])
+        for command in _putting(self.records, records):
+            self._redis.call(*command)
 
 
 def _adding(key: str, members: Sequence[bytes]) -> Iterator[Command]:

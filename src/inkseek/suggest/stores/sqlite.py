@@ -15,7 +15,7 @@ from pathlib import Path
 from secrets import token_hex
 from time import monotonic, sleep
 
-from inkseek.errors import InkseekError, StorageFull, Unavailable
+from inkseek.errors import IndexDamaged, IndexNotReady, InkseekError, StorageFull, Unavailable
 from inkseek.suggest.stores.base import Draft, Range, Records, missing
 
 SCHEMA = """
@@ -135,6 +135,16 @@ class SqliteStore:
             raise StorageFull(f"Cannot write the suggestion index in {self._folder}: {error}") from error
         finally:
             self._sweep()
+
+    def verify(self) -> None:
+        try:
+            if self._database().execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]:
+                return
+        except (sqlite3.Error, OSError) as error:
+            if not isinstance(failure := self._explain(error), IndexNotReady):
+                raise failure from error
+        self._pointer.unlink(missing_ok=True)
+        raise IndexDamaged("The suggestion index is damaged. A server, or `inkseek reindex`, rebuilds it.")
 
     def drop(self) -> None:
         self._thread = _Thread()

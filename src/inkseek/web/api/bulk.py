@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct, field
 
 from inkseek import limits
-from inkseek.collections.writing import Action, Outcome
+from inkseek.collections.actions import Action, Outcome
 from inkseek.errors import BadInput, InkseekError, TooLarge
 from inkseek.store.database import batched
 from inkseek.web.api.calls import Call

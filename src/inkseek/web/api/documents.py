@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct, field
 
-from inkseek.collections.writing import Action, Result
+from inkseek.collections.actions import Action, Result
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.schema.definition import Source
 from inkseek.schema.paths import project

@@ -11,13 +11,14 @@ from functools import partial
 
 from inkseek import limits
 from inkseek.app import Inkseek
-from inkseek.app.children import start_indexer
 from inkseek.app.health import check_at_start
+from inkseek.app.jobs import run_indexer, start_job
 from inkseek.errors import BadInput
+from inkseek.processes import Job
 from inkseek.settings import Settings
 from inkseek.web.monitoring.latencies import Latencies
 from inkseek.web.server.supervisor import Supervisor
-from inkseek.web.server.worker import SECONDS_TO_FINISH, OtherWorker, prepare_process, work
+from inkseek.web.server.worker import SECONDS_TO_FINISH, prepare_process, work, work_beside
 
 INDEXER_SECONDS_TO_STOP = 3  # nothing is lost by killing it: the next one replays the log
 
@@ -32,13 +33,15 @@ def run_server(settings: Settings, host: str, port: int, workers: int, say: Call
     _allow_many_connections()
     check_at_start(settings, say)
     latencies = Latencies()
-    another_worker = partial(OtherWorker.started, settings, latencies, host, port)
+    another_worker = partial(
+        Job, work_beside, settings, latencies.file, host, port, descriptors=[latencies.file]
+    )
     with (
         Inkseek(settings) as inkseek,
-        Supervisor(partial(start_indexer, settings), 1, INDEXER_SECONDS_TO_STOP) as indexer,
+        Supervisor(partial(start_job, inkseek, run_indexer), 1, INDEXER_SECONDS_TO_STOP) as indexer,
         Supervisor(another_worker, workers - 1, SECONDS_TO_FINISH + 5) as others,
     ):
-        inkseek.claims.renew()
+        inkseek.leases.renew()
         token = inkseek.users.setup_token()
 
         def on_start() -> None:

@@ -1,27 +1,21 @@
 """Keeps child processes running."""
 
+import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from subprocess import TimeoutExpired
-from typing import Protocol, Self
+from typing import Self
+
+from inkseek.processes import Job
 
 SECONDS_BETWEEN_LOOKS = 1
 
-
-class Child(Protocol):
-    """As much of `subprocess.Popen` as is needed here."""
-
-    def poll(self) -> int | None: ...
-    def wait(self, timeout: float | None = None) -> object: ...
-    def terminate(self) -> None: ...
-    def kill(self) -> None: ...
+logger = logging.getLogger(__name__)
 
 
 class Supervisor:
     """Replaces the children that die. Leaving its block ends them, by force if they take too long."""
 
-    def __init__(self, start_child: Callable[[], Child], count: int, seconds_to_stop: float) -> None:
+    def __init__(self, start_child: Callable[[], Job], count: int, seconds_to_stop: float) -> None:
         self._start_child = start_child
         self._seconds_to_stop = seconds_to_stop
         self._stopping = threading.Event()
@@ -45,10 +39,8 @@ class Supervisor:
     def _keep_one(self) -> None:
         while not self._stopping.is_set():
             child = self._start_child()
-            while not self._stopping.wait(SECONDS_BETWEEN_LOOKS) and child.poll() is None:
+            while not self._stopping.wait(SECONDS_BETWEEN_LOOKS) and not child.outcome.done():
                 pass
-            child.terminate()
-            with suppress(TimeoutExpired):
-                child.wait(self._seconds_to_stop)
-            child.kill()
-            child.wait()
+            if not self._stopping.is_set() and (error := child.outcome.exception()):
+                logger.error("A worker or the indexer failed, and is started again: %s", error)
+            child.stop(self._seconds_to_stop)

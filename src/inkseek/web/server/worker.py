@@ -2,15 +2,12 @@
 
 import asyncio
 import logging
-import multiprocessing
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.context import SpawnProcess
-from typing import Any, Self
+from typing import Any
 
 from granian.constants import HTTPModes
 from granian.http import HTTP1Settings
@@ -21,7 +18,6 @@ from granian.server.embed.asyncio import Server
 from inkseek import limits
 from inkseek.app import Inkseek
 from inkseek.app.heap import keep_heap_small, settle
-from inkseek.errors import InkseekError
 from inkseek.settings import Settings
 from inkseek.web.monitoring.latencies import Latencies
 from inkseek.web.server.dispatch import Dispatcher
@@ -33,8 +29,6 @@ else:
 
 SECONDS_TO_FINISH = 20
 SECONDS_TO_BIND = 0.05  # granian does that in a thread of its own, and does not say when it has
-
-logger = logging.getLogger(__name__)
 
 Hook = Callable[[], object]
 
@@ -101,34 +95,8 @@ def _offer_first(take: Callable[[HTTPProtocol, Scope], bool]) -> None:
     impl.AsyncIORSGIApp = App  # type: ignore[misc]
 
 
-class OtherWorker(SpawnProcess):
-    """One beyond the first. `multiprocessing` starts it, since that can pass on shared memory."""
-
-    @classmethod
-    def started(cls, settings: Settings, latencies: Latencies, host: str, port: int) -> Self:
-        worker = cls(target=_work_beside, args=(settings, latencies, host, port))
-        worker.start()
-        return worker
-
-    def poll(self) -> int | None:
-        return self.exitcode
-
-    def wait(self, timeout: float | None = None) -> None:
-        self.join(timeout)
-
-
-def _work_beside(settings: Settings, latencies: Latencies, host: str, port: int) -> None:
+def work_beside(settings: Settings, latencies_file: int, host: str, port: int) -> None:
+    """What each worker beyond the first runs, as a child of the first."""
     prepare_process()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    try:
-        with Inkseek(settings) as inkseek:
-            work(inkseek, latencies, host, port, on_start=lambda: None, on_stop=lambda: None)
-    except InkseekError as error:
-        logger.error("A worker cannot start: %s", error)
-
-
-def _end_with_parent() -> None:
-    """After a kill -9, an orphan would keep the port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
+    with Inkseek(settings) as inkseek:
+        work(inkseek, Latencies(latencies_file), host, port, on_start=lambda: None, on_stop=lambda: None)

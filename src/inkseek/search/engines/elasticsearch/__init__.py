@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from inkseek.search.engines.elasticsearch.claim import claim
 from inkseek.search.engines.elasticsearch.cluster import Cluster
 from inkseek.search.engines.elasticsearch.index import GENERATION, ElasticsearchIndex
+from inkseek.search.engines.elasticsearch.lease import lease
 from inkseek.settings import Settings
 
 
@@ -21,8 +21,8 @@ class ElasticsearchEngine:
         names = self._cluster.read(f"/{self._settings.namespace}.*/_alias")
         return {ours["uid"] for name in names if (ours := GENERATION.fullmatch(name))}
 
-    def claim(self, name: str, seconds: float) -> str:
-        return claim(self._cluster, self._settings, name, seconds)
+    def lease(self, name: str, seconds: float) -> str:
+        return lease(self._cluster, self._settings, name, seconds)
 
     def close(self) -> None:
         self._cluster.close()

@@ -1,14 +1,17 @@
 """Bulk writes, in which every item can fail by itself."""
 
+import gzip
 import hashlib
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 
 import msgspec
 
+from inkseek.errors import Unavailable
 from inkseek.schema.definition import Change, Definition
-from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, failure
+from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, Oversized, failure
 from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, field
 from inkseek.search.rows import Rows
 
@@ -59,20 +62,37 @@ def _requests(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
     request: list[bytes] = []
     size = 0
     for action in actions:
-        request.append(action)
-        size += len(action)
-        if size >= REQUEST_BYTES:
+        if request and size + len(action) > REQUEST_BYTES:
             yield request
             request, size = [], 0
+        request.append(action)
+        size += len(action)
     if request:
         yield request
 
 
 def _send(cluster: Cluster, alias: str, actions: list[bytes]) -> None:
+    """A request that is too large is halved. One document alone is compressed, which its tokens do well."""
+    with suppress(Oversized):
+        return _post(cluster, alias, actions)
+    if half := len(actions) // 2:
+        _send(cluster, alias, actions[:half])
+        return _send(cluster, alias, actions[half:])
+    try:
+        return _post(cluster, alias, actions, gzip.compress)
+    except Oversized:
+        id = msgspec.json.decode(actions[0].partition(b"\n")[0]).popitem()[1]["_id"].removeprefix("=")
+        raise Unavailable(
+            f"The search server refuses the {len(actions[0]):,} bytes that document {id[:80]!r} makes. "
+            "Shorten or delete it, or raise http.max_content_length and the limit of any proxy."
+        ) from None
+
+
+def _post(cluster: Cluster, alias: str, actions: list[bytes], pack: Callable[[bytes], bytes] = bytes) -> None:
     for pause in (0, *PAUSES):
         time.sleep(pause)
         try:
-            reply = cluster.write("POST", f"/{alias}/_bulk?{OPTIONS}", b"".join(actions), NDJSON)
+            reply = cluster.write("POST", f"/{alias}/_bulk?{OPTIONS}", pack(b"".join(actions)), NDJSON)
         except Busy as error:
             busy = error
             continue

@@ -1,6 +1,7 @@
 """Requests to the search servers: who they are, how long to wait, and what a failure means."""
 
 import logging
+import ssl
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from inkseek.settings import Settings
 SUPPORTED = {"Elasticsearch": (8, 9), "OpenSearch": (2, 3)}
 NAME = "The search server (see search_url)"
 JSON, NDJSON = "application/json", "application/x-ndjson"
+GZIP = b"\x1f\x8b"  # how a compressed body begins, and no JSON does
 
 PING_SECONDS = 1.0
 USUAL_SECONDS = 1.5  # after which a read checks that the server is alive, before it waits on
@@ -45,15 +47,28 @@ class Busy(Unavailable):
     """The server is there, but asks us to come back later."""
 
 
+class NoShard(Busy):
+    """The server is there, but a part of the index is not."""
+
+
+class Oversized(Unavailable):
+    """The server, or a proxy before it, takes no request of this size."""
+
+
 class Cluster:
     def __init__(self, settings: Settings) -> None:
         nodes = [_node(url, settings) for url in dict.fromkeys(settings.search_url.replace(",", " ").split())]
         self._transport = Transport(
             nodes,
-            serializers={JSON: _FastJson()},
+            serializers={JSON: _FastJson(), NDJSON: _FastJson()},  # each sends bytes as they are
             max_retries=len(nodes),  # each other node, and once more for a connection that went stale
             retry_on_status=(502, 503, 504),
             meta_header=False,
+        )
+        self._certificate_advice = (
+            "Its certificate must be in date, name this host, and come from the CA in search_ca_file"
+            if settings.search_ca_file
+            else "For a private CA, set search_ca_file"
         )
         self._several = len(nodes) > 1
         self._breaker = Breaker(self._ping, wait=0.1)
@@ -66,6 +81,11 @@ class Cluster:
         if not isinstance(version, dict) or "number" not in version:
             raise BadInput("search_url leads to something that is neither Elasticsearch nor OpenSearch.")
         name = "OpenSearch" if version.get("distribution") == "opensearch" else "Elasticsearch"
+        if version.get("build_flavor") == "serverless":
+            raise BadInput(
+                "search_url leads to Elastic Serverless, which refuses Inkseek's index settings. "
+                "Use a hosted or self-managed Elasticsearch, or OpenSearch."
+            )
         product = Product(name, version["number"])
         if product.major not in SUPPORTED[name]:
             usable = ", or ".join(f"{name} {old} or {new}" for name, (old, new) in SUPPORTED.items())
@@ -113,6 +133,8 @@ class Cluster:
     ) -> tuple[int, Any]:
         content = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
         headers = {"accept": JSON, "content-type": content_type}
+        if content and content.startswith(GZIP):
+            headers["content-encoding"] = "gzip"
         meta, reply = self._transport.perform_request(
             method, path, body=content, headers=headers, request_timeout=seconds, **options
         )
@@ -120,8 +142,9 @@ class Cluster:
 
     def _down(self, error: TransportError) -> Unavailable:
         cause = str(error.message).rpartition(">: ")[2]  # without urllib3's name for the connection
-        is_untrusted = "CERTIFICATE_VERIFY_FAILED" in cause
-        advice = "For a private CA, set search_ca_file" if is_untrusted else "Start it, or correct search_url"
+        advice = "Start it, or correct search_url"
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            advice = self._certificate_advice
         return self._breaker.trip(f"{NAME} is unavailable: {cause.rstrip('.')}. {advice}.")
 
 
@@ -141,7 +164,8 @@ def failure(status: int, error: object) -> InkseekError:
         return BadInput("The regular expression or wildcard pattern is too complex.")
     if status == 400 or "too_many_" in reason:
         return BadInput(f"The search server refused this: {reason}")
-    return (Busy if status in (429, 503) else Unavailable)(f"{NAME} answered {status}: {reason}")
+    kinds: dict[int, type[Unavailable]] = {413: Oversized, 429: Busy, 503: NoShard}
+    return kinds.get(status, Unavailable)(f"{NAME} answered {status}: {reason}")
 
 
 def _content(status: int, reply: Any) -> Any:
@@ -159,11 +183,27 @@ def _node(url: str, settings: Settings) -> NodeConfig:
     if settings.search_api_key:
         node.headers = HttpHeaders({"authorization": f"ApiKey {settings.search_api_key}"})
     if settings.search_ca_file and node.scheme == "https":
-        file = settings.data / Path(settings.search_ca_file).expanduser()
-        if not file.is_file():
-            raise BadInput(f"search_ca_file names {file}, which is not a file.")
-        node.ca_certs = str(file)
+        node.ssl_context = trusting(settings.data / Path(settings.search_ca_file).expanduser())
     return node
+
+
+def trusting(authority: Path) -> ssl.SSLContext:
+    """Checks the host's name and the chain up to this CA.
+
+    Python 3.13's default context also demands a key usage of the CA. The ones that Elasticsearch generated
+    before April 2025 have none.
+    """
+    if not authority.is_file():
+        raise BadInput(f"search_ca_file names {authority}, which is not a file.")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # the file may hold an intermediate CA alone
+    try:
+        context.load_verify_locations(authority)
+    except OSError as error:
+        raise BadInput(
+            f"search_ca_file names {authority}, which gives no PEM certificate ({error})."
+        ) from None
+    return context
 
 
 class _FastJson(JsonSerializer):

@@ -5,23 +5,26 @@ import secrets
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from time import monotonic
 from typing import Any, Self
 
 import msgspec
 
-from inkseek.errors import IndexNotReady, InkseekError, Unavailable
+from inkseek.errors import IndexDamaged, IndexNotReady, InkseekError, Unavailable
 from inkseek.schema.definition import Change, Definition, Document
-from inkseek.search.columns import rows_stay_valid
+from inkseek.search.columns import ID, rows_stay_valid
 from inkseek.search.engine import Found, Plan
 from inkseek.search.engines.elasticsearch import bulk, mapping
-from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, failure
+from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, NoShard, failure
 from inkseek.search.engines.elasticsearch.compiler import compile_query
 from inkseek.search.engines.elasticsearch.searching import REPLY_PARTS, found_in, search_body
-from inkseek.search.query import Query
+from inkseek.search.query import Query, Term
 from inkseek.search.rows import FORMAT
 from inkseek.settings import Settings
 
 BM25_K1 = 1.2
+PROBE_SECONDS = 1  # between two questions of whether every shard answers
+LOST_AFTER_SECONDS = 30  # a shard that is missing for less may only be on a node that restarts
 GENERATION = re.compile(r"[^.]+\.(?P<uid>[^.]+)\.[0-9a-f]{12}")
 
 
@@ -42,13 +45,34 @@ class ElasticsearchIndex:
         self._cluster, self._settings = cluster, settings
         self._alias = f"{settings.namespace}.{uid}"
         self._definition: Definition | None = None
+        self._probe_at = 0.0
+        self._missing_since: float | None = None
 
     def position(self, definition: Definition) -> int | None:
         try:
             state = self._state()
+            if not rows_stay_valid(state.definition, definition):
+                return None
+            if monotonic() >= self._probe_at:
+                self.verify()
+        except IndexDamaged:
+            raise
         except IndexNotReady:
             return None
-        return state.position if rows_stay_valid(state.definition, definition) else None
+        return state.position
+
+    def verify(self) -> None:
+        """An index keeps its mapping, and so its position, when a shard is lost. Only a search tells."""
+        try:
+            self.search(Plan(Term(ID, ""), size=0))
+        except NoShard as error:
+            self._missing_since = self._missing_since or monotonic()
+            if monotonic() - self._missing_since < LOST_AFTER_SECONDS:
+                raise
+            raise IndexDamaged(
+                f"A shard of the search index is lost, so it is being rebuilt. {error}"
+            ) from None
+        self._probe_at, self._missing_since = monotonic() + PROBE_SECONDS, None
 
     def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None:
         if self._definition is None or self._definition.fields != definition.fields:

@@ -32,12 +32,19 @@ def properties(definition: Definition) -> dict[str, Any]:
     return {field(column): FIELDS[kind] for column, kind in columns(definition).items()}
 
 
+def replicas(settings: Settings) -> dict[str, Any]:
+    """Unless told otherwise, one copy as soon as the cluster has a second node to keep it on."""
+    if settings.search_replicas is None:
+        return {"auto_expand_replicas": "0-1"}
+    return {"number_of_replicas": settings.search_replicas}
+
+
 def new_index(definition: Definition, settings: Settings) -> dict[str, Any]:
     document = {DOCUMENT: {"type": "text", "index": False, "store": True}}
     return {
         "settings": {
             "number_of_shards": settings.search_shards,
-            "number_of_replicas": settings.search_replicas,
+            **replicas(settings),
             "requests.cache.enable": False,
             # Roomier than our own limits, so that those decide on every engine.
             "mapping.total_fields.limit": 3 * limits.FIELD_COUNT + len(BUILT_IN) + 100,

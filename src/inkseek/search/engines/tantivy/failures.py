@@ -15,13 +15,13 @@ def translated(error: BaseException) -> BaseException:
     return kind(f"The search index failed: {error}. If this lasts, run `inkseek reindex`.")
 
 
-class _Guard:
+class Guard:
+    has_failed = False
+
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error is not None and (ours := translated(error)) is not error:
+            self.has_failed = True
             raise ours from error
-
-
-guarded = _Guard()

@@ -3,36 +3,53 @@
 import os
 import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
 import tantivy
 from msgspec.structs import replace
 
-from inkseek.errors import IndexNotReady
+from inkseek.errors import IndexDamaged, IndexNotReady
 from inkseek.schema.definition import Change, Definition, Document
 from inkseek.search.columns import rows_stay_valid
-from inkseek.search.engines.tantivy.failures import guarded
+from inkseek.search.engines.tantivy.checksums import Checksums
+from inkseek.search.engines.tantivy.failures import Guard
+from inkseek.search.engines.tantivy.index_writer import create, open_index, write
 from inkseek.search.engines.tantivy.slots import assign, capacity_for, fits, schema_for
 from inkseek.search.engines.tantivy.snapshot import Snapshot
 from inkseek.search.engines.tantivy.state import State, read_state, write_state
-from inkseek.search.engines.tantivy.writing import create, open_index, write
 
 Stamp = tuple[int, int, int]
 
+DAMAGED = "damaged"  # an empty file in a generation, by which one process tells the others
+# A disk spoils a file without changing its date. So all are read again this often, and after a failed search.
+RECHECK_SECONDS = 24 * 3600
+RECHECK_AFTER_FAILURE_SECONDS = 10
+
 
 class TantivyIndex:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, checksums: Checksums) -> None:
         self._folder = folder
+        self._checksums = checksums
         self._file = folder / "state.json"
         self._path = str(self._file)
         self._newest: tuple[Stamp, Snapshot] | None = None
-        self._files: set[str] = set()  # of the generation, when the newest commit was opened
 
     def position(self, definition: Definition) -> int | None:
+        """Once an index is known to open, this leaves it closed: the indexer asks of every idle one."""
+        self._checksums.forget(older_than=RECHECK_SECONDS)
+        if not (state := read_state(self._file)):
+            return None
         try:
-            state = self._verified_state()
+            if self._checksums.generation != state.generation:
+                self._newest = None
+                state = self.reading().state
+            self._check(state)
+        except IndexDamaged:
+            raise
         except (IndexNotReady, FileNotFoundError):
+            self._newest = None  # mapped files outlive their deletion
             return None
         usable = (
             rows_stay_valid(state.definition, definition)
@@ -45,7 +62,7 @@ class TantivyIndex:
         snapshot = self.reading()
         filled = snapshot.state.filled
         if changes:
-            with guarded:
+            with snapshot.guard:
                 filled |= write(snapshot.index, definition, changes, fresh=False)
         write_state(
             self._file, replace(snapshot.state, definition=definition, filled=filled, position=position)
@@ -56,12 +73,17 @@ class TantivyIndex:
         generation.mkdir(parents=True)
         capacity = capacity_for(definition)
         try:
-            with guarded:
+            with Guard():
                 index = create(schema_for(definition, capacity), generation)
                 filled = frozenset(write(index, definition, documents, fresh=True))
             write_state(self._file, State(generation.name, definition, capacity, filled, position))
         finally:
             self._sweep()
+
+    def verify(self) -> None:
+        self._checksums.forget()
+        self._newest = None
+        self.reading()
 
     def drop(self) -> None:
         self._file.unlink(missing_ok=True)
@@ -75,29 +97,36 @@ class TantivyIndex:
     def reading(self) -> Snapshot:
         """The newest commit. Looking at the state file costs a microsecond, and makes every read current."""
         stamp, known = self._stamp(), self._newest
+        if known and known[1].guard.has_failed:
+            self._checksums.forget(older_than=RECHECK_AFTER_FAILURE_SECONDS)
+            known = self._newest = None
         if known and known[0] == stamp:
             return known[1]
         while stamp and (state := read_state(self._file)):
             try:
-                self._files = self._files_of(state)
                 snapshot = Snapshot(self._open(state, known[1] if known else None), state)
-            except (ValueError, FileNotFoundError):  # lost, damaged, of another version, or just replaced
+            except (ValueError, FileNotFoundError):  # lost, of another version, or just replaced
                 if stamp == (stamp := self._stamp()):
                     break
             else:
                 self._newest = stamp, snapshot
                 return snapshot
         self._newest = None
+        self._checksums.forget()
         raise IndexNotReady("The search index is being built. Try again in a moment.")
 
-    def _verified_state(self) -> State:
-        """Mapped files outlive their deletion, so a generation that lost any is opened afresh."""
-        if not self._files_of(self.reading().state) >= self._files:
-            self._newest = None
-        return self.reading().state
-
-    def _files_of(self, state: State) -> set[str]:
-        return {file.name for file in (self._folder / state.generation).iterdir()}
+    def _check(self, state: State, *, thoroughly: bool = True) -> None:
+        generation = self._folder / state.generation
+        if not (generation / DAMAGED).exists():
+            if not thoroughly or self._checksums.are_right(generation):
+                return
+            with suppress(OSError):
+                (generation / DAMAGED).touch()
+                os.utime(self._file)  # so that the processes which have it open look again
+        self._newest = None
+        raise IndexDamaged(
+            "A file of the search index is damaged. A server, or `inkseek reindex`, rebuilds it."
+        )
 
     def _stamp(self) -> Stamp | None:
         try:
@@ -108,8 +137,10 @@ class TantivyIndex:
 
     def _open(self, state: State, previous: Snapshot | None) -> tantivy.Index:
         if previous and previous.state.generation == state.generation:
+            self._check(state, thoroughly=False)  # the indexer checks what it adds
             previous.index.reload()
             return previous.index
+        self._check(state)
         return open_index(self._folder / state.generation)
 
     def _sweep(self) -> None:

@@ -12,7 +12,7 @@ from inkseek.search.columns import POPULARITY
 from inkseek.search.engine import Buckets, Counts, Found, Match, Plan, Summary, Totals
 from inkseek.search.engines.tantivy.aggregating import aggregate, count
 from inkseek.search.engines.tantivy.compiler import Compiler
-from inkseek.search.engines.tantivy.failures import guarded
+from inkseek.search.engines.tantivy.failures import Guard
 from inkseek.search.engines.tantivy.ordering import Entry, Ordering
 from inkseek.search.engines.tantivy.slots import DOCUMENT, assign
 from inkseek.search.engines.tantivy.state import State
@@ -28,6 +28,7 @@ class Snapshot:
     def __init__(self, index: tantivy.Index, state: State) -> None:
         self.index = index
         self.state = state
+        self.guard = Guard()
         self._searcher = index.searcher()
         self._slots = {
             column: slot for column, slot in assign(state.definition).items() if slot in state.filled
@@ -39,15 +40,15 @@ class Snapshot:
         return self.state.definition
 
     def search(self, plan: Plan) -> Found:
-        with guarded:
+        with self.guard:
             return self._search(plan)
 
     def count(self, queries: Sequence[Query]) -> list[int]:
-        with guarded:
+        with self.guard:
             return [count(self._searcher, self._compile(query)) for query in queries]
 
     def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
-        with guarded:
+        with self.guard:
             return list(map(self._estimate, queries))
 
     def _estimate(self, query: Term | Everything) -> int:

@@ -16,8 +16,8 @@ from inkseek.errors import Conflict
 from inkseek.schema.definition import ARTICLES
 from inkseek.settings import Settings
 from inkseek.store.backup.archive import THEME, Manifest, folder_of, opened
+from inkseek.store.backup.dump import write_backup
 from inkseek.store.backup.tables import columns_of, holds_data, stored_type, tables_at
-from inkseek.store.backup.writing import write_backup
 from inkseek.store.database import HEAD, Store, Transaction
 from inkseek.store.migrations import LATEST, migrate, refuse_newer
 from inkseek.store.tables.collections import generations

@@ -5,16 +5,17 @@ from contextlib import suppress
 
 from inkseek.errors import BadInput, Conflict, IndexNotReady
 from inkseek.search.engines.elasticsearch.cluster import Cluster
+from inkseek.search.engines.elasticsearch.mapping import replicas
 from inkseek.settings import Settings
 
 
-def claim(cluster: Cluster, settings: Settings, name: str, seconds: float) -> str:
+def lease(cluster: Cluster, settings: Settings, name: str, seconds: float) -> str:
     index = f"/{settings.namespace}.claim"
     while True:
         try:
             found = cluster.read(f"{index}/_doc/claim")
         except IndexNotReady:
-            copies = {"number_of_shards": 1, "number_of_replicas": settings.search_replicas}
+            copies = {"number_of_shards": 1, **replicas(settings)}
             with suppress(BadInput):  # it exists
                 cluster.write("PUT", index, {"settings": copies, "mappings": {"dynamic": False}})
             condition = "op_type=create"

@@ -13,24 +13,24 @@ LONGEST_REST_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
-Chore = Callable[[], object]
+Task = Callable[[], object]
 
 
-class Chores:
-    """One thread that does the newest chore first, and gives way to requests."""
+class TaskQueue:
+    """One thread that does the newest task first, and gives way to requests."""
 
-    def __init__(self, name: str, regularly: Chore = lambda: None) -> None:
+    def __init__(self, name: str, regularly: Task = lambda: None) -> None:
         self._regularly = regularly
-        self._waiting: dict[object, Chore] = {}
+        self._waiting: dict[object, Task] = {}
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._thread.start()
 
-    def add(self, key: object, chore: Chore) -> None:
+    def add(self, key: object, task: Task) -> None:
         with self._changed:
             self._waiting.pop(key, None)
-            self._waiting[key] = chore
+            self._waiting[key] = task
             if len(self._waiting) > MOST_WAITING:
                 del self._waiting[next(iter(self._waiting))]
             self._changed.notify()
@@ -42,10 +42,10 @@ class Chores:
         self._thread.join(timeout=2)  # it may be waiting for a service that is down
 
     def _run(self) -> None:
-        while chore := self._next():
+        while task := self._next():
             start = time.monotonic()
             try:
-                chore()
+                task()
             except InkseekError:
                 pass  # an outage, which /healthz reports; pages make do with what they have
             except Exception:
@@ -53,14 +53,14 @@ class Chores:
             self._rest(min(max(time.monotonic() - start, 0.001), TICK_SECONDS))
 
     def _rest(self, seconds: float) -> None:
-        """As long as the chore took, and ever longer while requests keep the process busy."""
+        """As long as the task took, and ever longer while requests keep the process busy."""
         while seconds < LONGEST_REST_SECONDS:
             before = time.process_time()
             if self._closed.wait(seconds) or time.process_time() - before < seconds / 2:
                 return
             seconds *= 2
 
-    def _next(self) -> Chore | None:
+    def _next(self) -> Task | None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closed.is_set(), TICK_SECONDS)
             if self._closed.is_set():

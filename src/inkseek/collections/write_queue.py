@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from itertools import islice
 
-from inkseek.collections.writing import Action, Outcome, write
+from inkseek.collections.actions import Action, Outcome, write
 from inkseek.store import Store
 
 Request = tuple[Sequence[Action], Future[list[Outcome]]]
