@@ -1,4 +1,4 @@
-# What scripts/postgres, scripts/redis and scripts/opensearch share. Each defines `launch` and `answers`,
+# What the scripts of the scratch services share. Each defines `launch` and `answers`,
 # sets `url` and `signal`, then calls `main`.
 #
 #   start [PORT]   start it on loopback, wait until it answers, print its URL

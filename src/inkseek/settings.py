@@ -81,14 +81,25 @@ def check_base_url(url: str) -> None:
 
 def load_settings(data: str | os.PathLike[str] | None = None, **overrides: Any) -> Settings:
     """Read the settings of a data folder, which is created on first use."""
-    folder = Path(data or os.environ.get("INKSEEK_DATA") or "inkseek-data").expanduser().absolute()
-    _check_writable(folder)
+    _check_writable(_folder(data))
+    return read_settings(data, **overrides)
+
+
+def read_settings(data: str | os.PathLike[str] | None = None, **overrides: Any) -> Settings:
+    """As `load_settings`, for a command that only reads the folder."""
+    folder = _folder(data)
+    if not os.access(folder, os.R_OK | os.X_OK):
+        _check_writable(folder)
     _check_variables()
     file = folder / "inkseek.toml"
     given = {name: (value, str(file)) for name, value in _read(file).items()}
     given |= {name: (os.environ[each], each) for each, name in VARIABLES.items() if each in os.environ}
     given |= {name: (value, "the options") for name, value in overrides.items()}
     return Settings(data=folder, **{name: _checked(name, *each) for name, each in given.items()})
+
+
+def _folder(data: str | os.PathLike[str] | None) -> Path:
+    return Path(data or os.environ.get("INKSEEK_DATA") or "inkseek-data").expanduser().absolute()
 
 
 def _checked(name: str, value: Any, source: str) -> Any:

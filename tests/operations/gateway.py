@@ -1,5 +1,6 @@
 """A proxy before the real search server, to stand for what a test cannot install: TLS, logins, overload."""
 
+import gzip
 import json
 import os
 import ssl
@@ -12,6 +13,7 @@ import requests
 
 
 def forward(method, path, body):
+    body = gzip.decompress(body) if body.startswith(b"\x1f\x8b") else body
     headers = {"Content-Type": "application/x-ndjson" if body.endswith(b"\n") else "application/json"}
     reply = requests.request(
         method, os.environ["TEST_SEARCH_URL"] + path, data=body, headers=headers, timeout=60
@@ -55,10 +57,13 @@ def gateway(answer=forward, authorization=None, certificate=None):
 
 
 def private_authority(folder):
-    """A CA's file, and the certificate and key that it issued for loopback."""
+    """A CA's file, and the certificate and key that it issued for loopback.
+
+    Like those that Elasticsearch generated before April 2025, the CA states no key usage.
+    """
     new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
     for options in (
-        "-keyout ca.key -out ca.pem -subj /CN=authority -addext keyUsage=keyCertSign",
+        "-keyout ca.key -out ca.pem -subj /CN=authority",
         "-keyout node.key -out node.pem -subj /CN=node -CA ca.pem -CAkey ca.key "
         "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
     ):

@@ -1,6 +1,7 @@
 """What is particular to Elasticsearch and OpenSearch. tests/search runs its behaviour on them too."""
 
 import os
+import secrets
 import subprocess
 import sys
 import time
@@ -17,7 +18,7 @@ from inkseek.search import open_engine
 from inkseek.search.engine import Plan
 from inkseek.search.query import EVERYTHING, Term
 from tests.operations.gateway import forward, gateway, private_authority
-from tests.support import environment_of, free_port
+from tests.support import environment_of, eventually, free_port, publish
 
 pytestmark = pytest.mark.services
 
@@ -147,6 +148,41 @@ def test_only_the_refused_items_of_a_bulk_write_are_sent_again(index, index_at):
     assert ids_in(index) == ["a", "b", "c", "d", "e"]
 
 
+def test_a_request_that_is_too_large_is_split_and_then_compressed(index, index_at):
+    def strict(method, path, body):
+        return (413, "Too large") if len(body) > 20_000 else forward(method, path, body)
+
+    many = [(f"m{number}", {"title": "tea " * 300}) for number in range(40)]
+    with gateway(strict) as address:
+        through = index_at(search_url=f"http://{address}")
+        through.apply(NOTES, [*many, ("long", {"title": "潮汐与月亮。" * 5000})], 2)
+        with pytest.raises(Unavailable, match="document 'huge'"):
+            through.apply(NOTES, [("huge", {"title": secrets.token_hex(50_000)})], 3)
+    assert (len(ids_in(index)), index.position(NOTES)) == (43, 2)
+
+
+def test_a_lost_shard_is_reported_and_then_rebuilt(app, client, cli, settings, monkeypatch):
+    publish(app, "Walrus facts")
+    url, alias = settings.search_url, f"{settings.namespace}.articles"
+    [(live, about)] = requests.get(f"{url}/{alias}/_mapping").json().items()
+    # The same index, as the cluster knows it once the node that held its shard is gone.
+    nowhere = {"routing.allocation.require._name": "gone"}
+    lost = about | {"settings": nowhere, "aliases": {alias: {}}}
+    requests.delete(f"{url}/{live}").raise_for_status()
+    requests.put(f"{url}/{live}?wait_for_active_shards=0", json=lost).raise_for_status()
+
+    eventually(lambda: "search server" in client.get("/healthz").json["failing"])
+    assert "503" in cli("check", status=1).stdout
+    monkeypatch.setattr("inkseek.search.engines.elasticsearch.index.LOST_AFTER_SECONDS", 0)
+    eventually(lambda: "Walrus" in client.get("/api/articles/_search?q=walrus").text)
+    eventually(lambda: client.get("/healthz").json["failing"] == [])
+
+
+def test_by_default_a_second_node_would_get_a_replica(index, settings):
+    [about] = requests.get(f"{settings.search_url}/{settings.namespace}.notes/_settings").json().values()
+    assert about["settings"]["index"]["auto_expand_replicas"] == "0-1"
+
+
 def test_a_failed_item_stops_the_position_from_moving_on(index, settings):
     requests.put(f"{settings.search_url}/{settings.namespace}.notes/_settings", json={"blocks.write": True})
     with pytest.raises(Unavailable, match="blocked"):
@@ -192,6 +228,7 @@ def test_a_slow_query_is_not_taken_for_an_outage(index, index_at):
     [
         ({"version": {"number": "7.17.9"}}, "Elasticsearch 7.17.9"),
         ({"version": {"number": "1.3.2", "distribution": "opensearch"}}, "OpenSearch 1.3.2"),
+        ({"version": {"number": "8.11.0", "build_flavor": "serverless"}}, "Elastic Serverless"),
         (["something", "else"], "neither Elasticsearch nor OpenSearch"),
     ],
 )

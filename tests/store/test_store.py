@@ -6,7 +6,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from inkseek.app import Inkseek
-from inkseek.errors import Conflict
+from inkseek.errors import BadInput, Conflict, Unavailable
 from inkseek.store import Store
 from inkseek.store.migrations import LATEST, REVISIONS, migrate, stored_revision
 from inkseek.store.tables import all_tables
@@ -79,3 +79,23 @@ def test_a_follower_misses_no_change_among_concurrent_writers(app):
     for writer in writers:
         writer.join()
     eventually(lambda: heard == {f"{writer}-{number}" for writer in "abcdef" for number in range(25)})
+
+
+@pytest.mark.embedded
+def test_an_old_sqlite_is_refused_by_name(settings, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr("sqlite3.sqlite_version", "3.34.1")
+    with pytest.raises(BadInput, match=r"SQLite 3\.34\.1, and Inkseek needs 3\.35"):
+        Store(settings)
+
+
+def test_searches_that_could_not_be_counted_wait_for_the_next_flush(app, monkeypatch):
+    def away(*_):
+        raise Unavailable("The database is away")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(app.store, "write", away)
+        app.statistics.record("boats", "sloop", 0)
+        app.statistics.record("boats", "Sloop", 4)
+        app.statistics.flush()
+    assert [each.times for empty in (False, True) for each in app.statistics.top(empty=empty)] == [2, 1]

@@ -18,9 +18,8 @@ from inkseek.search.engine import Plan
 from inkseek.search.query import EVERYTHING
 from inkseek.settings import Settings
 from inkseek.store import Store
+from inkseek.store.disk import FULL_BYTES, LOW_BYTES
 from inkseek.store.redis import Redis
-
-LOW_DISK_BYTES = 200 * MB
 
 
 class Finding(Struct):
@@ -39,6 +38,33 @@ def examine(settings: Settings) -> list[Finding]:
     except InkseekError as error:
         findings.append(Finding("database", "failed", str(error)))
     return findings
+
+
+def current_problems(app: Inkseek) -> dict[str, str]:
+    """A quick look at a running site: what is wrong, by the name of the part."""
+    try:
+        stuck = faults(app.store)
+    except InkseekError as error:
+        return {"database": str(error)}
+    found = {"indexer": stuck[0].reason} if stuck else {}
+    if (disk := _disk(app.settings)).state == "failed":
+        found["disk"] = disk.detail
+    for engine, part in index_parts(app.settings).items():
+        try:
+            app.indexer.lag(app.collections.get(ARTICLES), engine)
+            if part == "redis":
+                _redis(app.settings)
+        except InkseekError as error:
+            found[part] = str(error)
+    return found
+
+
+def index_parts(settings: Settings) -> dict[str, str]:
+    """By engine, what to blame when it fails."""
+    return {
+        "search": "search server" if settings.search_url else "search index",
+        "suggest": "redis" if settings.redis_url else "suggestion index",
+    }
 
 
 def service_probes(settings: Settings) -> dict[str, Callable[[], str]]:
@@ -65,7 +91,9 @@ def _probed(part: str, probe: Callable[[], str]) -> Finding:
 
 def _disk(settings: Settings) -> Finding:
     free = shutil.disk_usage(settings.data).free
-    state: Literal["ok", "warning"] = "ok" if free > LOW_DISK_BYTES else "warning"
+    if free < FULL_BYTES:
+        return Finding("disk", "failed", f"The disk of {settings.data} is full, so nothing can be saved.")
+    state: Literal["ok", "warning"] = "ok" if free > LOW_BYTES else "warning"
     return Finding("disk", state, f"{free // MB:,} MB free in {settings.data}")
 
 
@@ -96,16 +124,18 @@ def _database(store: Store) -> str:
 def _indexes(app: Inkseek) -> Iterator[Finding]:
     stuck = {(fault.engine, fault.uid): fault.reason for fault in faults(app.store)}
     for definition in app.collections.live():
-        for engine in ("search", "suggest"):
+        for engine in app.indexer.updaters:
             part = f"{engine} index of {definition.name}"
             try:
                 lag = app.indexer.lag(definition, engine)
+                if lag is not None:
+                    app.indexer.updaters[engine].engine.index(definition.uid).verify()
                 if lag == 0:
                     yield Finding(
                         part, "ok", _contents(app, definition) if engine == "search" else "up to date"
                     )
                 elif reason := stuck.get((engine, definition.uid)) or stuck.get((engine, "")):
-                    yield Finding(part, "failed", f"The indexer is stuck: {reason}")
+                    yield Finding(part, "failed", reason)
                 else:
                     behind = "Not built yet" if lag is None else f"{lag:,} changes behind"
                     yield Finding(part, "warning", f"{behind}. A server, or `inkseek reindex`, sees to that.")

@@ -27,6 +27,7 @@ from inkseek.articles.views import Views
 from inkseek.cache.limiter import Limiter
 from inkseek.cache.shared import SharedCache
 from inkseek.collections import Collections
+from inkseek.collections.generations import remove_leftovers
 from inkseek.collections.statistics import SearchStatistics
 from inkseek.indexing.indexer import Indexer
 from inkseek.indexing.leases import Leases
@@ -41,6 +42,7 @@ from inkseek.search.sample import Samples
 from inkseek.settings import Settings
 from inkseek.store import Follower
 from inkseek.store.opening import opened_store
+from inkseek.store.scratch import remove_abandoned
 
 
 class Inkseek(Services):
@@ -151,7 +153,13 @@ class Inkseek(Services):
             IndexUpdater("search", self.search_engine, sources, start),
             IndexUpdater("suggest", self.suggest_engine, sources, start),
         ]
-        tasks = [PeriodicTask("publish on schedule", 0.5, self.articles.do_chores)]
+        tasks = [
+            PeriodicTask("publish on schedule", 0.5, self.articles.do_chores),
+            PeriodicTask(
+                "remove a killed command's files", 10, partial(remove_abandoned, self.settings.data)
+            ),
+            PeriodicTask("remove an unfinished load", 10, partial(remove_leftovers, self.store)),
+        ]
         return Indexer(sources, updaters, self.leases, tasks)
 
     @service

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -14,9 +13,11 @@ from inkseek.errors import BadInput, Conflict
 from inkseek.settings import Settings, load_settings
 from inkseek.store import Store
 from inkseek.store.backup import restore_backup, write_backup
+from inkseek.store.connections import SQLITE_FILE
 from inkseek.store.locks import ProcessLock
+from inkseek.store.scratch import scratch_folder
 
-DATABASE, LEFT_BEHIND = "inkseek.db", "inkseek-before-move.db"
+LEFT_BEHIND = "inkseek-before-move.db"
 
 
 def move_site(
@@ -42,8 +43,8 @@ def move_site(
     _write_settings(old.data / "inkseek.toml", urls)
     if new.database_url and not old.database_url:
         # Out of the way, so that a lost setting cannot bring the site's past back unnoticed.
-        for file in old.data.glob(f"{DATABASE}*"):
-            file.replace(file.with_name(file.name.replace(DATABASE, LEFT_BEHIND)))
+        for file in old.data.glob(f"{SQLITE_FILE}*"):
+            file.replace(file.with_name(file.name.replace(SQLITE_FILE, LEFT_BEHIND)))
         say(f"The old database is kept as {old.data / LEFT_BEHIND}")
     say(f"Moved. The new settings are in {old.data / 'inkseek.toml'}")
 
@@ -57,8 +58,8 @@ def _refuse_if_served(store: Store) -> None:
 
 
 def _copy(source: Store, target: Store, overwrite: bool) -> None:
-    with tempfile.TemporaryDirectory(dir=source.settings.data) as scratch:
-        file = Path(scratch) / "site.backup"
+    with scratch_folder(source.settings.data) as scratch:
+        file = scratch / "site.backup"
         write_backup(source, file)
         restore_backup(target, file, overwrite=overwrite)
 

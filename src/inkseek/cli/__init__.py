@@ -1,5 +1,7 @@
 """The `inkseek` command. Its modules import their work late, so that `--help` answers at once."""
 
+import signal
+import sys
 from typing import Any
 
 import click
@@ -12,6 +14,8 @@ class Commands(click.Group):
     """Shows a failure that the user can act on as one line, not as a traceback."""
 
     def invoke(self, context: click.Context) -> Any:
+        # As Ctrl-C does, SIGTERM lets a command undo what it has begun, and remove its scratch files.
+        signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
         try:
             return super().invoke(context)
         except InkseekError as error:

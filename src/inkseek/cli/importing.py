@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from inkseek.cli.options import with_app
+from inkseek.cli.options import with_app, with_settings_to_read
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
+    from inkseek.settings import Settings
 
 
 def pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -70,10 +71,13 @@ def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@with_app
-def export(app: "Inkseek", folder: Path) -> None:
+@with_settings_to_read
+def export(settings: "Settings", folder: Path) -> None:
     """Write the site as Markdown files, media and JSON Lines, which `import` reads back."""
+    from inkseek.app import Inkseek
     from inkseek.importers.export import export_site
+    from inkseek.store.opening import readable
 
-    counts = export_site(app, folder)
+    with readable(settings, folder) as source, Inkseek(source) as app:
+        counts = export_site(app, folder)
     click.echo(f"Exported to {folder}: " + ", ".join(f"{name} {count}" for name, count in counts.items()))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inkseek.cli.options import with_app, with_settings
+from inkseek.cli.options import with_app, with_settings, with_settings_to_read
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@with_settings
+@with_settings_to_read
 def backup(settings: "Settings", file: Path) -> None:
     """Write the whole site to one file. A running server can go on."""
     from inkseek.store.backup import write_backup
-    from inkseek.store.opening import opened_store
+    from inkseek.store.opening import opened_store, readable
 
-    with opened_store(settings) as store:
+    with readable(settings, file) as source, opened_store(source) as store:
         manifest = write_backup(store, file)
     click.echo(f"Backed up {manifest.summary()} to {file}", err=True)
 

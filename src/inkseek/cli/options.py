@@ -10,21 +10,26 @@ import click
 Command = Callable[..., None]
 
 
-def with_settings(command: Command) -> Command:
+def with_settings(command: Command, *, only_reads: bool = False) -> Command:
     @click.option(
         "--data", metavar="DIR", help="The data folder [default: $INKSEEK_DATA, else ./inkseek-data]"
     )
     @wraps(command)
     def run(data: str | None, **options: Any) -> None:
-        from inkseek.settings import load_settings
+        from inkseek.settings import load_settings, read_settings
 
-        settings = load_settings(data)
+        settings = read_settings(data) if only_reads else load_settings(data)
         from inkseek.app.heap import collect_seldom
 
         collect_seldom()
         command(settings, **options)
 
     return run
+
+
+def with_settings_to_read(command: Command) -> Command:
+    """The folder may be read-only."""
+    return with_settings(command, only_reads=True)
 
 
 def with_app(command: Command) -> Command:

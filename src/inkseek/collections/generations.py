@@ -6,16 +6,17 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct, field
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Column, ColumnElement, Connection, bindparam, delete, select, update
 
 from inkseek.collections.options import Options, changed_settings
-from inkseek.errors import BadInput
+from inkseek.errors import BadInput, StorageFull
 from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, FieldType
 from inkseek.schema.inference import Inference, default_suggest
 from inkseek.schema.site import ARTICLE_UNINDEXED
 from inkseek.store import Store, Transaction
 from inkseek.store.database import record
+from inkseek.store.locks import ProcessLock
 from inkseek.store.tables.collections import documents, generations
 from inkseek.store.tables.log import changes
 
@@ -23,6 +24,9 @@ TOPIC = "collections"
 
 # The indexer sees a generation from "indexing" on, and readers once it is "live".
 State = Literal["filling", "indexing", "live", "dropped"]
+UNFINISHED = ("filling", "indexing")
+
+DELETED_AT_ONCE = 20_000
 
 LIVE = select(generations).where(generations.c.name == bindparam("name"), generations.c.state == "live")
 
@@ -90,16 +94,50 @@ def find_live(connection: Connection, name: str) -> Generation | None:
     return record(row, Generation) if row else None
 
 
+def load_lock(store: Store, uid: str) -> ProcessLock:
+    """A load holds it for as long as it runs, so an unfinished generation without it is a killed load's."""
+    return ProcessLock(store, f"load-{uid}")
+
+
+def abandon(tx: Transaction, name: str, which: ColumnElement[bool]) -> None:
+    unfinished = generations.c.state.in_(UNFINISHED)
+    if tx.execute(update(generations).where(unfinished, which).values(state="dropped")).rowcount:
+        tx.log(TOPIC, name)
+
+
+def remove_leftovers(store: Store) -> None:
+    """Delete what killed loads had written, and what dropped generations hold."""
+    unfinished = select(generations.c.name, generations.c.uid).where(generations.c.state.in_(UNFINISHED))
+    with store.read() as connection:
+        loads = connection.execute(unfinished).all()
+    for name, uid in loads:
+        if (lock := load_lock(store, uid)).acquire():
+            lock.discard()
+            with store.write(lock_name(name)) as tx:
+                abandon(tx, name, generations.c.uid == uid)
+    empty_dropped(store)
+
+
 def empty_dropped(store: Store) -> None:
-    """Delete what dropped generations hold, in short transactions so that other writers get their turns."""
     with store.read() as connection:
         uids = connection.scalars(select(generations.c.uid).where(generations.c.state == "dropped")).all()
     for uid in uids:
-        for owner, key in ((documents.c.uid, documents.c.id), (changes.c.topic, changes.c.key)):
-            some = select(key).where(owner == uid).limit(20_000)
-            deleted = None
-            while deleted != 0:
-                with store.write(f"empty {uid}") as tx:
-                    deleted = tx.execute(delete(owner.table).where(owner == uid, key.in_(some))).rowcount
+        _delete_owned(store, uid, documents.c.uid, documents.c.id)
+        _delete_owned(store, uid, changes.c.topic, changes.c.key)
         with store.write() as tx:
             tx.execute(delete(generations).where(generations.c.uid == uid))
+        store.disk.release_room()
+
+
+def _delete_owned(store: Store, uid: str, owner: Column[str], key: Column[str]) -> None:
+    """In short transactions, so that other writers get their turns, and shorter still on a full disk."""
+    count, deleted = DELETED_AT_ONCE, None
+    while deleted != 0:
+        some = select(key).where(owner == uid).limit(count)
+        try:
+            with store.write(f"empty {uid}") as tx:
+                deleted = tx.execute(delete(owner.table).where(owner == uid, key.in_(some))).rowcount
+            store.disk.trim_log()
+        except StorageFull:
+            if not (count := count // 4):
+                raise

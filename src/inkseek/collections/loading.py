@@ -7,15 +7,24 @@ that generation the live one, or moves its documents into the live one.
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.exc import IntegrityError
 
 from inkseek import limits
 from inkseek.collections import documents
-from inkseek.collections.generations import TOPIC, Generation, empty_dropped, find_live, lock_name, new_token
+from inkseek.collections.generations import (
+    UNFINISHED,
+    Generation,
+    abandon,
+    empty_dropped,
+    find_live,
+    load_lock,
+    lock_name,
+    new_token,
+    remove_leftovers,
+)
 from inkseek.collections.names import check_name
 from inkseek.collections.options import Options, changed_settings, named_fields
 from inkseek.collections.registry import AlreadyExists
@@ -33,7 +42,7 @@ Row = dict[str, Any]
 BATCH_ROWS = 20_000
 BATCH_BYTES = 8 * limits.MB
 LOGGED_ROWS = 20_000  # past this, building the indexes afresh beats updating them
-ABANDONED_AFTER = timedelta(days=1)
+ROW_OVERHEAD_BYTES = 100  # of a row's uid and id, in the table and in its index, with pages part empty
 
 
 class Load:
@@ -51,8 +60,10 @@ class Load:
 
     def run(self, records: Iterable[Record], index: Callable[[Definition], object]) -> int:
         """`index` returns once a definition's indexes are up to date. Gives the number of documents read."""
-        self._begin()
+        lock = load_lock(self._store, self._new.uid)
+        lock.acquire()
         try:
+            self._begin()
             self._fill(records)
             if self._old and self._mode == "append":
                 index(self._merge())
@@ -63,12 +74,13 @@ class Load:
                 try:
                     index(self._new.definition())
                 except Unavailable as error:
-                    raise Unavailable(f"Nothing was loaded. {error}") from None
+                    raise type(error)(f"Nothing was loaded. {error}") from None
                 self._switch()
         finally:
-            with suppress(InkseekError):  # the next load clears up if the store is failing now
+            lock.discard()
+            with suppress(InkseekError):  # the indexer clears up later, if the store is failing now
                 with self._store.write(lock_name(self._name)) as tx:
-                    self._abandon(tx, generations.c.uid == self._new.uid)
+                    abandon(tx, self._name, generations.c.uid == self._new.uid)
                 empty_dropped(self._store)
         return self._new.size
 
@@ -87,10 +99,10 @@ class Load:
         return new
 
     def _begin(self) -> None:
-        """A load of the same name that is unfinished was killed or is superseded, so it goes."""
-        stale = generations.c.touched_at < datetime.now(UTC) - ABANDONED_AFTER
+        """This load supersedes any unfinished one of the same name."""
+        remove_leftovers(self._store)
         with self._store.write(lock_name(self._name)) as tx:
-            self._abandon(tx, (generations.c.name == self._name) | stale)
+            abandon(tx, self._name, generations.c.name == self._name)
             self._new.save(tx, announce=False)
 
     def _fill(self, records: Iterable[Record]) -> None:
@@ -119,6 +131,7 @@ class Load:
         self._check_settings()
 
     def _insert(self, rows: list[Row], numbers: list[int]) -> None:
+        self._store.disk.require_room(sum(len(row["source"]) + ROW_OVERHEAD_BYTES for row in rows))
         try:
             with self._step() as tx:
                 tx.insert(table, rows)
@@ -194,12 +207,7 @@ class Load:
     def _step(self) -> Iterator[Transaction]:
         with self._store.write(lock_name(self._name)) as tx:
             state = tx.execute(select(generations.c.state).where(generations.c.uid == self._new.uid)).scalar()
-            if state not in ("filling", "indexing"):
+            if state not in UNFINISHED:
                 raise Conflict(f"A later load of {self._name} took over from this one")
             yield tx
             self._new.save(tx, announce=self._new.state != "filling")
-
-    def _abandon(self, tx: Transaction, which: ColumnElement[bool]) -> None:
-        unfinished = generations.c.state.in_(("filling", "indexing"))
-        if tx.execute(update(generations).where(unfinished, which).values(state="dropped")).rowcount:
-            tx.log(TOPIC, self._name)

@@ -11,8 +11,10 @@ import msgspec
 from sqlalchemy import Connection, CursorResult, Executable, Row, Table, bindparam, func, select, update
 from sqlalchemy.exc import DBAPIError
 
+from inkseek.errors import StorageFull
 from inkseek.settings import Settings
 from inkseek.store.connections import explained, open_engine
+from inkseek.store.disk import Disk
 from inkseek.store.inserts import Values, insert_rows
 from inkseek.store.tables.log import changes, log_head
 
@@ -83,6 +85,7 @@ class Store:
         self.settings = settings
         self.engine = open_engine(settings)
         self.is_sqlite = self.engine.name == "sqlite"
+        self.disk = Disk(self.engine)
         self.after_commit: list[Callable[[Transaction], object]] = []
         # SQLite's waiting writers sleep and retry; a lock lets this process's threads queue instead.
         self._turn: AbstractContextManager[object] = threading.RLock() if self.is_sqlite else nullcontext()
@@ -99,12 +102,17 @@ class Store:
     @contextmanager
     def write(self, lock: str | None = None) -> Iterator[Transaction]:
         """All or nothing. Writers that name the same `lock` take turns, as all do on SQLite."""
-        with self._turn, self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN") as connection:
-            if lock and not self.is_sqlite:
-                connection.execute(select(func.pg_advisory_xact_lock(lock_number(lock))))
-            transaction = Transaction(connection)
-            yield transaction
-            transaction._append_to_log()
+        begin = "BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN"
+        try:
+            with self._turn, self._transaction(begin) as connection:
+                if lock and not self.is_sqlite:
+                    connection.execute(select(func.pg_advisory_xact_lock(lock_number(lock))))
+                transaction = Transaction(connection)
+                yield transaction
+                transaction._append_to_log()
+        except StorageFull:
+            self.disk.trim_log()
+            raise
         if transaction.positions:
             for listener in self.after_commit:
                 listener(transaction)

@@ -1,6 +1,7 @@
 """Locks held for a process's life. The system frees them when it dies."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection, func, select
@@ -48,3 +49,9 @@ class ProcessLock:
             self._connection = None
             connection.invalidate()
             connection.close()
+
+    def discard(self) -> None:
+        """Release a lock whose name will not be used again, and leave no file."""
+        self.release()
+        with suppress(OSError):
+            Path(self._file.lock_file).unlink()

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -21,6 +20,7 @@ from inkseek.store.backup.archive import MANIFEST, THEME, Manifest, folder_of, o
 from inkseek.store.backup.tables import columns_of, holds_data, stored_type, tables_at
 from inkseek.store.database import Store
 from inkseek.store.migrations import stored_revision
+from inkseek.store.scratch import scratch_folder
 
 PART_BYTES = 4 * MB
 PART_ROWS = 2000
@@ -83,15 +83,14 @@ def _earlier_backup(file: Path) -> Manifest | None:
 def _replacing(file: Path) -> Iterator[IO[bytes]]:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, partial = tempfile.mkstemp(dir=file.parent, prefix=".inkseek-", suffix=".partial")
-        try:
-            with os.fdopen(descriptor, "wb") as output:
+        with scratch_folder(file.parent) as scratch:
+            partial = scratch / "backup"
+            partial.touch(mode=0o600)
+            with partial.open("wb") as output:
                 yield output
                 output.flush()
-                os.fsync(descriptor)
-            Path(partial).replace(file)
-        finally:
-            Path(partial).unlink(missing_ok=True)
+                os.fsync(output.fileno())
+            partial.replace(file)
     except OSError as error:
         kind = StorageFull if error.errno in (errno.ENOSPC, errno.EDQUOT) else BadInput
         raise kind(f"Cannot write the backup {file}: {error.strerror}") from None

@@ -1,7 +1,6 @@
 """Replaces a store's content with a backup's, in one transaction that running servers then follow."""
 
 import secrets
-import tempfile
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -20,15 +19,15 @@ from inkseek.store.backup.dump import write_backup
 from inkseek.store.backup.tables import columns_of, holds_data, stored_type, tables_at
 from inkseek.store.database import HEAD, Store, Transaction
 from inkseek.store.migrations import LATEST, migrate, refuse_newer
+from inkseek.store.scratch import scratch_folder
 from inkseek.store.tables.collections import generations
 from inkseek.store.tables.log import changes, log_head
 
 
 def restore_backup(store: Store, file: Path, *, overwrite: bool = False) -> Manifest:
     """A backup that turns out to be damaged changes nothing."""
-    with opened(file) as (archive, manifest), tempfile.TemporaryDirectory(dir=store.settings.data) as name:
+    with opened(file) as (archive, manifest), scratch_folder(store.settings.data) as scratch:
         refuse_newer(manifest.revision)
-        scratch = Path(name)
         archive.extractall(scratch, [part for part in archive.namelist() if part.startswith(f"{THEME}/")])
         if manifest.revision != LATEST:
             return restore_backup(store, _upgraded(archive, manifest, scratch), overwrite=overwrite)

@@ -39,6 +39,7 @@ def migrate(store: Store, back_up: Callable[[str], object], target: str = LATEST
         if (revision := _revision(store)) not in (None, target):
             back_up(str(revision))
         if store.is_sqlite:
+            store.disk.make_shrinkable()
             with store.read() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL").close()
         with store.write(lock="migration") as transaction:

@@ -58,8 +58,19 @@ class SqliteStores:
         """A store's connections close with it."""
 
 
+class _Closer:
+    """Closes a connection once nothing holds this. A connection refers to itself, and so would linger."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def __del__(self) -> None:
+        self._database.close()
+
+
 class _Thread(threading.local):
     database: sqlite3.Connection
+    closer: _Closer
     version: tuple[int, int] | None = None  # of the pointer
     trusted_until = 0.0
 
@@ -161,14 +172,16 @@ class SqliteStore:
                     thread.database = self._connect()
                 except sqlite3.OperationalError:  # a rebuild may have replaced the file just now
                     thread.database = self._connect()
-                thread.version = version
+                thread.version, thread.closer = version, _Closer(thread.database)
                 sleep(TRUST_SECONDS)
             thread.trusted_until = now + TRUST_SECONDS
         return thread.database
 
     def _connect(self) -> sqlite3.Connection:
         address = f"{(self._folder / self._live()).as_uri()}?mode=rw"
-        database = sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)
+        database = sqlite3.connect(
+            address, timeout=30, isolation_level=None, uri=True, check_same_thread=False
+        )
         database.executescript(TUNING)
         return database
 

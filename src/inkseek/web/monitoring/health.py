@@ -9,9 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from inkseek.accounts.tokens import same
 from inkseek.app import Inkseek
-from inkseek.errors import InkseekError
-from inkseek.indexing.faults import faults
-from inkseek.schema.definition import ARTICLES
+from inkseek.app.health import current_problems, index_parts
 
 NOT_KEPT = {"Cache-Control": "no-store"}
 SECONDS_BETWEEN_LOOKS = 0.5
@@ -26,11 +24,6 @@ class Health:
         self._looking = threading.Lock()
         self._looked_at = 0.0
         self._problems: dict[str, str] = {}
-        settings = inkseek.settings
-        self.parts = {
-            "search": "search server" if settings.search_url else "search index",
-            "suggest": "redis" if settings.redis_url else "suggestion index",
-        }
 
     def problems(self) -> dict[str, str]:
         """What is wrong, by the name of the part."""
@@ -40,24 +33,10 @@ class Health:
             blocking=False
         ):
             try:
-                self._problems, self._looked_at = self._look(), time.monotonic()
+                self._problems, self._looked_at = current_problems(self._inkseek), time.monotonic()
             finally:
                 self._looking.release()
         return self._problems
-
-    def _look(self) -> dict[str, str]:
-        inkseek = self._inkseek
-        try:
-            stuck = faults(inkseek.store)
-        except InkseekError as error:
-            return {"database": str(error)}
-        problems = {"indexer": stuck[0].reason} if stuck else {}
-        for engine, part in self.parts.items():
-            try:
-                inkseek.indexer.lag(inkseek.collections.get(ARTICLES), engine)
-            except InkseekError as error:
-                problems[part] = str(error)
-        return problems
 
 
 def register(flask_app: Flask, inkseek: Inkseek) -> None:
@@ -85,5 +64,6 @@ def register(flask_app: Flask, inkseek: Inkseek) -> None:
         from inkseek.web.monitoring.metrics import CONTENT_TYPE, exposition
 
         problems = health.problems()
-        working = {part: part not in problems for part in ("database", "indexer", *health.parts.values())}
+        parts = ("database", "disk", "indexer", *index_parts(inkseek.settings).values())
+        working = {part: part not in problems for part in parts}
         return Response(exposition(flask_app, inkseek, working), headers=NOT_KEPT, content_type=CONTENT_TYPE)

@@ -2,7 +2,11 @@
 
 from errno import EDQUOT, ENOSPC
 
-from inkseek.errors import InkseekError, StorageFull, Unavailable
+from inkseek.errors import StorageFull, Unavailable
+
+
+def no_room() -> StorageFull:
+    return StorageFull("The disk is full, so the search index cannot be written.")
 
 
 def translated(error: BaseException) -> BaseException:
@@ -11,8 +15,9 @@ def translated(error: BaseException) -> BaseException:
     full = any(
         code in str(error) for number in (ENOSPC, EDQUOT) for code in (f"error {number})", f"code: {number},")
     )
-    kind: type[InkseekError] = StorageFull if full else Unavailable
-    return kind(f"The search index failed: {error}. If this lasts, run `inkseek reindex`.")
+    if full:
+        return no_room()
+    return Unavailable(f"The search index failed: {error}. If this lasts, run `inkseek reindex`.")
 
 
 class Guard:

@@ -2,23 +2,24 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
 import tantivy
 from msgspec.structs import replace
 
-from inkseek.errors import IndexDamaged, IndexNotReady
+from inkseek.errors import IndexDamaged, IndexNotReady, Unavailable
 from inkseek.schema.definition import Change, Definition, Document
 from inkseek.search.columns import rows_stay_valid
 from inkseek.search.engines.tantivy.checksums import Checksums
-from inkseek.search.engines.tantivy.failures import Guard
+from inkseek.search.engines.tantivy.failures import Guard, no_room
 from inkseek.search.engines.tantivy.index_writer import create, open_index, write
 from inkseek.search.engines.tantivy.slots import assign, capacity_for, fits, schema_for
 from inkseek.search.engines.tantivy.snapshot import Snapshot
 from inkseek.search.engines.tantivy.state import State, read_state, write_state
+from inkseek.store.disk import FULL_BYTES
 
 Stamp = tuple[int, int, int]
 
@@ -62,7 +63,7 @@ class TantivyIndex:
         snapshot = self.reading()
         filled = snapshot.state.filled
         if changes:
-            with snapshot.guard:
+            with self._writing(snapshot.guard):
                 filled |= write(snapshot.index, definition, changes, fresh=False)
         write_state(
             self._file, replace(snapshot.state, definition=definition, filled=filled, position=position)
@@ -73,7 +74,7 @@ class TantivyIndex:
         generation.mkdir(parents=True)
         capacity = capacity_for(definition)
         try:
-            with Guard():
+            with self._writing(Guard()):
                 index = create(schema_for(definition, capacity), generation)
                 filled = frozenset(write(index, definition, documents, fresh=True))
             write_state(self._file, State(generation.name, definition, capacity, filled, position))
@@ -114,6 +115,16 @@ class TantivyIndex:
         self._newest = None
         self._checksums.forget()
         raise IndexNotReady("The search index is being built. Try again in a moment.")
+
+    @contextmanager
+    def _writing(self, guard: Guard) -> Iterator[None]:
+        try:
+            with guard:
+                yield
+        except Unavailable as error:  # tantivy does not always pass on why its writing thread failed
+            if shutil.disk_usage(self._folder).free < FULL_BYTES:
+                raise no_room() from error
+            raise
 
     def _check(self, state: State, *, thoroughly: bool = True) -> None:
         generation = self._folder / state.generation
