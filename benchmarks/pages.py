@@ -97,10 +97,10 @@ def _other_pages(bench: Bench, site: Folder, server: Server, pages: Load) -> Ite
         if load is pages:
             yield Row(
                 "Memory, all processes",
-                server.pss_mb(),
+                server.memory_mb(),
                 "MB",
                 peer=WORDPRESS,
-                theirs=peer.pss_mb(),
+                theirs=peer.memory_mb(),
                 under=150,
             )
 
@@ -150,4 +150,4 @@ def _large_site(bench: Bench) -> Iterator[Row]:
         pages = Load(server.url, site.paths, expect=RECOMMENDED)
         yield Row(f"{size:,} articles: pages at random addresses", bench.throughput(pages)[0], "req/s")
         pages.wrk(1 if bench.quick else 10, 16)
-        yield Row(f"{size:,} articles: memory with the cache full", server.pss_mb(), "MB")
+        yield Row(f"{size:,} articles: memory with the cache full", server.memory_mb(), "MB")

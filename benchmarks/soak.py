@@ -38,7 +38,7 @@ def run(bench):
         memory = []
         for _ in range(SAMPLES):
             time.sleep(seconds / SAMPLES)
-            memory.append(server.pss_mb())
+            memory.append(server.memory_mb())
         outcomes = sum((client.result() for client in clients), Counter())
     print("MB:", *map(round, memory), "\nOutcomes:", dict(outcomes), file=sys.stderr)
     # The first half is for the caches to fill.

@@ -57,7 +57,7 @@ def run(bench: Bench) -> Iterator[Row]:
             completing(peer, wrong, fuzzy=True), pairs, lambda reply: reply["suggest"]["words"][0]["options"]
         )
         yield Row("Right word first", ours, "%", peer=FUZZY, theirs=theirs, at_least=87)
-        yield Row("Private memory while serving the terms", server.private_mb(), "MB", under=250)
+        yield Row("Private memory while serving the terms", server.memory_mb(), "MB", under=250)
 
     yield on_redis(bench, terms, sample)
     yield in_a_dictionary(bench)

@@ -1,6 +1,7 @@
 """Starting, pinning and weighing the processes under test."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -10,6 +11,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import psutil
@@ -26,17 +28,14 @@ class Server:
     pid: int
     start_seconds: float  # until its first answer
 
-    def pss_mb(self) -> float:
-        return memory_mb(self.pid, "pss")
-
-    def private_mb(self) -> float:
-        return memory_mb(self.pid, "uss")
+    def memory_mb(self) -> float:
+        return memory_mb(self.pid)
 
 
 @dataclass
 class Cost:
     seconds: float
-    peak_mb: float  # PSS of the command and its children, sampled
+    peak_mb: float  # of the command and its children, sampled
     stdout: str
 
 
@@ -53,12 +52,17 @@ def family(pid: int) -> list[psutil.Process]:
         return []
 
 
-def memory_mb(pid: int, kind: str) -> float:
-    total = 0
+def memory_mb(pid: int) -> float:
+    """The anonymous pages of a process and its children: what the system cannot take back.
+
+    Mapped files are left out. A page that processes share, as PHP's do, is counted once.
+    """
+    kilobytes = 0
     for process in family(pid):
-        with suppress(psutil.NoSuchProcess):
-            total += getattr(process.memory_full_info(), kind)
-    return total / MB
+        with suppress(FileNotFoundError, ProcessLookupError):
+            usage = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
+            kilobytes += sum(map(int, re.findall(r"Pss_(?:Anon|Shmem): +(\d+)", usage)))
+    return kilobytes / 1024
 
 
 class Peak:
@@ -79,7 +83,7 @@ class Peak:
 
     def _watch(self, pid: int, every: float) -> None:
         while not self._ended.wait(every):
-            self.mb = max(self.mb, memory_mb(pid, "pss"))
+            self.mb = max(self.mb, memory_mb(pid))
 
 
 @contextmanager

@@ -61,8 +61,8 @@ class WordPress:
         dump = 'mariadb-dump --no-defaults -S sql.sock --single-transaction wordpress | gzip -1 > "$0"'
         return cost_of(["bash", "-o", "pipefail", "-c", dump, "backup.sql.gz"], cwd=self.folder).seconds
 
-    def pss_mb(self) -> float:
-        return sum(memory_mb(pid, "pss") for pid in self.pids)
+    def memory_mb(self) -> float:
+        return sum(memory_mb(pid) for pid in self.pids)
 
 
 def site(bench: Bench) -> WordPress:

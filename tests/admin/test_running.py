@@ -173,7 +173,7 @@ def test_an_uploaded_export_is_imported(app, author):
     assert list(app.articles.all()) == []
     assert "Finished" in outcome("notes.zip", archive.getvalue())
     assert [article.title for article in app.articles.all()] == ["Tea"]
-    eventually(lambda: not list((app.settings.data / "uploads").iterdir()))
+    eventually(lambda: not list(app.settings.data.glob(".inkseek-*")))
 
 
 @pytest.mark.embedded

@@ -5,7 +5,7 @@ import shutil
 import threading
 import time
 from concurrent.futures import wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal
@@ -19,6 +19,7 @@ from inkseek.errors import Conflict, InkseekError, StorageFull
 from inkseek.media.files import safe_name
 from inkseek.messages import Message
 from inkseek.processes import Job
+from inkseek.store.scratch import scratch_folder
 from inkseek.store.tables.editing import import_jobs
 
 if TYPE_CHECKING:
@@ -46,7 +47,6 @@ class ImportJob(Struct):
 class ImportJobs:
     def __init__(self, app: "Inkseek") -> None:
         self._app = app
-        self._uploads = app.settings.data / "uploads"
 
     def recent(self) -> list[ImportJob]:
         with self._app.store.read() as connection:
@@ -60,19 +60,19 @@ class ImportJobs:
     def start(self, name: str, upload: IO[bytes], *, lang: str = "", dry_run: bool = False) -> None:
         now = datetime.now(UTC)
         job = ImportJob(secrets.token_hex(8), safe_name(name), lang, dry_run, now, now)
-        with self._app.store.write(lock="import jobs") as tx:
-            earlier = self.recent()
-            if any(each.state == "running" for each in earlier):
-                raise Conflict(Message("Another import is still running."))
-            self._receive(job, upload)
-            tx.execute(
-                delete(import_jobs).where(import_jobs.c.id.in_([each.id for each in earlier[KEPT - 1 :]]))
-            )
-            tx.insert(import_jobs, [msgspec.structs.asdict(job)])
-        child = start_job(self._app, _run, job.id)
-        threading.Thread(target=self._watch, args=(job, child), name="import job", daemon=True).start()
+        with ExitStack() as cleanup:
+            with self._app.store.write(lock="import jobs") as tx:
+                earlier = self.recent()
+                if any(each.state == "running" for each in earlier):
+                    raise Conflict(Message("Another import is still running."))
+                file = self._receive(job.name, upload, cleanup)
+                forgotten = [each.id for each in earlier[KEPT - 1 :]]
+                tx.execute(delete(import_jobs).where(import_jobs.c.id.in_(forgotten)))
+                tx.insert(import_jobs, [msgspec.structs.asdict(job)])
+            watched = job, start_job(self._app, _run, job.id, file), cleanup.pop_all()
+        threading.Thread(target=self._watch, args=watched, name="import job", daemon=True).start()
 
-    def run(self, id: str) -> None:
+    def run(self, id: str, file: Path) -> None:
         """The child's part."""
         from inkseek.importers.options import Options
         from inkseek.importers.run import run_import
@@ -87,31 +87,26 @@ class ImportJobs:
                 noted_at = time.monotonic()
 
         try:
-            report = run_import(
-                self._app, self._file(job), Options(dry_run=job.dry_run, lang=job.lang), progress
-            )
+            report = run_import(self._app, file, Options(dry_run=job.dry_run, lang=job.lang), progress)
             self._note(id, state="finished", report="\n".join(report.lines()))
         except (InkseekError, OSError) as error:
-            self._note(id, state="failed", report=str(error).replace(str(self._file(job)), job.name))
+            self._note(id, state="failed", report=str(error).replace(str(file), job.name))
 
-    def _file(self, job: ImportJob) -> Path:
-        return self._uploads / job.id / job.name
-
-    def _receive(self, job: ImportJob, upload: IO[bytes]) -> None:
-        shutil.rmtree(self._uploads, ignore_errors=True)  # what an interrupted import left
+    def _receive(self, name: str, upload: IO[bytes], cleanup: ExitStack) -> Path:
         try:
-            self._file(job).parent.mkdir(parents=True)
-            with self._file(job).open("wb") as file:
-                shutil.copyfileobj(upload, file)
+            file = cleanup.enter_context(scratch_folder(self._app.settings.data)) / name
+            with file.open("wb") as stream:
+                shutil.copyfileobj(upload, stream)
         except OSError as error:
             raise StorageFull(f"The upload could not be saved: {error.strerror}.") from None
+        return file
 
-    def _watch(self, job: ImportJob, child: Job) -> None:
+    def _watch(self, job: ImportJob, child: Job, cleanup: ExitStack) -> None:
         while not wait([child.outcome], HEARTBEAT_SECONDS).done:
             with suppress(InkseekError):
                 self._note(job.id, alive_at=datetime.now(UTC))
         child.stop()
-        shutil.rmtree(self._file(job).parent, ignore_errors=True)
+        cleanup.close()
         with suppress(InkseekError):
             self._note(job.id, state="interrupted")
 
@@ -120,5 +115,5 @@ class ImportJobs:
             tx.execute(update(import_jobs).filter_by(id=id, state="running").values(values))
 
 
-def _run(app: "Inkseek", id: str) -> None:
-    ImportJobs(app).run(id)
+def _run(app: "Inkseek", id: str, file: Path) -> None:
+    ImportJobs(app).run(id, file)

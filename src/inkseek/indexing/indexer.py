@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from inkseek.errors import Conflict, IndexDamaged, StorageFull, Unavailable
+from inkseek.errors import Conflict, IndexDamaged, InkseekError, StorageFull, Unavailable
 from inkseek.indexing.faults import faults
 from inkseek.indexing.leases import Leases
 from inkseek.indexing.periodic import PeriodicTask
@@ -40,7 +40,7 @@ class Indexer:
         self._leases = leases
         self._tasks = tasks
         self._lock = ProcessLock(sources.store, "indexer")
-        self._is_leading = False
+        self._is_leading = self._has_led = False
         self._offers = 0
         self._offers_lock = threading.Lock()
         self._withdraw: Callable[[], None] = lambda: None
@@ -82,8 +82,19 @@ class Indexer:
         position = self.updaters[engine].engine.index(definition.uid).position(definition)
         return None if position is None else self._sources.store.backlog(definition.topic, position)
 
+    def close(self) -> None:
+        """A command leads only while it waits. It removes here the indexes of what it dropped afterwards."""
+        with suppress(InkseekError, OSError):
+            if self._has_led and not self._is_leading and self._lock.acquire():
+                try:
+                    self._leases.renew()
+                    for updater in self.updaters.values():
+                        updater.sweep()
+                finally:
+                    self._lock.release()
+
     def _lead(self, stop: threading.Event) -> None:
-        self._is_leading = True
+        self._is_leading = self._has_led = True
         jobs = [each.run for each in self.updaters.values()] + [task.run for task in self._tasks]
         stoppers = [self._in_background(job) for job in jobs]
         try:

@@ -86,6 +86,9 @@ class IndexUpdater:
                 documents = self._sources.corpus_of(definition).scan(definition)
                 self.engine.index(uid).rebuild(definition, documents, head)
 
+    def sweep(self) -> None:
+        self._sweep({definition.uid for definition in self._sources.definitions()[0]})
+
     def _forget(self) -> None:
         """Another process may have been the indexer meanwhile."""
         self._current: dict[str, Definition] = {}  # up to date at `_head`; the longest unseen comes first
