@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from inkseek import limits
 from inkseek.app.collection_reader import Reader
 from inkseek.errors import BadInput
-from inkseek.search.typed import Typed, searching
+from inkseek.search.typed import Typed, ranking
 from inkseek.search.typed.parsing import parse
 from tests.search.support import found, ids, marked
 from tests.support import publish
@@ -34,8 +34,8 @@ def test_chinese_words_need_not_stand_together(collect):
     things = collect(
         "北京北京北京欢迎你", {"title": "周报", "body": "天气转凉，北京下雪"}, "北京天气", "上海"
     )
-    assert ids(things.search("北京天气")) == "cba"
-    assert ids(things.search("北京的天气"))[-1] == "a"
+    assert ids(things.search("北京天气")) == "cb"
+    assert found(things.search("北京的天气")) == "bc"
 
 
 def test_characters_never_match_their_homophones_but_pinyin_matches_titles(collect):
@@ -169,23 +169,21 @@ def test_quotes_make_a_phrase_and_a_minus_excludes(collect):
     assert things.search("服务 -网格").total == things.search('"网格服务"').total == 0
 
 
-def test_documents_with_all_the_words_come_first(collect, monkeypatch):
+def test_documents_with_all_the_words_come_first(collect):
     things = collect(
         "Apple apple apple", {"title": "Notes", "body": "pear " + "filler " * 200 + "apple"}, "The end"
     )
-    assert ids(things.search("apple pear")) == "ba"
-    assert ids(things.find(Typed("apple pear", partial=False))) == "b"
-    assert found(things.search("what is the best way to store an apple over a cold winter")) == "ab"
-    monkeypatch.setattr(searching, "SMALL", 2)
     assert ids(things.search("apple pear")) == "b"
-    assert ids(things.search("pear zucchini")) == "b"
+    assert found(things.search("what is the best way to store an apple over a cold winter")) == "ab"
+    assert [(hit.id, hit.loose) for hit in things.search("pear zucchini").hits] == [("b", True)]
+    assert things.find(Typed("pear zucchini", partial=False)).total == 0
 
 
 def test_a_word_that_most_documents_have_is_no_answer_to_a_long_question(collect, monkeypatch):
     things = collect("Shark film", "Shark", "Horse film", "Film noir")
     question = "film where some shark attacks swimmers"
     assert found(things.search(question)) == "abcd"
-    monkeypatch.setattr(searching, "COMMON", 3)
+    monkeypatch.setattr(ranking, "CANDIDATES", 2)
     assert ids(things.search(question)) == "ab"
     assert found(things.search("film")) == "acd"
 
@@ -259,16 +257,14 @@ def test_synonyms_hold_from_the_next_search(collect):
     assert "a" in ids(things.search("where could somebody quickly mend my broken old tv please"))
 
 
-def test_pages_facets_and_sorts_are_of_one_list(app, monkeypatch):
+def test_pages_facets_and_sorts_are_of_one_list(app):
     things = app.collection("things")
     things.add(
         {"id": n, "title": f"Stone {n}", "kind": ["odd", "even"][n % 2 == 0], "size": n} for n in range(25)
     )
-    for common in (searching.COMMON, 5):
-        monkeypatch.setattr(searching, "COMMON", common)
-        pages = [things.search("stone", offset=offset, size=7) for offset in range(0, 35, 7)]
-        assert {page.total for page in pages} == {25}
-        assert sorted(int(hit.id) for page in pages for hit in page.hits) == list(range(25))
+    pages = [things.search("stone", offset=offset, size=7) for offset in range(0, 35, 7)]
+    assert {page.total for page in pages} == {25}
+    assert sorted(int(hit.id) for page in pages for hit in page.hits) == list(range(25))
     results = things.find(Typed("stone", size=2, sort=[("size", "desc")], facets={"kind": 5}, stats=["size"]))
     assert [hit.id for hit in results.hits] == ["24", "23"]
     assert results.aggregations["kind"]["buckets"] == [
@@ -295,12 +291,23 @@ PIECES = [
 
 
 def test_no_input_is_an_error(collect):
-    things = collect("cat 图书馆", {"title": "C++ 7", "body": "tu"}, synonyms=["图书, cat 7", "c++ => tu"])
+    synonyms = ["图书, cat 7", "c++ => tu"]
+    things = collect("cat 图书馆", {"title": "C++ 7", "body": "tu"}, synonyms=synonyms, suggest=["title"])
     chance = random.Random(1)
     texts = ["".join(chance.choices(PIECES, k=chance.randint(1, 14))) for _ in range(150)]
     longest = limits.QUERY_CHARS
     texts += ["a" * longest, "a " * (longest // 2), '"a"' * (longest // 3), "-b " * (longest // 3), "\ud800"]
     texts += ["".join(map(chr, range(0x4E00, 0x4E00 + longest))), " ".join(f"x{n}" for n in range(210))]
+    chinese = texts[-2][: longest - 2]
+    texts += [
+        f'"{chinese}"',
+        f"-{chinese}",
+        "xian " * (longest // 5),
+        "a-b " * (longest // 4),
+        "cat 7 " * 150,
+    ]
+    for text in texts:
+        things.suggest(text)
     assert sum(things.search(text).total for text in texts) > 20
     with pytest.raises(BadInput, match="characters"):
         things.search("a" * (longest + 1))

@@ -12,3 +12,9 @@ def collection(app):
         return made
 
     return make
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    """A large collection corrects single words from the suggestion index's own vocabulary."""
+    monkeypatch.setattr("inkseek.suggest.index.LARGE", -1)

@@ -14,7 +14,7 @@ def weighted(**votes):
 
 def test_groups_rank_before_weight(collection):
     things = collection(*weighted(Mango=1, Mangoes=2, Mangosteen=3, Ripe_mango=4, 满够=5, Tango=6, Kiwi=7))
-    assert texts(things, "mango") == ["Mango", "Mangosteen", "Mangoes", "Ripe mango", "满够", "Tango"]
+    assert texts(things, "mango") == ["Mango", "Mangosteen", "Mangoes", "Ripe mango", "满够"]
 
 
 def test_weights_may_be_fractions_negative_or_missing(collection):

@@ -34,7 +34,7 @@ def found(engine, typed):
     return [each.text for each in engine.index("words").suggest(WORDS, typed)]
 
 
-def test_readers_keep_the_old_index_until_the_new_one_is_whole(settings):
+def test_readers_keep_the_old_index_until_the_new_one_is_whole(settings, as_if_large):
     with closing(open_engine(settings)) as writer, closing(open_engine(settings)) as reader:
         index = writer.index("words")
         assert index.position(WORDS) is None
@@ -109,12 +109,12 @@ def test_an_evicted_key_is_noticed_and_rebuilt(on_redis, redis_client, part):
         assert texts(fruit, "ap") == ["apple"]
 
 
-def test_a_plain_prefix_costs_two_round_trips_at_most_and_no_write(on_redis, redis_client, monkeypatch):
+def test_a_plain_prefix_costs_one_round_trip_and_no_write(on_redis, redis_client, monkeypatch):
     with closing(open_engine(on_redis)) as engine:
         engine.index("words").rebuild(WORDS, documents(*(f"word{n}" for n in range(500)), "zebra", "重庆"), 1)
         found(engine, "zebr")
         monkeypatch.setattr("inkseek.suggest.index.monotonic", lambda: 0)  # it recounts once a second
-        for typed, trips in {"w": 1, "word1": 1, "ze": 1, "重": 1, "cq": 1, "zebr": 2}.items():
+        for typed, trips in {"w": 1, "word1": 1, "ze": 1, "重": 1, "cq": 1, "zebr": 1}.items():
             redis_client.config_resetstat()
             assert found(engine, typed)
             calls = {name: stats["calls"] for name, stats in redis_client.info("commandstats").items()}
@@ -155,7 +155,7 @@ def test_only_one_call_waits_for_a_frozen_redis_and_none_shows_the_password(
     assert not redis_client.exists("sent")
 
 
-def test_a_reader_that_found_no_such_word_corrects_to_it_once_it_is_written(settings):
+def test_a_reader_that_found_no_such_word_corrects_to_it_once_it_is_written(settings, as_if_large):
     with closing(open_engine(settings)) as writer, closing(open_engine(settings)) as reader:
         index = writer.index("words")
         index.rebuild(WORDS, [], 1)

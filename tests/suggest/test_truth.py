@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, given, settings, strategies
 from rapidfuzz.distance import OSA
 
 from inkseek.suggest import open_engine
+from inkseek.suggest.key_bitmap import KeyBitmap
+from inkseek.suggest.vocabulary import similar
 from inkseek.text.fold import fold
 from tests.suggest.support import WORDS
 
@@ -119,11 +121,12 @@ def test_every_word_within_the_allowance_is_found(index, incremental):
         beginning = word[: rng.randint(3, 16)]
         for typed in (slip(beginning), slip(slip(beginning))):
             if OSA.distance(typed, beginning) <= (len(typed) >= 4) + (len(typed) >= 8):
-                assert word in [each.text for each in index.suggest(WORDS, typed, 100)], typed
+                near = [found for found, *_ in similar(KeyBitmap(index._store), typed)]
+                assert word.startswith((typed, *near)), typed
 
 
 @pytest.mark.embedded
-def test_every_pair_of_typos_is_forgiven(index):
+def test_every_pair_of_typos_is_forgiven(index, as_if_large):
     def slips(word):
         for at in range(len(word)):
             head, rest = word[:at], word[at:]
@@ -169,7 +172,7 @@ def test_a_rare_word_is_found_after_a_common_character(index):
 
 @pytest.mark.embedded
 def test_among_very_many_documents_only_what_matches_nothing_is_corrected(index, monkeypatch):
-    monkeypatch.setattr("inkseek.suggest.index.CROWDED", 3)
+    monkeypatch.setattr("inkseek.suggest.index.LARGE", 3)
     weights = {
         "argument": 40_000,
         "arguement": 10,
@@ -187,7 +190,7 @@ def test_among_very_many_documents_only_what_matches_nothing_is_corrected(index,
 
 @pytest.mark.embedded
 def test_among_very_many_documents_a_filter_does_not_turn_a_match_into_a_guess(index, monkeypatch):
-    monkeypatch.setattr("inkseek.suggest.index.CROWDED", 3)
+    monkeypatch.setattr("inkseek.suggest.index.LARGE", 3)
     kinds = {"cart": "a", "card": "b", "lshirt": "a", "律师": "b", "女士": "b"}
     index.rebuild(WORDS, [(text, {"text": text, "kind": kind}) for text, kind in kinds.items()], 1)
     expected = {"cart": [], "carx": ["card"], "lshi": [], "nshi": ["女士"]}

@@ -1,8 +1,9 @@
 """Reads a collection. The API, the site's search pages and Python programs all go through it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -23,8 +24,10 @@ from inkseek.search.query import Query
 from inkseek.search.results import Results
 from inkseek.search.sample import Sample
 from inkseek.search.typed import Typed, search_typed
+from inkseek.search.typed.matching import Guesses
 from inkseek.search.typed_cost import estimate_typed
 from inkseek.suggest import Suggestion
+from inkseek.suggest.fallback import Fallback
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
@@ -34,6 +37,20 @@ Search = Callable[[Reading, Definition, list[Query]], Results]
 
 PATIENCE_SECONDS = 2
 FACET_SIZE = 20
+
+
+class Completion(NamedTuple):
+    """A request for suggestions."""
+
+    text: str
+    size: int
+    filters: Sequence[str]
+    fields: Sequence[str]
+    may_search: bool = True
+
+
+class _NeedsSearch(Exception):
+    pass
 
 
 class Reader:
@@ -63,16 +80,16 @@ class Reader:
         self, text: str, *, size: int = 10, filters: Sequence[str] = (), fields: Sequence[str] = ()
     ) -> list[Suggestion]:
         """Complete what is being typed. `fields` names those to return with each suggestion."""
-        conditions, fields = (*self._fixed, *_several(filters)), _several(fields)
-        return self._when_ready(lambda definition: self._complete(definition, text, size, conditions, fields))
+        request = Completion(text, size, _several(filters), _several(fields))
+        return self._when_ready(lambda definition: self._complete(definition, request))
 
     def suggest_quickly(self, text: str, *, size: int, fields: Sequence[str]) -> list[Suggestion] | None:
         """As `suggest`, or None if that could take long. The thread that sends pages calls this."""
         if self._fixed:
             return None
         try:
-            return self._complete(self.definition, text, size, (), fields)
-        except IndexNotReady:
+            return self._complete(self.definition, Completion(text, size, (), fields, may_search=False))
+        except (IndexNotReady, _NeedsSearch):
             return None
 
     def prepare_search(
@@ -170,13 +187,24 @@ class Reader:
             "mappings": write_mappings(definition.fields),
         }
 
-    def _complete(
-        self, definition: Definition, text: str, size: int, conditions: Sequence[str], fields: Sequence[str]
-    ) -> list[Suggestion]:
-        """What the suggestion index holds for the text."""
+    def _complete(self, definition: Definition, request: Completion) -> list[Suggestion]:
+        """What the suggestion index holds for the text, and then what the search engine adds."""
+        text, size, filters, fields, may_search = request
+
+        def fall_back(found: list[Suggestion], guesses: Guesses) -> None:
+            if not may_search:
+                raise _NeedsSearch
+            fallback = Fallback(text, size, [parse_filter(definition, each) for each in filters], guesses)
+            with suppress(Unavailable):  # the prefixes still answer
+                index = self._app.search_engine.index(definition.uid).reading()
+                scope = [parse_filter(definition, each) for each in self._fixed]
+                results = self._search_within(fallback.search, index, definition, scope)
+                fallback.fill(found, results, definition, fields)
+
         index = self._app.suggest_engine.index(definition.uid)
-        pairs = [split_filter(definition, each) for each in conditions] if conditions else ()
-        found = index.suggest(definition, text, size, pairs, fields)
+        pairs = [split_filter(definition, each) for each in filters] if filters else ()
+        fixed = [split_filter(definition, each) for each in self._fixed] if self._fixed else ()
+        found = index.suggest(definition, text, size, pairs, fields, scope=fixed, fall_back=fall_back)
         if fields and (returned := definition.settings.returned) is not None:
             return [replace(each, fields=project(each.fields or {}, returned)) for each in found]
         return found

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from inkseek import limits
-from inkseek.app.collection_reader import Reader, Search
+from inkseek.app.collection_reader import Completion, Reader, Search
 from inkseek.articles.model import Article
 from inkseek.errors import IndexNotReady, Unavailable
 from inkseek.schema.definition import ARTICLES, Definition, Source
@@ -32,13 +32,11 @@ class SiteReader(Reader):
     def count(self) -> int:
         return self.query({"size": 0}).total
 
-    def _complete(
-        self, definition: Definition, text: str, size: int, conditions: Sequence[str], fields: Sequence[str]
-    ) -> list[Suggestion]:
-        found = super()._complete(definition, text, size, conditions, fields)
+    def _complete(self, definition: Definition, request: Completion) -> list[Suggestion]:
+        found, size = super()._complete(definition, request), request.size
         if withdrawn := _stale(self._app, [each.id for each in found]):
             more = min(2 * size + len(withdrawn), limits.SUGGESTION_COUNT)
-            found = super()._complete(definition, text, more, conditions, fields)
+            found = super()._complete(definition, request._replace(size=more))
         entries = self._app.catalog.entries
         listed: list[Suggestion] = [
             ArticleSuggestion(*msgspec.structs.astuple(each), url=self._root + entry.url)

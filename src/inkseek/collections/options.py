@@ -94,6 +94,8 @@ def changed_settings(old: CollectionSettings, changes: Mapping[str, Any]) -> Col
                     weight=weight,
                 )
             )
+    if not 0 <= new.popularity <= 1:
+        raise BadInput(Message("popularity is {value}. Use 0 to 1.", value=new.popularity))
     for rule in new.synonyms:
         _check_synonyms(rule)
     return msgspec.structs.replace(new, suggest=tuple(dict.fromkeys(new.suggest)))

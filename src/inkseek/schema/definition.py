@@ -22,6 +22,7 @@ class CollectionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     field_weights: dict[str, float] = {}
     synonyms: tuple[str, ...] = ()  # "a, b" works both ways, "a => b" one way
     returned: tuple[str, ...] | None = None  # None returns every field
+    popularity: float = 0.1  # how much `weight` counts in a search, from 0 to 1
 
 
 class Definition(Struct, frozen=True):

@@ -20,18 +20,19 @@ class Kind(StrEnum):
 ID = "id"
 ALL_TOKENS = "all_tokens"  # every text field at once: one look-up a word, however many fields there are
 ALL_WORDS = "all_words"
-PINYIN = "pinyin"  # the title's readings
-TITLE = "title"  # the title's words as one, so that a search for just those puts it first
+NAMES, JOINED, PINYIN, WHOLE = "names", "joined", "pinyin", "whole"  # see names.py
 OVERSIZED = "oversized"  # the paths of values too long for their keyword column
-POPULARITY = "popularity"  # a factor a little above 1 that grows with the collection's weight field
+POPULARITY = "popularity"  # a factor from 1 up, which grows with the collection's weight field
 SHUFFLE = "shuffle"  # a 32-bit hash of the id
 
 BUILT_IN = {
     ID: Kind.KEYWORD,
     ALL_TOKENS: Kind.TOKENS,
     ALL_WORDS: Kind.WORDS,
+    NAMES: Kind.WORDS,
+    JOINED: Kind.WORDS,
     PINYIN: Kind.WORDS,
-    TITLE: Kind.TOKENS,
+    WHOLE: Kind.WORDS,
     OVERSIZED: Kind.KEYWORD,
     POPULARITY: Kind.DOUBLE,
     SHUFFLE: Kind.LONG,
@@ -81,9 +82,15 @@ def columns(definition: Definition) -> dict[Column, Kind]:
 
 
 def title_field(definition: Definition) -> str | None:
-    """The field that names a document: it counts most in ranking, and is matched by pinyin."""
+    """The field that names a document: it counts most in ranking."""
     names = (*definition.settings.suggest, *_TITLE_NAMES)
     return next((name for name in names if definition.fields.get(name) == "text"), None)
+
+
+def name_fields(definition: Definition) -> tuple[str, ...]:
+    """The title and the suggest fields, which people type from memory."""
+    names = (title_field(definition), *definition.settings.suggest)
+    return tuple(dict.fromkeys(name for name in names if name and name in definition.fields))
 
 
 def rows_stay_valid(old: Definition, new: Definition) -> bool:
@@ -92,6 +99,11 @@ def rows_stay_valid(old: Definition, new: Definition) -> bool:
     return (
         old.build == new.build
         and old.fields.items() <= new.fields.items()
-        and old.settings.weight == new.settings.weight
+        and _indexed_settings(old) == _indexed_settings(new)
         and title_field(old) == (title if title in old.fields else None)
     )
+
+
+def _indexed_settings(definition: Definition) -> tuple[object, ...]:
+    settings = definition.settings
+    return settings.suggest, settings.pinyin, settings.weight, settings.weight and settings.popularity

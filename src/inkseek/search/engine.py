@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from inkseek.schema.definition import Definition, Source
 from inkseek.schema.indexes import DerivedIndex, IndexEngine
-from inkseek.search.query import Column, Everything, Query, Term, Value
+from inkseek.search.query import Column, Query, Value
+
+RESCORED = 50  # the same for every page, so that pages are slices of one list
 
 
 class Order(Struct, frozen=True):
@@ -40,6 +42,7 @@ class Plan(Struct, frozen=True):
     weighted: bool = False  # multiplies the scores by the POPULARITY column, which every row then has
     aggregations: Mapping[str, Buckets | Summary] = {}
     fields: Sequence[str] | None = None  # the source fields needed, as patterns; an engine may return more
+    rescore: Query | None = None  # adds its score to those of the best RESCORED; only in order of score
 
 
 class Match(Struct, gc=False):
@@ -76,8 +79,8 @@ class Reading(Protocol):
     def count(self, queries: Sequence[Query]) -> list[int]:
         """How many documents each query matches, in one round trip."""
 
-    def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
-        """As `count`, for choosing how to search: it may include documents that were lately deleted."""
+    def estimate(self, queries: Sequence[Query]) -> list[int]:
+        """As `count`, but quick for a bare Term, whose count may include lately deleted documents."""
 
 
 class SearchIndex(DerivedIndex, Protocol):

@@ -60,6 +60,7 @@ class Fuzzy(Query, frozen=True):
     text: str
     distance: int  # 1 or 2
     transpositions: bool = True
+    prefix: bool = False  # the terms that begin within the distance. An engine may add a few more.
 
 
 class Range(Query, frozen=True):

@@ -14,6 +14,7 @@ class Hit(Struct, gc=False):
     source: Source | None  # None if the request asked for none
     highlight: dict[str, list[str]] = {}  # by field: escaped HTML, only where something matched
     sort: list[Any] | None = None  # what `search_after` takes
+    loose: bool = False  # it has only some of the typed words
 
 
 class Results(Struct):

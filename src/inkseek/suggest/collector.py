@@ -58,7 +58,7 @@ class Collector:
         found = zip(map(decode, stream), repeat(lookup))
         return self._passing(found) if self._filters or self._fields or lookup.only or lookup.test else found
 
-    def add(self, matches: Iterable[Match]) -> None:
+    def add(self, matches: Iterable[Match], *, corrected: bool = False) -> None:
         seen, fields, suggestions, room = self._seen, self._fields, self.suggestions, self.room
         for entry, lookup in matches:
             text = entry.text
@@ -69,6 +69,8 @@ class Collector:
                 suggestion = Suggestion(entry.id, text, highlight(text, entry, lookup.typed), entry.weight)
                 if fields and (row := self._rows[entry.id]):
                     suggestion.fields = project(row.source, fields)
+                if corrected:
+                    suggestion.did_you_mean = lookup.typed
                 suggestions.append(suggestion)
                 if not (room := room - 1):
                     break

@@ -1,112 +1,73 @@
-"""Suggestions for input with typos: each word is corrected, then the phrase is looked up as usual."""
+"""Corrects one misspelt word from the index's own vocabulary.
+
+It serves large collections, where the search engine takes milliseconds to walk its words for a typo.
+What counts as a typo, and how likely each is, comes from `text.typos` for both.
+"""
 
 from math import inf
 from operator import itemgetter
+from typing import NamedTuple
 
 from inkseek.suggest.collector import Collector, Match
 from inkseek.suggest.key_bitmap import KeyBitmap
-from inkseek.suggest.keys import KEY_BYTES
-from inkseek.suggest.lookups import Input, beginning
-from inkseek.suggest.stores.base import beginning_with
+from inkseek.suggest.lookups import beginning
 from inkseek.suggest.vocabulary import similar
 from inkseek.text import typos
 
-Option = tuple[float, float, str]  # the best score that it can lead to, its cost, and the corrected key
-
-PHRASES = 30  # the likeliest beginnings of a phrase that are carried on to its next word
-UNFINISHED = 0.8  # the cost of supposing that the last word goes on
-MARGIN = 0.3  # corrections whose scores are this close are looked up together
-RANK_BY_EDITS = 100  # more than any weight makes up for
+MARGIN = 0.3  # corrections whose scores are this close to the best are given with it
 
 
-class Correction:
-    def __init__(self, typed: Input, collector: Collector, words: KeyBitmap, *, crowded: bool) -> None:
-        """Among `crowded` words, many are misspellings themselves, so a common word may outrank a closer
-        one. There only the likeliest corrections are given, though the list may have room for more."""
-        self._typed, self._collector, self._words, self._crowded = typed, collector, words, crowded
-        self._per_edit = 0 if crowded else RANK_BY_EDITS
+class Candidate(NamedTuple):
+    best_score: float  # that any of its suggestions can have
+    cost: float
+    word: str
 
-    def run(self) -> None:
-        if not (beginnings := self._beginnings()):
+
+def add_corrections(collector: Collector, vocabulary: KeyBitmap, typed: str, *, is_ascii: bool) -> None:
+    """A large list of words has misspellings of its own, so a common word may outrank a closer one."""
+    for quick in (True, False):
+        candidates = _candidates(vocabulary, typed, quick=quick)
+        if scored := _look_up(collector, candidates, is_ascii):
+            collector.add(map(itemgetter(1), sorted(scored, key=itemgetter(0))), corrected=True)
             return
-        word, finished = self._typed.units[-1].rstrip(), self._typed.finished
-        for quick in (True, False) if self._crowded else (False,):
-            options = [
-                (cost + bound, cost + more, key + ending)
-                for bound, more, ending in self._endings(word, quick=quick)
-                for cost, key in beginnings
-                if cost or more or finished
-            ]
-            if options and (scored := self._look_up(sorted(options))):
-                scored.sort(key=itemgetter(0))
-                self._collector.add(map(itemgetter(1), scored))
-                return
-            if not options and typos.allowed(word) < 2:  # nothing was left out
-                return
+        if not candidates and typos.allowed(typed) < 2:  # the quick look left nothing out
+            return
 
-    def _cost(self, typed: str, word: str, edits: int) -> float:
-        return (typos.cost(typed, word) or 0) + edits * self._per_edit
 
-    def _beginnings(self) -> list[tuple[float, str]]:
-        """The corrections of all units but the last, with their costs, that some key begins with."""
-        store, found = self._collector.store, [(0.0, "")]
-        units = self._typed.units[:-1]
-        for done, unit in enumerate(units, 1):
-            word, options = unit.rstrip(), {unit: 0.0}
-            for other, edits, _, _ in similar(self._words, word, last=False):
-                options[other + " "] = self._cost(word, other, edits)
-            longer = sorted(
-                (cost + more, key + other) for cost, key in found for other, more in options.items()
-            )
-            scans = store.scan([beginning_with(key.encode()[:KEY_BYTES], 1) for _, key in longer])
-            found = [option for option, members in zip(longer, scans, strict=True) if members][:PHRASES]
-            if not found or len(found[0][1].encode()) > KEY_BYTES:  # past a key, nothing tells them apart
-                return [(cost, key + "".join(units[done:])) for cost, key in found]
-        return found
+def _candidates(vocabulary: KeyBitmap, typed: str, *, quick: bool) -> list[Candidate]:
+    """The best first. With `quick`, those are left out that could hardly be the best."""
+    bounds = sorted(
+        (typos.score(0 if complete else typos.UNFINISHED, heaviest), edits, word)
+        for word, edits, complete, heaviest in similar(vocabulary, typed, quick=quick)
+    )
+    candidates, best = [], inf
+    for bound, edits, word in bounds:
+        if not quick or bound + edits * typos.LEAST < best + MARGIN:
+            cost = typos.cost(typed, word) or 0
+            candidates.append(Candidate(bound + cost, cost, word))
+            best = min(best, bound + cost)
+    return sorted(candidates)
 
-    def _endings(self, word: str, *, quick: bool) -> list[Option]:
-        """With `quick`, those are left out that could hardly be the best."""
-        hopes = [
-            (typos.score(0 if complete else UNFINISHED, heaviest), edits, other)
-            for other, edits, complete, heaviest in similar(self._words, word, last=True, quick=quick)
-        ]
-        hopes.sort()
-        endings, best = [(-inf, 0.0, word)], inf
-        for hope, edits, other in hopes:
-            if not quick or hope + edits * typos.LEAST < best + MARGIN:
-                cost = self._cost(word, other, edits)
-                endings.append((hope + cost, cost, other))
-                best = min(best, hope + cost)
-        return endings
 
-    def _look_up(self, options: list[Option]) -> list[tuple[float, Match]]:
-        """Goes on until no option that is left could change what is given."""
-        collector, scored = self._collector, []
-        scores: dict[object, float] = {}  # the best for each suggestion
-        wanted = 1 if self._crowded else collector.room
-        while options:
-            if len(scores) >= wanted and options[0][0] > sorted(scores.values())[wanted - 1]:
-                break
-            reach = options[0][0] + MARGIN
-            batch = {key: cost for bound, cost, key in options if bound <= reach}
-            options = [option for option in options if option[2] not in batch]
-            lookups = [beginning(key, "written") for key in batch]
-            for (key, cost), lookup, entries in zip(
-                batch.items(), lookups, collector.read(lookups), strict=True
-            ):
-                identities = set()
-                for match in collector.matches(entries, lookup):
-                    entry = match[0]
-                    extra = self._extra(collector.text(entry), entry.start, entry.start + len(key))
-                    score = typos.score(cost + extra, entry.weight)
-                    scored.append((score, match))
-                    identities.add(identity := collector.identity(entry))
-                    scores[identity] = min(score, scores.get(identity, inf))
-                    if len(identities) == collector.room:
-                        break
-        return scored
-
-    def _extra(self, text: str, start: int, end: int) -> float:
-        """What more a text costs, whose match lies about here."""
-        accented = self._typed.is_ascii and not text[start:end].isascii()
-        return UNFINISHED * text[end : end + 1].isalpha() + typos.ACCENTS * accented
+def _look_up(collector: Collector, candidates: list[Candidate], is_ascii: bool) -> list[tuple[float, Match]]:
+    """Reads a few candidates at a time, until none that is left could score best."""
+    scored, best = [], inf
+    while candidates and candidates[0].best_score <= best:
+        reach = candidates[0].best_score + MARGIN
+        batch = {each.word: each.cost for each in candidates if each.best_score <= reach}
+        candidates = [each for each in candidates if each.word not in batch]
+        lookups = [beginning(word, "written") for word in batch]
+        streams = collector.read(lookups)
+        for (word, cost), lookup, entries in zip(batch.items(), lookups, streams, strict=True):
+            identities = set()
+            for match in collector.matches(entries, lookup):
+                entry = match[0]
+                text, end = collector.text(entry), entry.start + len(word)
+                extra = typos.UNFINISHED * text[end : end + 1].isalpha()
+                extra += typos.ACCENTS * (is_ascii and not text[entry.start : end].isascii())
+                scored.append((score := typos.score(cost + extra, entry.weight), match))
+                best = min(best, score)
+                identities.add(collector.identity(entry))
+                if len(identities) == collector.room:
+                    break
+    return scored

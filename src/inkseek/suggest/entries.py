@@ -31,6 +31,7 @@ class Suggestion(Struct, omit_defaults=True, gc=False):
     highlight: str  # HTML
     weight: float
     fields: dict[str, Any] | None = None
+    did_you_mean: str | None = None  # the corrected input, if that is what it matches
 
 
 class Entry(Struct, array_like=True, gc=False):

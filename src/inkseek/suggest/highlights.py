@@ -3,10 +3,10 @@
 from html import escape
 
 from inkseek.suggest.entries import PINYIN, PREFIX, Entry
-from inkseek.suggest.pinyin_keys import own_choices
 from inkseek.text import pinyin
 from inkseek.text.fold import Span, fold, unfold
 from inkseek.text.highlight import mark
+from inkseek.text.pinyin.own import own_choices
 from inkseek.text.pinyin.readings import Choices
 
 

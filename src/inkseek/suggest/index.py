@@ -1,34 +1,39 @@
 """One collection's suggestions: what the indexer writes to, and what a keystroke asks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from time import monotonic
 
 from inkseek import limits
 from inkseek.errors import BadInput, IndexNotReady
 from inkseek.schema.definition import Change, Definition, Document
+from inkseek.search.typed.matching import Guesses, has_synonyms
 from inkseek.suggest import updates
 from inkseek.suggest.collector import Collector
-from inkseek.suggest.corrections import Correction
+from inkseek.suggest.corrections import add_corrections
 from inkseek.suggest.entries import Suggestion
 from inkseek.suggest.filters import Filters, condition
 from inkseek.suggest.key_bitmap import KeyBitmap
-from inkseek.suggest.lookups import Input
+from inkseek.suggest.lookups import Input, beginning
 from inkseek.suggest.state import read_state, signature
 from inkseek.suggest.stores.base import Store, beginning_with
+from inkseek.text import compounds, typos
+from inkseek.text.fold import fold
+from inkseek.text.tokens import is_unspaced
 
-# Among so many documents, nearly any input is one typo from many words. Their corrections would be noise,
-# so only input that matches nothing is corrected, and only in the likeliest ways.
-CROWDED = 100_000
+Pairs = Sequence[tuple[str, str]]  # filters, each a field and a value
+
+LARGE = 100_000  # documents
+SHORT = 2  # characters
 # Pinyin with breaks, or after characters, is checked against each text. This bounds the time that takes.
-GUESSES = 1000
-LAST_GUESSES = 40  # nearly any word that matches nothing could be shortened pinyin
+CHECKED = 1000
+CHECKED_LAST = 40  # nearly any word that matches nothing could be shortened pinyin
 
 
 class Index:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._words = KeyBitmap(store)
-        self._crowded = False
+        self._large = False
         self._recount_at = 0.0
 
     def suggest(
@@ -36,10 +41,16 @@ class Index:
         definition: Definition,
         text: str,
         size: int = 10,
-        filters: Sequence[tuple[str, str]] = (),
+        filters: Pairs = (),
         fields: Sequence[str] = (),
+        *,
+        scope: Pairs = (),
+        fall_back: Callable[[list[Suggestion], Guesses], None] | None = None,
     ) -> list[Suggestion]:
-        """Each filter is a field and a value, and all must hold. `fields` may be patterns."""
+        """All filters must hold, and nothing outside `scope` has any effect. `fields` may be patterns.
+
+        `fall_back` is called to add to a list that has room, if the input may be read in other ways.
+        """
         if not definition.settings.suggest:
             raise BadInput(
                 f"{definition.name} has no field to suggest from. Name one with --suggest, "
@@ -49,21 +60,31 @@ class Index:
             raise BadInput(f"size must be between 0 and {limits.SUGGESTION_COUNT}.")
         if len(text) > limits.QUERY_CHARS:
             raise BadInput(f"The query is longer than {limits.QUERY_CHARS} characters.")
-        narrowing = None
-        if filters:
-            conditions = [condition(definition, field, value) for field, value in filters]
-            if not all(conditions):
-                return []
-            narrowing = Filters(self._store, definition, list(filter(None, conditions)))
-        typed, collector = Input(text), Collector(self._store, size, narrowing, fields)
-        if size and typed.direct:
-            collector.take(typed.direct)
-        for lookup in typed.indirect:
-            if collector.room:
-                collector.take([lookup], GUESSES)
-        if collector.room:
-            self._guess(typed, collector, filtered=bool(filters))
-        return collector.suggestions
+        typed = Input(text)
+        if not (collector := self._collect(definition, typed, size, [*scope, *filters], fields)):
+            return []
+        found = collector.suggestions
+        if not collector.room:
+            return found
+
+        # Most keystrokes are one word. Where it is too short to be several, or the collection is large,
+        # its completions are all that is given.
+        is_plain = text.isalpha() or text.isdigit()
+        stays_here = is_plain and (len(text) <= SHORT or self._is_large())
+        guesses = Guesses.ALL
+        if stays_here and not has_synonyms(definition, text):
+            if found or (filters and self._matches(definition, typed, scope)):
+                return found
+            if typos.allowed(text) and not is_unspaced(text):
+                self._respell(collector, text)
+                guesses = Guesses.NO_SPELLING
+            if found:
+                return found
+        if not found and (shortened := typed.shortened_pinyin()):
+            collector.take([shortened], CHECKED_LAST)
+        if fall_back:
+            fall_back(found, Guesses.NONE if found else guesses)
+        return found
 
     def position(self, definition: Definition) -> int | None:
         """How much of the log it holds, or None if it must be rebuilt to suit `definition`."""
@@ -86,22 +107,41 @@ class Index:
     def drop(self) -> None:
         self._store.drop()
 
-    def _guess(self, typed: Input, collector: Collector, *, filtered: bool) -> None:
-        """Takes the input to have typos, or else to be shortened pinyin."""
-        crowded = self._is_crowded()
-        if crowded and (collector.suggestions or (filtered and self._matches_anything(typed))):
-            return
-        if typed.is_correctable:
-            Correction(typed, collector, self._words, crowded=crowded).run()
-        if not collector.suggestions and (shortened := typed.shortened_pinyin()):
-            collector.take([shortened], LAST_GUESSES)
+    def _collect(
+        self, definition: Definition, typed: Input, size: int, filters: Pairs, fields: Sequence[str]
+    ) -> Collector | None:
+        """The texts that have a run of words beginning with the input. None if no document can pass."""
+        narrowing = None
+        if filters:
+            conditions = [condition(definition, field, value) for field, value in filters]
+            if not all(conditions):
+                return None
+            narrowing = Filters(self._store, definition, list(filter(None, conditions)))
+        collector = Collector(self._store, size, narrowing, fields)
+        if size and typed.direct:
+            collector.take(typed.direct)
+        for lookup in typed.indirect:
+            if collector.room:
+                collector.take([lookup], CHECKED)
+        return collector
 
-    def _matches_anything(self, typed: Input) -> bool:
-        return any(self._store.scan([beginning_with(lookup.prefix, 1) for lookup in typed.direct]))
+    def _matches(self, definition: Definition, typed: Input, scope: Pairs) -> bool:
+        if not scope:
+            return any(self._store.scan([beginning_with(lookup.prefix, 1) for lookup in typed.direct]))
+        collector = self._collect(definition, typed, 1, scope, ())
+        return bool(collector and collector.suggestions)
 
-    def _is_crowded(self) -> bool:
+    def _respell(self, collector: Collector, text: str) -> None:
+        """Takes one word for two, or else for a typo."""
+        word = fold(text)
+        if halves := [beginning(" ".join(each), "written") for each in compounds.splits(word)]:
+            collector.take(halves)
+        if not collector.suggestions:
+            add_corrections(collector, self._words, word, is_ascii=text.isascii())
+
+    def _is_large(self) -> bool:
         """Asked once in a while, to spare most keystrokes a second read."""
         if monotonic() > self._recount_at:
-            self._crowded = read_state(self._store).documents > CROWDED
+            self._large = read_state(self._store).documents > LARGE
             self._recount_at = monotonic() + 1
-        return self._crowded
+        return self._large

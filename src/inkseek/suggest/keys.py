@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from inkseek.suggest.entries import EQUIVALENT, EXACT, MIDDLE, PREFIX
 from inkseek.text.fold import HAN, Folded, fold
+from inkseek.text.senses import senses
 from inkseek.text.tokens import WORD, is_unspaced, spelling
 
 # For each key: where it begins in the text, its group when all of it is typed, and its usual group.
@@ -15,8 +16,6 @@ KEY_BYTES = 64  # longer input is looked up by its beginning, and checked agains
 
 _HAN_ONLY = re.compile(f"[{HAN}]+").fullmatch
 _BLANKS = re.compile(r"[\s\x00-\x1f]+")
-_NOTES = r"(?:\s*\([^()]*\))*"
-_SENSE = re.compile(rf"(?:^|;)({_NOTES})\s*(?:to )?([^;()]+){_NOTES}")
 
 
 def split(folded: str) -> tuple[list[str], list[int]]:
@@ -58,18 +57,16 @@ class SplitText:
             self.starts = [span(offset, offset + 1)[0] for offset in self.offsets]
 
 
-def written_keys(cut: SplitText, *, main: bool, senses: bool) -> Keys:
-    """`main` is for the first suggest field. With `senses`, `to eat; (of a ship) to draw` is also `draw`."""
+def written_keys(cut: SplitText, *, main: bool, has_senses: bool) -> Keys:
+    """`main` is for the first suggest field. With senses, `to eat; (of a ship) to draw` is also `draw`."""
     units, starts = cut.units, cut.starts
     whole = EXACT if main else EQUIVALENT
     keys = {joined(units[:KEY_BYTES]): (starts[0], whole, PREFIX)} if units else {}
     if not cut.folded.lstrip()[:1].isalnum() and (key := symbols(cut.folded)):
         keys[key] = 0, whole, PREFIX
-    if senses:
-        for sense in _SENSE.finditer(cut.text):
-            if key := joined(split(fold(sense[2]))[0]):
-                # A note in front, such as (dialect), says that this is not the usual way to say it.
-                keys.setdefault(key, (sense.start(2), PREFIX if sense[1] else EQUIVALENT, PREFIX))
+    for sense in senses(cut.text) if has_senses else ():
+        if key := joined(split(fold(sense.text))[0]):
+            keys.setdefault(key, (sense.start, EQUIVALENT if sense.is_usual else PREFIX, PREFIX))
     for index in range(1, len(units)):
         keys.setdefault(joined(units[index : index + KEY_BYTES]), (starts[index], MIDDLE, MIDDLE))
         if cut.folded[cut.offsets[index] - 1] == "-" and len(units[index - 1]) > 1:  # spiderman

@@ -9,9 +9,10 @@ from msgspec import Struct
 from inkseek.suggest.entries import END, PINYIN, Entry
 from inkseek.suggest.highlights import span, spelt_span
 from inkseek.suggest.keys import KEY_BYTES, joined, split, symbols
-from inkseek.suggest.pinyin_keys import VOWELS, toned
-from inkseek.text import pinyin, typos
+from inkseek.suggest.pinyin_keys import TONED, VOWELS
+from inkseek.text import pinyin
 from inkseek.text.fold import fold
+from inkseek.text.pinyin.own import toned
 
 Only = Literal["written", "spelt"] | None  # the keys that will do: the text's own, its pinyin, or any
 
@@ -38,13 +39,12 @@ def beginning(key: str, only: Only = None) -> Lookup:
 
 
 class Input:
-    __slots__ = ("direct", "finished", "indirect", "is_ascii", "units")
+    __slots__ = ("direct", "finished", "indirect", "units")
 
     def __init__(self, text: str) -> None:
         self.direct: list[Lookup]  # read together, and merged
         self.indirect: list[Lookup] = []  # other ways to take it as pinyin, tried in turn while there is room
         self.finished = False  # a space after the last word says that it is complete
-        self.is_ascii = text.isascii()
         folded = fold(text)
         if plain := _PLAIN(text):  # one word or one run of characters, as most input is
             self.units = list(folded) if plain[1] else [folded + " "]
@@ -66,10 +66,6 @@ class Input:
         else:
             self._add_characters_and_pinyin(spelt)
 
-    @property
-    def is_correctable(self) -> bool:
-        return any(map(typos.allowed, map(str.rstrip, self.units)))
-
     def shortened_pinyin(self) -> Lookup | None:
         """Syllables mixed with initials, as in `zhongguorm`, are sought among the keys of initials."""
         spelt = "".join(map(str.rstrip, self.units))
@@ -81,7 +77,7 @@ class Input:
     def _add_pinyin(self, spelt: str, with_tones: str, *, is_key: bool) -> None:
         marked = _NEEDLESS_BREAK.sub("", spelt)
         if with_tones:
-            self.direct.append(Lookup(with_tones.encode() + END, spelt, "spelt"))
+            self.direct.append(Lookup((TONED + with_tones).encode() + END, spelt, "spelt"))
         if not is_key:
             self.direct.append(Lookup(marked.encode() + END, spelt, "spelt", _spells_whole))
         if self.finished or not is_key:

@@ -1,12 +1,11 @@
 """The keys under which Chinese text is found as pinyin: in full, by initials, and with tones."""
 
-import re
 from collections.abc import Sequence
-from unicodedata import normalize
 
 from inkseek.suggest.entries import EQUIVALENT, EXACT, PINYIN, PINYIN_MIDDLE
 from inkseek.suggest.keys import KEY_BYTES, Keys, SplitText
 from inkseek.text import pinyin
+from inkseek.text.pinyin.own import own_choices, toned
 from inkseek.text.pinyin.readings import Choices
 
 TONED = "\1"  # begins a key with tones, which nothing else that is typed can
@@ -14,24 +13,6 @@ VOWELS = "aeo"  # pinyin has an apostrophe before a syllable that begins with on
 
 READINGS = 12  # of one text
 LEAD = 3  # a less likely reading is found from the start of the text, and from so many characters before it
-
-_TONES = re.compile("(?<=[a-z:\u0308])[1-4]|[\u0304\u0301\u030c\u0300]")
-_TONE_NUMBERS = str.maketrans("\u0304\u0301\u030c\u0300", "1234")
-
-
-def toned(text: str) -> str:
-    """The key of pinyin that has tones, by number or by mark; else nothing."""
-    tones = "".join(_TONES.findall(normalize("NFD", text.lower()))).translate(_TONE_NUMBERS)
-    return tones and TONED + pinyin.typed(text).replace("'", "") + tones
-
-
-def own_choices(folded: str, syllables: str) -> list[Choices] | None:
-    """A document's own reading, character by character; None unless it has a syllable for each."""
-    parts = syllables.split("'")
-    if not syllables or len(parts) != sum(map(str.isalnum, folded)):
-        return None
-    remaining = iter(parts)
-    return [(next(remaining),) if character.isalnum() else () for character in folded]
 
 
 def add_pinyin(keys: Keys, cut: SplitText, own: Sequence[str], *, main: bool) -> str:
@@ -45,7 +26,7 @@ def add_pinyin(keys: Keys, cut: SplitText, own: Sequence[str], *, main: bool) ->
         if syllables and (choices or main):  # "nǐhǎo" does not say where a syllable ends, yet is whole pinyin
             keys.setdefault(syllables.replace("'", ""), (0, EQUIVALENT, PINYIN))
             if key := toned(reading):
-                keys[key] = 0, EXACT, PINYIN
+                keys[TONED + key] = 0, EXACT, PINYIN
     # In a dictionary, the characters that a definition mentions are not worth spelling.
     if not fitting and (main or not own) and any(derived := pinyin.readings(cut.folded)):
         _add_readings(keys, cut, derived)

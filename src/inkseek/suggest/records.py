@@ -8,12 +8,13 @@ import msgspec
 from msgspec import Struct
 
 from inkseek.schema.coercion import LONGS, coerce_all, to_text
-from inkseek.schema.definition import ARTICLES, Definition, FieldType, Source
+from inkseek.schema.definition import ARTICLES, Definition, Source
 from inkseek.schema.paths import Scalar, flatten
 from inkseek.suggest.entries import END, EQUIVALENT, EXACT, PINYIN, PREFIX, SPELT, Entry, encode, order
 from inkseek.suggest.filter_values import KEYLESS, Tagger
 from inkseek.suggest.keys import KEY_BYTES, Keys, SplitText, written_keys
 from inkseek.suggest.pinyin_keys import add_pinyin
+from inkseek.text.pinyin.own import own_readings
 
 SHORT_TEXT = 60  # an entry holds a text of so many characters, and only the digest of a longer one
 REACH = 1000  # a text is matched within so many characters from its start
@@ -79,8 +80,7 @@ class Analyser:
     def __init__(self, definition: Definition, tagger: Tagger) -> None:
         settings = definition.settings
         self._suggest, self._weight = settings.suggest, settings.weight or ""
-        kind = definition.fields.get(self._weight, "double")
-        self._weight_type: FieldType = kind if kind in ("date", "boolean") else "double"
+        self._definition = definition
         self._pinyin = settings.pinyin or "pinyin"
         self._left_out = "body" if definition.uid == ARTICLES else None  # it would be most of the index
         self._tagger = tagger
@@ -91,7 +91,7 @@ class Analyser:
         if self._left_out:
             source = {name: value for name, value in source.items() if name != self._left_out}
         flat = flatten(source)
-        weight = self._weigh(flat.get(self._weight, []))
+        weight = weight_of(self._definition, flat.get(self._weight, []))
         texts: dict[str, Text] = {}
         main, keyless = True, False
         for field in self._suggest:
@@ -112,12 +112,14 @@ class Analyser:
             listings.append(KEYLESS)
         return Record(list(texts.values()), weight, facets, listings, msgspec.json.encode(source))
 
-    def _weigh(self, found: list[Scalar]) -> int | float:
-        """A list weighs as its greatest value, and a date as its milliseconds."""
-        if len(found) == 1 and type(found[0]) is int and found[0] in LONGS:
-            return found[0]
-        numbers = coerce_all(self._weight_type, found)
-        return max(numbers, default=0) + 0  # adding turns True into 1
+
+def weight_of(definition: Definition, found: list[Scalar]) -> int | float:
+    """From the values of the weight field. A list weighs as its greatest, and a date as its milliseconds."""
+    if len(found) == 1 and type(found[0]) is int and found[0] in LONGS:
+        return found[0]
+    kind = definition.fields.get(definition.settings.weight or "", "double")
+    numbers = coerce_all(kind if kind in ("date", "boolean") else "double", found)
+    return max(numbers, default=0) + 0  # adding turns True into 1
 
 
 def whole_key(text: str) -> bytes:
@@ -132,9 +134,9 @@ def _analyse(text: str, readings: Sequence[Scalar], main: bool, senses: bool) ->
         word = text.lower()
         return Text(text, "", {word: (0, EXACT if main else EQUIVALENT, PREFIX)}), [word]
     cut = SplitText(text[:REACH])
-    keys = written_keys(cut, main=main, senses=senses)
+    keys = written_keys(cut, main=main, has_senses=senses)
     words = [unit[:-1] for unit in cut.units if len(unit) > 1]
     if len(words) == len(cut.units):
         return Text(text, "", keys), words
-    own = [reading for reading in readings if type(reading) is str and len(text) <= SHORT_TEXT]
+    own = own_readings(text, readings)
     return Text(text, add_pinyin(keys, cut, own, main=main), keys), words

@@ -23,7 +23,7 @@ from inkseek.suggest.stores.base import Reader
 from inkseek.suggest.typo_keys import BUCKETS, FAR, NEAR, SHORT, KeyScheme, bucket_name, sought_keys
 from inkseek.text import typos
 
-SHORTEST, LONGEST = 3, 40
+SHORTEST = 3  # letters: one fewer than the shortest input that is corrected
 GROUP = b"\t"  # in a bucket, it begins the words that share their first letters
 
 # A word or a beginning, its edits, whether it may be a complete word, and the most that it can weigh.
@@ -33,14 +33,14 @@ _UNMARKED = itemgetter(slice(-1))
 _CEILINGS = {chr(33 + level): exp((level + 1) / 2) for level in range(94)}
 
 
-def similar(vocabulary: KeyBitmap, typed: str, *, last: bool, quick: bool = False) -> list[Similar]:
-    """Other words within the allowance of typos; for the `last` word of the input, their beginnings too.
+def similar(vocabulary: KeyBitmap, typed: str, *, quick: bool = False) -> list[Similar]:
+    """Other words within the allowance of typos, and the beginnings of words that are.
 
     `quick` leaves out the unlikely: two typos in the first six letters, and the beginning of a word that
     is lighter than a complete one. A word that has become heavier may come twice.
     """
     length, edits = len(typed), typos.allowed(typed)
-    if not edits or not _is_correctable(typed):
+    if not edits:
         return []
     if not (buckets := vocabulary.buckets(sought_keys(typed, far=edits > 1 and not quick))):
         return []
@@ -50,12 +50,11 @@ def similar(vocabulary: KeyBitmap, typed: str, *, last: bool, quick: bool = Fals
     close = list(map(itemgetter(0), kept))
     found, floor = [], ""
     for word, distance, index in _within(typed, list(map(_UNMARKED, close)), edits):
-        # A word that begins as the last one was typed needs no correction.
-        if not (last and word.startswith(typed)):
+        if not word.startswith(typed):  # or it needs no correction
             found.append((word, distance, True, _CEILINGS[mark := close[index][-1]]))
             if quick and distance == 1 and mark > floor:
                 floor = mark
-    if last and (heavy := [item for item in close if item[-1] > floor and not item.startswith(typed, 0, -1)]):
+    if heavy := [item for item in close if item[-1] > floor and not item.startswith(typed, 0, -1)]:
         heavy.sort(key=itemgetter(-1))  # so that a beginning's heaviest mark stays
         ends = range(length - edits, length + edits + 1)
         marks = {item[:end]: item[-1] for item in heavy for end in ends if end < len(item) - 1}
@@ -95,7 +94,7 @@ def extend(store: Reader, weights: Mapping[str, float]) -> dict[bytes, bytes]:
 
 
 def _is_correctable(word: str) -> bool:
-    return SHORTEST <= len(word) <= LONGEST and not word.isdigit()
+    return SHORTEST <= len(word) <= typos.LONGEST and not any(map(str.isdigit, word))
 
 
 def _mark(weight: float) -> str:

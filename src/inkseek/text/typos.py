@@ -18,8 +18,10 @@ SOUND_SUBSTITUTION = 1.0  # seperate, sertain
 AT_THE_START = 0.4  # extra: the first letter is seldom wrong
 AT_THE_END = 0.2  # extra: another ending is more often another word
 ACCENTS = 0.8  # extra: the word has accents, and none were typed
+UNFINISHED = 0.8  # extra: the word goes on past what was typed
 LEAST = DOUBLE_OMISSION
 
+LONGEST = 40  # letters of a word that is corrected
 POPULARITY = 0.14  # how much cost a word makes up for, by being e times as common
 
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -40,8 +42,13 @@ _LAST_SLIPS = {more: [slip for slip in _SLIPS if slip[0] - slip[1] == more] for 
 
 
 def allowed(typed: str) -> int:
-    """How many typos are forgiven in a word: one from 4 letters, two from 8."""
-    return 0 if len(typed) < 4 else 1 if len(typed) < 8 else 2
+    """How many typos are forgiven in a word: one from 4 letters, two from 8.
+
+    None are in a word with a digit, since AX5000 is another product than AX3000.
+    """
+    if not 4 <= len(typed) <= LONGEST or any(map(str.isdigit, typed)):
+        return 0
+    return 1 if len(typed) < 8 else 2
 
 
 def cost(typed: str, word: str) -> float | None:

@@ -2,14 +2,12 @@
 
 import re
 
-from msgspec import Struct
-
-from inkseek.text import pinyin
-from inkseek.text.fold import Span, fold, unfold
-from inkseek.text.tokens import STOP_WORDS, WORD, is_unspaced, scored_tokens, spelling, split_words
-
-# A query of this many words or fewer must match whole. Two unspaced characters count as one word.
-SHORT_WORDS = 4
+from inkseek.search.typed.input import LONGEST_RUN, MOST_PARTS, Input, Join, Word, is_measure
+from inkseek.search.typed.synonyms import Synonyms
+from inkseek.text import compounds, pinyin
+from inkseek.text.fold import fold
+from inkseek.text.pinyin.own import toned
+from inkseek.text.tokens import WORD, is_unspaced, spelling, split_words
 
 _OPERATORS = re.compile(
     r"""(?P<minus>(?<!\S)[-−])?
@@ -17,71 +15,11 @@ _OPERATORS = re.compile(
       | (?<!\S)[-−](?P<word>(?:\w|\.net)\S*)""",
     re.VERBOSE,
 )
-_PIECES = re.compile(r"\d+|\D+")
 _JOINERS = frozenset(["", "-", ".", "_", "/", ":", "@"])
 
 
-class Word(Struct):
-    """An unspaced run, or a word, or words joined as in `node.js`, which match only together."""
-
-    parts: list[str]  # folded
-    span: Span  # in the fold of the input
-    unspaced: bool = False
-    is_last: bool = False  # nothing follows it, so it may be unfinished
-    # How else it may match. The steps of a search fill these in.
-    completed: bool = False
-    spelt: str = ""  # as pinyin
-    synonyms: list[list[str]] = []
-    lookalikes: list[str] = []  # the spellings that a typo may have meant
-
-    @property
-    def is_common(self) -> bool:
-        return self.parts[0] in STOP_WORDS and len(self.parts) == 1
-
-    @property
-    def is_number(self) -> bool:
-        """As in 1.5 or COVID-19, whose parts mean nothing apart."""
-        return len(self.parts) > 1 and self.parts[-1].isdigit()
-
-
-class Input(Struct):
-    text: str
-    words: list[Word] = []
-    phrases: list[list[str]] = []
-    excluded: list[list[str]] = []
-    spelt: str = ""  # several words as one stretch of pinyin
-
-    @property
-    def is_short(self) -> bool:
-        length, parts = 0.0, 0
-        for word in self.words:
-            length += len(word.parts[0]) / 2 if word.unspaced else not word.is_common
-            parts += len(word.parts)
-        return length <= SHORT_WORDS and parts <= 3 * SHORT_WORDS
-
-    @property
-    def telling_tokens(self) -> list[str]:
-        """Stems and pairs, without the commonest words unless there are no others."""
-        parts = self.parts
-        telling = [part for part in parts if part not in STOP_WORDS] or parts
-        return [token for part in telling for token in scored_tokens(part)]
-
-    @property
-    def parts(self) -> list[str]:
-        return [part for word in self.words for part in word.parts]
-
-    def original(self, word: Word) -> Span:
-        return unfold(self.text, [word.span])[0]
-
-    def allow_pinyin(self) -> None:
-        for word in self.words:
-            letters = spelling(pinyin.typed(self.text[slice(*self.original(word))]))
-            word.spelt = letters if letters.isalpha() and letters.isascii() else ""
-        if len(self.words) > 1 and all(word.spelt for word in self.words):
-            self.spelt = "".join(word.spelt for word in self.words)
-
-
-def parse(text: str) -> Input:
+def parse(text: str, synonyms: Synonyms | None = None, *, completes_letter: bool = False) -> Input:
+    """Unless `completes_letter`, "vitamin c" does not also mean "vitamin cure"."""
     typed, folded, done = Input(text), fold(text), 0
     for operator in _OPERATORS.finditer(folded):
         _add_words(typed.words, folded, done, operator.start())
@@ -89,22 +27,54 @@ def parse(text: str) -> Input:
         if words := split_words(operator[operator.lastgroup or 0]):
             (typed.excluded if operator["minus"] or operator["word"] else typed.phrases).append(words)
     _add_words(typed.words, folded, done, len(folded))
+    if synonyms:
+        typed.words = synonyms.applied(typed.words)
+    if typed.words:
+        last = typed.words[-1]
+        last.is_alone, last.is_last = len(typed.words) == 1, last.span[1] == len(folded)
+        is_letter = len(last.parts[-1]) == 1 and not last.unspaced
+        last.completed = last.may_go_on and (completes_letter or not is_letter or not typed.is_short)
     for word in typed.words:
-        if len(word.parts) > 1:  # "spider-man" is also "spiderman", and "covid19" "COVID-19"
-            word.synonyms = [] if word.parts[0].isdigit() and word.is_number else [["".join(word.parts)]]
-        elif not word.parts[0].isalpha() and len(pieces := _PIECES.findall(word.parts[0])) > 1:
-            word.synonyms = [pieces]
-    if typed.words and (last := typed.words[-1]).span[1] == len(folded.rstrip()):
-        last.is_last = not (last.unspaced or last.is_number)
+        if not word.unspaced:
+            _add_spellings(word, text[slice(*typed.original(word))])
+    _add_joins(typed.words)
     return typed
 
 
 def _add_words(words: list[Word], text: str, start: int, end: int) -> None:
-    last = None
+    last = None  # the word that the next one may be joined to
     for found in WORD.finditer(text, start, end):
-        unspaced = is_unspaced(found[0]) is not None
-        if last and not (unspaced or last.unspaced) and text[last.span[1] : found.start()] in _JOINERS:
+        if is_unspaced(found[0]):
+            for at in range(found.start(), found.end(), LONGEST_RUN):
+                stop = min(at + LONGEST_RUN, found.end())
+                words.append(Word([text[at:stop]], (at, stop), unspaced=True))
+            last = None
+        elif last and len(last.parts) < MOST_PARTS and text[last.span[1] : found.start()] in _JOINERS:
             last.parts.append(found[0])
             last.span = (last.span[0], found.end())
         else:
-            words.append(last := Word([found[0]], found.span(), unspaced))
+            words.append(last := Word([found[0]], found.span()))
+
+
+def _add_spellings(word: Word, original: str) -> None:
+    if len(word.parts) == 1:
+        word.joined = spelling(word.parts[0])
+        if not word.joined.isalpha() and 1 < len(pieces := compounds.pieces(word.joined)) <= MOST_PARTS:
+            word.synonyms = [*word.synonyms, pieces]  # covid19 is also COVID-19
+    else:
+        for _, joined in compounds.joins(word.parts, len(word.parts)):  # spider-man is also Spiderman
+            word.joined, word.joins = joined, [Join(joined, word.completed)]
+    spelt = pinyin.typed(original)
+    if spelt.isascii() and spelling(spelt).isalpha():
+        word.spelt, word.has_tones = spelt, not original.isalpha() and bool(toned(original))
+
+
+def _add_joins(words: list[Word]) -> None:
+    """Each two and three neighbours may be one word of a document: note book, 64 gb."""
+    spellings = [word.joined or "-" for word in words]  # the dash joins with nothing
+    for count in (2, 3):
+        for first, text in compounds.joins(spellings, count):
+            joined = words[first : first + count]
+            join = Join(text, joined[-1].completed or is_measure(text) is not None)
+            for word in joined:
+                word.joins = [*word.joins, join]

@@ -1,14 +1,28 @@
-"""Where a collection's typed searches look, and how much each place counts."""
+"""Where a collection's typed input is looked for, and how much each place counts."""
 
 from msgspec import Struct
 
 from inkseek.schema.definition import Definition
-from inkseek.search.columns import ALL_TOKENS, ALL_WORDS, title_field, tokens_column, words_column
+from inkseek.search.columns import (
+    ALL_TOKENS,
+    ALL_WORDS,
+    name_fields,
+    title_field,
+    tokens_column,
+    words_column,
+)
 from inkseek.search.query import Column
 from inkseek.search.typed.synonyms import Synonyms
 
 TITLE_WEIGHT = 2.0  # where every other field has 1
 REMEMBERED = 256
+
+# A word in a name, or in a field that weighs more than 1, has a fixed score: NAME_SCORE times the weight.
+# Names that have the same words then tie, whatever their lengths, and popularity decides between them.
+# It is about the most that BM25 gives a word in any other text.
+NAME_SCORE = 20.0
+# Scales such a score to below the least that BM25 gives, about 0.1 in a collection of three documents.
+FAINT = 0.001
 
 
 class Place(Struct, frozen=True):
@@ -18,24 +32,41 @@ class Place(Struct, frozen=True):
 
 
 class Profile:
-    def __init__(self, definition: Definition) -> None:
+    """For a search, every text field. For suggestions, only the names."""
+
+    def __init__(self, definition: Definition, *, names_only: bool) -> None:
         self.definition = definition
-        title, given = title_field(definition), definition.settings.field_weights
+        self.names_only = names_only
+        title, names = title_field(definition), name_fields(definition)
+        given = {} if names_only else definition.settings.field_weights
         weights = {
             path: weight
             for path, type in definition.fields.items()
-            if type == "text" and (weight := given.get(path, TITLE_WEIGHT if path == title else 1.0)) > 0
+            if (path in names if names_only else type == "text" or path in names)
+            and (weight := given.get(path, TITLE_WEIGHT if path == title else 1.0)) > 0
         }
+        texts = {path: _place(path, weights[path]) for path in weights if definition.fields[path] == "text"}
         self.fields = list(weights)
-        self.title = _place(title, weights[title]) if title in weights else None
-        self.title_field = title if self.title else None
-        # A word must be in one of `places`. Where it is also in one of `bonuses`, it scores more.
-        if all(weight >= 1 for weight in given.values()):
+        self.title = texts.get(title or "")
+        self.name_fields = [path for path in names if path in weights]
+
+        # `places` are scored by BM25, and `weighty` ones by their weight alone.
+        if names_only:  # BM25 only puts the shorter of two titles first
+            self.places = [Place(self.title.tokens, self.title.words, 1.0)] if self.title else []
+        elif all(weight >= 1 for weight in given.values()):
             self.places = [Place(ALL_TOKENS, ALL_WORDS, 1.0)]
-            self.bonuses = [_place(path, weight - 1) for path, weight in weights.items() if weight > 1]
         else:
-            self.places = [_place(path, weight) for path, weight in weights.items()]
-            self.bonuses = []
+            self.places = list(texts.values())
+        self.weighty = [place for place in texts.values() if place.weight > 1]
+
+        # The names share their columns, so those are of use only if none is taken out of the search.
+        least = min((weights[path] for path in self.name_fields), default=0)
+        self.name_score = NAME_SCORE if least >= 1 else NAME_SCORE * FAINT * least
+        self.title_weight = max(self.title.weight, 1) if self.title else 1
+        self.title_score = self.name_score * self.title_weight
+        self.has_names = bool(names) and self.name_fields == list(names)
+        self.other_names = [place for path, place in texts.items() if path in names and place.weight == 1]
+        self.is_weighted = bool(definition.settings.weight and definition.settings.popularity)
         self.synonyms = Synonyms(definition.settings.synonyms) if definition.settings.synonyms else None
 
 
@@ -43,13 +74,13 @@ def _place(path: str, weight: float) -> Place:
     return Place(tokens_column(path), words_column(path), weight)
 
 
-_profiles: dict[str, Profile] = {}
+_profiles: dict[tuple[str, bool], Profile] = {}
 
 
-def profile_of(definition: Definition) -> Profile:
-    profile = _profiles.get(definition.uid)
+def profile_of(definition: Definition, *, names_only: bool = False) -> Profile:
+    profile = _profiles.get(key := (definition.uid, names_only))
     if profile is None or profile.definition != definition:
         if len(_profiles) >= REMEMBERED:
             _profiles.clear()
-        profile = _profiles[definition.uid] = Profile(definition)
+        profile = _profiles[key] = Profile(definition, names_only=names_only)
     return profile

@@ -1,112 +1,140 @@
-"""Builds the queries for typed input: which documents match, and in what order. All engines share it."""
+"""Builds the queries for typed input: which documents match, and in what order. All engines share it.
+
+Each comes in two parts. The first is made of plain terms, and runs over the whole index. What costs more,
+such as phrases, is in the second, which the engine adds to the scores of the best few.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from inkseek import limits
-from inkseek.search.columns import TITLE
+from inkseek.search import names
+from inkseek.search.columns import JOINED, NAMES, PINYIN, WHOLE
 from inkseek.search.query import (
     EVERYTHING,
     NOTHING,
+    Best,
     Bool,
     Boost,
+    Constant,
     Phrase,
     Query,
     Term,
-    all_of,
+    Terms,
     any_of,
     boosted,
+    leaves,
     phrase,
 )
-from inkseek.search.readings import reading_queries
-from inkseek.search.rows import title_key
-from inkseek.search.typed.parsing import Input, Word
-from inkseek.search.typed.profile import Profile
-from inkseek.search.typed.words import PARTICLES, completions, phrase_query, token_query, word_query
-from inkseek.text.tokens import STOP_WORDS, is_unspaced, joined_tokens, pairs, spelling, stem
+from inkseek.search.typed import pinyin
+from inkseek.search.typed.input import Input
+from inkseek.search.typed.profile import FAINT, NAME_SCORE, Profile
+from inkseek.search.typed.words import phrase_query, phrase_tokens, token_query, word_query
+from inkseek.text import compounds
+from inkseek.text.pinyin.own import toned
+from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, spelling
 
-# Scores
-PINYIN_OF_ALL = 20.0  # several words that spell one stretch of a title are no accident
-# Factors
-WHOLE_TITLE = 0.6  # of the title's weight, for a title that is just what was typed
-UNSTEMMED = 0.5
-PARTIAL = 0.0001  # puts documents with only some of the words behind all the others
-NEIGHBOURS = 0.2  # for two words of a long question that also stand together in the document
-LONG_BONUS = 0.3  # a title says less about a long question than about a few words
+# What a name that is all of the input adds, in multiples of what its words score in the title.
+WHOLE_WITH_TONES, WHOLE_TITLE, WHOLE_OTHER = 4, 3, 2
+# What words add for standing together as they were typed, as a share of one word's score in a name.
+TOGETHER = 0.25
+# In a loose match, as shares of BM25:
+NEIGHBOURS = 0.2  # two words that also stand together in the document
+WEIGHTY = 0.3  # a title says less about a question than about a few words
 
-
-def all_words(profile: Profile, typed: Input, *, thorough: bool = True) -> Query:
-    """Documents with every word. Looking at how the words stand is `thorough`, and costs by the match."""
-    required = [word_query(profile, word) for word in typed.words]
-    if spelt := typed.spelt:
-        required = [any_of([all_of(required), *reading_queries(spelt, unfinished=True, score=PINYIN_OF_ALL)])]
-    bonuses = _in_weighty_fields(profile, typed.telling_tokens, 1)
-    parts = typed.parts
-    if profile.title and parts:
-        bonuses.append(Boost(Term(TITLE, title_key(parts)), WHOLE_TITLE * profile.title.weight))
-    if thorough and parts:
-        tokens = joined_tokens(parts).split()
-        if len(parts) > 1 or len(tokens) > 3:  # more than one word, or than one pair of characters
-            places = profile.places + profile.bonuses
-            bonuses += [boosted(Phrase(place.tokens, tokens), place.weight) for place in places]
-        elif profile.title:  # "Godfather" before "Godfathers"
-            bonuses.append(
-                Boost(Term(profile.title.words, spelling(parts[0])), UNSTEMMED * profile.title.weight)
-            )
-    return _with_operators(profile, typed, required, bonuses)
+# A loose match needs one of the input's rarest words: as many of them as bring in this many documents.
+CANDIDATES = 4000
+# One query may hold the words twice, as all of them and as some. A quarter of the limit is for filters.
+CLAUSES = limits.CLAUSE_COUNT // 3
+BONUSES = limits.CLAUSE_COUNT // 32
 
 
-def some_words(profile: Profile, typed: Input) -> Query:
-    """Documents with every word, then those with any that is not too common to tell anything."""
-    telling = [word for word in typed.words if not word.is_common and word.parts[0] not in PARTICLES]
-    parts = [query for word in telling for query in _partly(profile, word)]
-    partial = _with_operators(
-        profile, typed, [any_of(parts)], _in_weighty_fields(profile, typed.telling_tokens, 1)
-    )
-    return any_of([all_words(profile, typed), Boost(partial, PARTIAL)])
+class Ranked(NamedTuple):
+    query: Query
+    rescore: Query | None = None
 
 
-def best_matches(profile: Profile, typed: Input, common: set[str]) -> Query:
-    """For a long question: any of its telling words, by BM25. The `common` tokens only add to the score."""
-    room = limits.CLAUSE_COUNT * 3 // 4 // (len(profile.places) or 1) or 1  # the rest is for filters
+def all_words(profile: Profile, typed: Input) -> Ranked:
+    """Documents with every word. Of very long input, that is every word that the engines have room for."""
+    required = list(_within(CLAUSES, (word_query(profile, word) for word in typed.words)))
+    bonuses = [*_whole_names(profile, typed), *_together_in_names(profile, typed)] if required else []
+    query = _with_operators(profile, typed, required, bonuses[:BONUSES])
+    tokens = phrase_tokens(typed.parts)
+    is_several = len(typed.parts) > 1 or len(tokens) > 3  # more than one word, or one pair of characters
+    if profile.names_only or not is_several:
+        return Ranked(query)
+    together = Best([Phrase(place.tokens, tokens) for place in profile.places])
+    return Ranked(query, Constant(together, NAME_SCORE * TOGETHER))
+
+
+def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -> Ranked:
+    """Documents that share most with the input, by BM25. `frequencies` may lack any of its tokens."""
     tokens = Counter(typed.telling_tokens)
-    scored = {token: boosted(token_query(profile, token), (1 + times) / 2) for token, times in tokens.items()}
-    matching = [query for token, query in scored.items() if token not in common] or list(scored.values())
-    matching += [phrase_query(profile, synonym) for word in typed.words for synonym in word.synonyms]
-    del matching[room:]
-    if (last := typed.words[-1]).completed:
-        matching += completions(profile, last)
-    if spelt := typed.spelt:
-        matching += reading_queries(spelt, unfinished=True, score=PINYIN_OF_ALL)
+    rare: list[Query] = [phrase_query(profile, each) for word in typed.words for each in word.synonyms]
+    common: list[Query] = []
+    candidates = 0
+    for token in sorted(tokens, key=lambda token: frequencies.get(token, 0)):
+        scored = boosted(token_query(profile, token), (1 + tokens[token]) / 2)
+        (rare if candidates < CANDIDATES else common).append(scored)
+        candidates += frequencies.get(token, 0)
+    matching = list(_within(CLAUSES, rare + common))
+    query = _with_operators(profile, typed, [any_of(matching[: len(rare)])], matching[len(rare) :])
+
     # Single characters cannot make a match, but they do tell matches apart.
     runs = [word.parts[0] for word in typed.words if word.unspaced and len(word.parts[0]) > 1]
     characters = list(dict.fromkeys("".join(runs)))
-    bonuses = [query for token, query in scored.items() if token in common] if scored.keys() - common else []
-    bonuses += _in_weighty_fields(profile, [*tokens, *characters], LONG_BONUS)
+    bonuses = [
+        boosted(Term(place.tokens, token), (place.weight - 1) * WEIGHTY)
+        for token in (*tokens, *characters)
+        for place in profile.weighty
+    ]
     bonuses += [token_query(profile, character) for character in characters]
     bonuses += [
-        Boost(phrase_query(profile, list(pair)), NEIGHBOURS)
+        Boost(phrase(place.tokens, phrase_tokens(pair)), NEIGHBOURS * place.weight)
         for pair in dict.fromkeys(pairwise(typed.parts))
-        if STOP_WORDS.isdisjoint(pair)
-        and not any(map(is_unspaced, pair))
-        and not common.issuperset(map(stem, pair))
+        if STOP_WORDS.isdisjoint(pair) and not any(map(is_unspaced, pair))
+        for place in profile.places
     ]
-    return _with_operators(profile, typed, [any_of(matching)], bonuses[: max(room - len(matching), 0)])
+    return Ranked(query, any_of(list(_within(CLAUSES, bonuses))) if bonuses else None)
 
 
-def _partly(profile: Profile, word: Word) -> list[Query]:
-    if word.unspaced and len(word.parts[0]) > 2:
-        return [token_query(profile, pair) for pair in pairs(word.parts[0])]
-    return [word_query(profile, Word(word.parts, word.span, synonyms=word.synonyms))]
+def _whole_names(profile: Profile, typed: Input) -> Iterator[Query]:
+    if not (score := profile.title_score * len(typed.words)):
+        return
+    parts = typed.parts
+    key = names.whole_key(parts)
+    ways: list[Query] = [Constant(Term(WHOLE, names.TITLE + key), score * WHOLE_TITLE)]
+    others = [names.SENSE + key] if profile.has_names else []
+    if profile.has_names and parts[0] == "to" and len(parts) > 1:
+        others.append(names.SENSE + names.whole_key(parts[1:]))
+    if spelt := typed.spelt:
+        others.append(names.READING + spelling(spelt))
+        if tones := toned(typed.text):
+            ways.append(Constant(Term(WHOLE, names.READING + tones), score * WHOLE_WITH_TONES))
+    yield Best([*ways, Constant(Terms(WHOLE, others), score * WHOLE_OTHER)])
 
 
-def _in_weighty_fields(profile: Profile, tokens: list[str], factor: float) -> list[Query]:
-    return [
-        boosted(Term(place.tokens, token), place.weight * factor)
-        for token in tokens
-        for place in profile.bonuses
-    ]
+def _together_in_names(profile: Profile, typed: Input) -> Iterator[Query]:
+    score = profile.name_score * TOGETHER
+    if profile.has_names:
+        yield from (Constant(Term(JOINED, pair), score) for _, pair in compounds.joins(typed.parts, 2))
+        for word in typed.words:
+            if word.unspaced and len(word.parts[0]) > 2:
+                yield from (Constant(Term(NAMES, pair), score) for pair in pairs(word.parts[0]))
+    if score and (spelt := "'".join(word.spelt for word in typed.words if word.spelt)):
+        score *= FAINT if typed.words[0].is_alone else 1
+        yield from (Constant(Terms(PINYIN, either), score) for either in pinyin.neighbours(spelt))
+
+
+def _within(clauses: int, queries: Iterable[Query]) -> Iterator[Query]:
+    """The first query, and as many more as fit."""
+    for index, query in enumerate(queries):
+        clauses -= sum(len(leaf.tokens) if isinstance(leaf, Phrase) else 1 for leaf in leaves(query))
+        if index and clauses < 0:
+            return
+        yield query
 
 
 def _with_operators(
@@ -116,13 +144,11 @@ def _with_operators(
         if required:
             return Bool(must=required, should=optional)
         return NOTHING if typed.text.strip() else EVERYTHING
-    in_weighty_fields = [
-        boosted(phrase(place.tokens, joined_tokens(words).split()), place.weight)
-        for words in typed.phrases
-        for place in profile.bonuses
+    phrases = [phrase_query(profile, words) for words in dict.fromkeys(map(tuple, typed.phrases))]
+    excluded = [
+        phrase(place.tokens, phrase_tokens(words))
+        for words in typed.excluded
+        for place in (*profile.places, *(profile.other_names if profile.names_only else ()))
     ]
-    return Bool(
-        must=[*required, *(phrase_query(profile, words) for words in typed.phrases)] or [EVERYTHING],
-        should=[*optional, *in_weighty_fields],
-        must_not=[phrase_query(profile, words) for words in typed.excluded],
-    )
+    must = [*required, *_within(CLAUSES // 2, phrases)]
+    return Bool(must=must or [EVERYTHING], should=optional, must_not=list(_within(CLAUSES // 2, excluded)))

@@ -1,37 +1,25 @@
-"""Answers typed input in two steps, and stops at the first if that finds enough.
-
-1. Documents with every word, of which the last may be unfinished.
-2. The same with typos corrected, and after those the documents with only some of the words.
-"""
+"""Answers a typed search: one list of documents, of which a request gets a page, with its totals."""
 
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
-from inkseek.search.columns import ALL_TOKENS, PINYIN
 from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
 from inkseek.search.presenting import Aggregations, View, check_page, sort_keys
-from inkseek.search.query import EVERYTHING, Query, Term, narrowed
-from inkseek.search.readings import ANY_READING
+from inkseek.search.query import Bool, Boost, Constant, Query, all_of, narrowed
 from inkseek.search.results import Results
-from inkseek.search.typed import ranking
-from inkseek.search.typed.correcting import Corrector
-from inkseek.search.typed.marking import highlighter_for
-from inkseek.search.typed.parsing import parse
-from inkseek.search.typed.profile import profile_of
+from inkseek.search.typed.highlights import highlighter_for
+from inkseek.search.typed.matching import Guesses, Matcher
+from inkseek.search.typed.profile import FAINT, NAME_SCORE, profile_of
+from inkseek.search.typed.ranking import WHOLE_WITH_TONES, Ranked
 
-# None of these depends on the page, so every page is a part of the same list.
-ENOUGH = 10  # matches
-COMMON = 2000  # documents. Words that are all as common as this get plain BM25, at a third of the cost.
-SMALL = 10_000  # documents. Among more, those that share only some words are a crowd that says nothing.
-ESTIMATED = 40  # tokens
-
-HAS_READING = Term(PINYIN, ANY_READING)
+ENOUGH = 10  # documents with every word of a long question. Where there are fewer, looser matches follow.
 
 
 class Typed(Struct, frozen=True):
@@ -44,7 +32,8 @@ class Typed(Struct, frozen=True):
     stats: Sequence[str] = ()  # answered under "stats:field"
     highlight: Highlight | None = Highlight()
     source: Sequence[str] | None = None  # None is every field
-    partial: bool = True  # whether documents with only some of the words may follow the others
+    partial: bool = True  # whether documents with only some of the words may be given
+    prefer: Sequence[Query] = ()  # matches that also pass these filters come before the others
 
 
 def search_typed(
@@ -68,8 +57,7 @@ class _Search:
         self._request = request
         self._scope = scope
         self._profile = profile_of(definition)
-        self._typed = parse(request.text)
-        self._did_you_mean: str | None = None
+        self._matcher = Matcher(index, self._profile, request.text, scope)
         self._order = [key.order for key in sort_keys(definition, request.sort)] if request.sort else []
         self._aggregations = Aggregations(definition)
         for field, size in request.facets.items():
@@ -78,80 +66,58 @@ class _Search:
             self._aggregations.stats(f"stats:{field}", field)
 
     def results(self) -> Results:
-        found, request = self._find(), self._request
-        highlighter = highlighter_for(self._profile, self._typed)
+        request, typed = self._request, self._matcher.typed
+        found, whole = self._find()
+        highlighter = highlighter_for(self._profile, typed)
         view = View(request.source, highlights=[request.highlight] if request.highlight else ())
         hits = view.hits(self._definition, found.matches, highlighter)
+        for hit in hits[whole:]:
+            hit.loose = True
         aggregations = self._aggregations.shaped(found.aggregations)
-        return Results(found.total, hits, aggregations, self._did_you_mean, highlighter)
+        return Results(found.total, hits, aggregations, typed.corrected_text, highlighter)
 
-    def _find(self) -> Found:
-        profile, typed = self._profile, self._typed
-        if not typed.words:
-            return self._run(ranking.all_words(profile, typed))
-        is_short, terms = typed.is_short, self._telling_terms()
-        documents, readings, *frequencies = self._index.estimate([EVERYTHING, HAS_READING, *terms])
-        if profile.synonyms:
-            typed.words = profile.synonyms.applied(typed.words)
-        if readings and profile.title:
-            typed.allow_pinyin()
-        if is_short:
-            return self._find_few_words(thorough=min(frequencies) < COMMON, is_small=documents <= SMALL)
-        last = typed.words[-1]
-        last.completed = last.is_last and len(last.parts[-1]) > 2 and not last.is_common
-        if self._scope or not all(frequencies):
-            self._correct()
-        often = max(COMMON, documents // 10)
-        common = {str(term.value) for term, count in zip(terms, frequencies, strict=True) if count >= often}
-        return self._run(ranking.best_matches(profile, typed, common))
+    def _find(self) -> tuple[Found, int]:
+        """The page, and how many of its documents, from the first, have every word."""
+        request, matcher, typed = self._request, self._matcher, self._matcher.typed
+        guesses = Guesses.ALL if request.partial else Guesses.UNKNOWN_WORDS
+        ranked, found, matching = matcher.first_that_finds(self._run, guesses, filtered=bool(request.filters))
+        whole = len(found.matches)
+        if not (request.partial and typed.has_several_words):
+            return found, whole
+        if not matching:
+            return self._run(matcher.loose()), 0
+        is_question = not (typed.is_short or typed.phrases or typed.excluded)
+        if is_question and not self._order and 0 < found.total < ENOUGH and whole < request.size:
+            found.matches += self._following(ranked, found.total, request.size - whole).matches
+        return found, whole
 
-    def _find_few_words(self, *, thorough: bool, is_small: bool) -> Found:
-        profile, typed = self._profile, self._typed
-        last = typed.words[-1]
-        is_letter = len(last.parts[-1]) == 1
-        last.completed = last.is_last and thorough and not is_letter and (is_small or not last.is_common)
-        query = ranking.all_words(profile, typed, thorough=thorough)
-        found = self._run(query, weighted=thorough)
-        total = self._count(query) if found.total < ENOUGH and self._request.filters else found.total
-        if total >= ENOUGH:
-            return found
+    def _following(self, ranked: Ranked, total: int, size: int) -> Found:
+        """The loose matches after those of `ranked`. They are in no total or facet."""
+        loose = self._matcher.loose()
+        query = Boost(Bool(must=[loose.query], must_not=[ranked.query]), FAINT)
+        plan = self._plan(Ranked(query, loose.rescore and Boost(loose.rescore, FAINT)))
+        offset = max(self._request.offset - total, 0)
+        return self._index.search(replace(plan, offset=offset, size=size, aggregations={}))
 
-        # Where "vitamin c" is found, it does not also mean "vitamin cure".
-        changed = last.is_last and not last.completed and not (total and is_letter)
-        if changed:
-            last.completed = True
-            total = total or self._count(ranking.all_words(profile, typed))
-        corrected = not total and self._correct()
-        may_be_partial = self._request.partial and (
-            len(typed.words) > 1 or (last.unspaced and len(last.parts[0]) > 2)
-        )
-        if (changed or corrected) and not (may_be_partial and is_small):
-            thorough = not corrected or min(self._index.estimate(self._telling_terms())) < COMMON
-            query = ranking.all_words(profile, typed, thorough=thorough)
-            found = self._run(query, weighted=thorough)
-            total = total or found.total or (self._count(query) if self._request.filters else 0)
-        if may_be_partial and (is_small or not total):
-            return self._run(ranking.some_words(profile, typed))
-        return found
+    def _run(self, ranked: Ranked) -> Found:
+        return self._index.search(self._plan(ranked))
 
-    def _telling_terms(self) -> list[Term]:
-        return [Term(ALL_TOKENS, token) for token in self._typed.telling_tokens[:ESTIMATED]]
-
-    def _correct(self) -> bool:
-        self._did_you_mean = Corrector(self._index, self._profile, self._scope).correct(self._typed)
-        return self._did_you_mean is not None
-
-    def _run(self, query: Query, *, weighted: bool = True) -> Found:
-        request = self._request
-        plan = Plan(
+    def _plan(self, ranked: Ranked) -> Plan:
+        request, query = self._request, ranked.query
+        is_ranked = request.size and not self._order
+        if request.prefer:
+            query = Bool(must=[query], should=[Constant(all_of(request.prefer), self._best_score())])
+        return Plan(
             narrowed(query, (*self._scope, *request.filters)),
             request.offset,
             request.size,
             self._order,
-            weighted=weighted and self._definition.settings.weight is not None and not self._order,
+            weighted=self._profile.is_weighted and not self._order,
             aggregations=self._aggregations.planned,
+            rescore=ranked.rescore if is_ranked else None,
         )
-        return self._index.search(plan)
 
-    def _count(self, query: Query) -> int:
-        return self._index.count([narrowed(query, self._scope)])[0]
+    def _best_score(self) -> float:
+        """More than any document scores for the input."""
+        weight = max((place.weight for place in self._profile.weighty), default=1)
+        return NAME_SCORE * weight * (WHOLE_WITH_TONES + 2) * max(len(self._request.text), 1)

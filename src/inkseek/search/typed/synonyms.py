@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from inkseek.search.typed.parsing import Word
+from inkseek.search.typed.input import LONGEST_RUN, Word
 from inkseek.text.fold import fold
 from inkseek.text.tokens import is_unspaced, split_words, stem
 
@@ -64,11 +64,12 @@ def _atoms(word: Word) -> list[Word]:
 
 
 def _continues(first: Word, second: Word) -> bool:
-    return first.unspaced and second.unspaced and first.span[1] == second.span[0]
+    touch = first.unspaced and second.unspaced and first.span[1] == second.span[0]
+    return touch and len(first.parts[0]) < LONGEST_RUN
 
 
 def _joined(first: Word, second: Word) -> Word:
     span = (first.span[0], second.span[1])
     if first.span[1] == second.span[0] and is_unspaced(first.parts[-1]) and second.unspaced:
         return Word([*first.parts[:-1], first.parts[-1] + second.parts[0]], span, first.unspaced)
-    return Word(first.parts + second.parts, span, is_last=second.is_last)
+    return Word(first.parts + second.parts, span)

@@ -54,8 +54,12 @@ class CountParameters(Parameters):
     filter: Filters = ()
 
 
-class Suggestions(Struct, gc=False):
+class Suggestions(Struct, gc=False, omit_defaults=True):
     suggestions: list[Suggestion]
+    did_you_mean: str | None = None
+
+    def __post_init__(self) -> None:
+        self.did_you_mean = self.suggestions[0].did_you_mean if self.suggestions else None
 
 
 class Hit(Struct, gc=False, omit_defaults=True):
@@ -65,6 +69,7 @@ class Hit(Struct, gc=False, omit_defaults=True):
     highlight: dict[str, list[str]]
     source: Source | None = field(name="_source", default=None)
     sort: list[Any] | None = None
+    loose: bool = field(name="_loose", default=False)
 
 
 class Total(Struct, gc=False):
@@ -167,7 +172,10 @@ def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict
 
 
 def _searched(call: Call, results: Results, started: float) -> Searched:
-    hits = [Hit(call.name, hit.id, hit.score, hit.highlight, hit.source, hit.sort) for hit in results.hits]
+    hits = [
+        Hit(call.name, hit.id, hit.score, hit.highlight, hit.source, hit.sort, hit.loose)
+        for hit in results.hits
+    ]
     best = max((hit.score for hit in hits if hit.score is not None), default=None)
     took = round((perf_counter() - started) * 1000)
     return Searched(

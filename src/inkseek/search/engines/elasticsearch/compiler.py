@@ -9,6 +9,8 @@ from inkseek.search.engines.elasticsearch.mapping import field
 
 Clause = dict[str, Any]
 
+BEGINNING_CHARS = 12  # a pattern for more letters would be too complex for the server
+
 
 def compile_query(query: q.Query, bm25: float, boost: float = 1.0) -> Clause:
     """`bm25` brings this server's text scores to the scale that ranking expects of every engine."""
@@ -39,6 +41,10 @@ def compile_query(query: q.Query, bm25: float, boost: float = 1.0) -> Clause:
             return leaf("prefix", column, value=text)
         case q.Regexp(column, pattern):
             return leaf("regexp", column, value=pattern, flags="NONE")
+        case q.Fuzzy(column, text, distance, prefix=True):
+            return leaf(
+                "regexp", column, value=_beginnings_near(text[:BEGINNING_CHARS], distance), flags="NONE"
+            )
         case q.Fuzzy(column, text, distance, swaps):
             # The default rewrite keeps only the fifty nearest terms.
             options = {"fuzziness": distance, "transpositions": swaps, "rewrite": "constant_score"}
@@ -64,3 +70,24 @@ def compile_query(query: q.Query, bm25: float, boost: float = 1.0) -> Clause:
         case q.Constant(inner, score):
             return constant(compile_query(inner, bm25), score)
     raise TypeError(f"Not part of the query tree: {query!r}")
+
+
+def _beginnings_near(word: str, distance: int) -> str:
+    """The server's fuzzy query matches only whole terms, so this is a pattern for their beginnings."""
+    letters = [letter if letter.isalnum() else f"\\{letter}" for letter in word]
+    if distance == 1:
+        return f"{_with_a_slip(letters)}.*"
+    # Two slips are one in each half, or they leave a half as it is.
+    half = len(letters) // 2
+    head, tail = letters[:half], letters[half:]
+    first, second = "".join(head), "".join(tail)
+    return f"({_with_a_slip(head)}{_with_a_slip(tail)}|{first}|.{{{half - 2},{half + 2}}}{second}).*"
+
+
+def _with_a_slip(letters: list[str]) -> str:
+    slips = set()
+    for at, letter in enumerate(letters):
+        head, tail = "".join(letters[:at]), letters[at + 1 :]
+        rest, swapped = "".join(tail), "".join([*tail[:1], letter, *tail[1:]])
+        slips |= {f"{head}.?{rest}", f"{head}.{letter}{rest}", head + swapped}
+    return f"({'|'.join(sorted(slips))})"

@@ -6,7 +6,7 @@ import msgspec
 
 from inkseek.schema.definition import Document
 from inkseek.search.columns import ID, POPULARITY, SHUFFLE, Kind, kind_of
-from inkseek.search.engine import Buckets, Counts, Found, Match, Order, Plan, Summary, Totals
+from inkseek.search.engine import RESCORED, Buckets, Counts, Found, Match, Order, Plan, Summary, Totals
 from inkseek.search.engines.elasticsearch.compiler import Clause, compile_query
 from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, FIELDS, field
 from inkseek.search.query import Value
@@ -34,6 +34,9 @@ def search_body(plan: Plan, bm25: float) -> dict[str, Any]:
         body |= {"stored_fields": "_none_", "docvalue_fields": [ID]}
     else:
         body["stored_fields"] = [DOCUMENT]
+    if plan.rescore:
+        bonus = {"rescore_query": _scored(compile_query(plan.rescore, bm25), plan)}
+        body["rescore"] = {"window_size": RESCORED, "query": bonus}
     if plan.order:
         body["sort"] = [_sort(order) for order in plan.order]
     if plan.after is not None:

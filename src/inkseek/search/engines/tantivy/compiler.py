@@ -44,6 +44,7 @@ class Compiler:
         self._lexicons = Memo(partial(read_lexicon, searcher), LEXICONS)
         self._slots = slots
         self._scored = {column for column in slots if kind_of(column) == Kind.TOKENS}
+        self._words = {column for column in slots if kind_of(column) == Kind.WORDS}
 
     def compile(self, query: tree.Query) -> Native:
         if (leaf := _LEAVES.get(type(query))) is None:
@@ -59,9 +60,12 @@ class Compiler:
         return Native.const_score_query(Native.term_query(self._schema, slot, query.value, "basic"), 1)
 
     def _terms(self, query: tree.Terms, slot: str) -> Native:
-        if len(query.values) > FEW_TERMS:
-            return Native.const_score_query(Native.term_set_query(self._schema, slot, query.values), 1)
-        terms = [(SHOULD, Native.term_query(self._schema, slot, value, "basic")) for value in query.values]
+        values = query.values
+        if query.column in self._words:  # these are guesses at what was typed, and most are absent
+            values = [value for value in values if self._frequency(slot, value)]
+        if len(values) > FEW_TERMS:
+            return Native.const_score_query(Native.term_set_query(self._schema, slot, values), 1)
+        terms = [(SHOULD, Native.term_query(self._schema, slot, value, "basic")) for value in values]
         return Native.const_score_query(Native.boolean_query(terms), 1) if terms else NOTHING
 
     def _phrase(self, query: tree.Phrase, slot: str) -> Native:
@@ -74,7 +78,8 @@ class Compiler:
         return Native.fuzzy_term_query(self._schema, slot, query.text, 0, False, True)
 
     def _fuzzy(self, query: tree.Fuzzy, slot: str) -> Native:
-        return Native.fuzzy_term_query(self._schema, slot, query.text, query.distance, query.transpositions)
+        options = query.distance, query.transpositions, query.prefix
+        return Native.fuzzy_term_query(self._schema, slot, query.text, *options)
 
     def _regexp(self, query: tree.Regexp, slot: str) -> Native:
         lexicon = self._lexicons[slot] if query.piece else None
@@ -98,7 +103,7 @@ class Compiler:
 
     def _spans_few_values(self, query: tree.Range) -> bool:
         """Then reading each value's documents is quicker than reading each document's value."""
-        if query.column == SHUFFLE:  # it has no terms
+        if query.column == SHUFFLE:  # nearly every document has a value of its own
             return False
         low: Any = self._totals(Summary(query.column)).min if query.low is None else query.low
         high: Any = self._totals(Summary(query.column)).max if query.high is None else query.high
@@ -131,7 +136,9 @@ class Compiler:
 
     def _best(self, query: tree.Best) -> Native:
         options = [native for part in query.queries if (native := self.compile(part)) is not NOTHING]
-        return Native.disjunction_max_query(options, query.tie_breaker) if options else NOTHING
+        if len(options) > 1:
+            return Native.disjunction_max_query(options, query.tie_breaker)
+        return options[0] if options else NOTHING
 
     def _boost(self, query: tree.Boost) -> Native:
         native = self.compile(query.query)

@@ -85,9 +85,9 @@ class Ordering:
         columns, addresses = [], {}
         for key in order:
             entries = self._scored(query, every) if key.column is None else self._values(query, key, every)
-            addresses = {_place(address): address for _, address in entries}
-            columns.append({_place(address): value for value, address in entries})
-        rows = [(*(column[place] for column in columns), addresses[place]) for place in sorted(addresses)]
+            addresses = {place(address): address for _, address in entries}
+            columns.append({place(address): value for value, address in entries})
+        rows = [(*(column[at] for column in columns), addresses[at]) for at in sorted(addresses)]
         if after is not None:
             rows.append((*after, None))  # sorts behind its equals, and so marks where to begin
         for index, key in reversed(list(enumerate(order))):
@@ -168,5 +168,5 @@ def _missing_last(index: int, descending: bool, row: tuple[Any, ...]) -> tuple[b
     return (row[index] is None) != descending, 0 if row[index] is None else row[index]
 
 
-def _place(address: DocAddress) -> tuple[int, int]:
+def place(address: DocAddress) -> tuple[int, int]:
     return address.segment_ord, address.doc

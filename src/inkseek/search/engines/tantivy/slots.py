@@ -5,7 +5,7 @@ from collections import Counter
 import tantivy
 
 from inkseek.schema.definition import Definition
-from inkseek.search.columns import POPULARITY, SHUFFLE, Kind, columns
+from inkseek.search.columns import POPULARITY, Kind, columns
 from inkseek.search.query import Column
 
 Capacity = dict[Kind, int]
@@ -43,12 +43,11 @@ def greatest(slot: str) -> str:
 def schema_for(definition: Definition, capacity: Capacity) -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_bytes_field(DOCUMENT, stored=True)
-    slots = assign(definition)
-    never_looked_up = (slots[POPULARITY], slots[SHUFFLE])
+    never_looked_up = assign(definition)[POPULARITY]
     for kind, count in capacity.items():
         for number in range(count):
             slot = f"{kind}{number}"
-            _add(builder, slot, kind, indexed=slot not in never_looked_up)
+            _add(builder, slot, kind, indexed=slot != never_looked_up)
             if kind in SORTABLE:
                 _add(builder, greatest(slot), kind, indexed=False)
     return builder.build()

@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import tantivy
 from msgspec.json import Decoder
 
 from inkseek.schema.definition import Definition, Document
-from inkseek.search.columns import POPULARITY
-from inkseek.search.engine import Buckets, Counts, Found, Match, Plan, Summary, Totals
+from inkseek.search.columns import POPULARITY, SHUFFLE
+from inkseek.search.engine import RESCORED, Buckets, Counts, Found, Match, Plan, Summary, Totals
 from inkseek.search.engines.tantivy.aggregating import aggregate, count
-from inkseek.search.engines.tantivy.compiler import Compiler
+from inkseek.search.engines.tantivy.compiler import MUST, NOTHING, Compiler
 from inkseek.search.engines.tantivy.failures import Guard
-from inkseek.search.engines.tantivy.ordering import Entry, Ordering
+from inkseek.search.engines.tantivy.ordering import Entry, Ordering, place
 from inkseek.search.engines.tantivy.slots import DOCUMENT, assign
 from inkseek.search.engines.tantivy.state import State
-from inkseek.search.query import EVERYTHING, Column, Everything, Query, Term
+from inkseek.search.query import EVERYTHING, Column, Query, Term, Terms
 from inkseek.text.memo import Memo
 
 REMEMBERED_TOTALS = 16
@@ -47,13 +48,13 @@ class Snapshot:
         with self.guard:
             return [count(self._searcher, self._compile(query)) for query in queries]
 
-    def estimate(self, queries: Sequence[Term | Everything]) -> list[int]:
+    def estimate(self, queries: Sequence[Query]) -> list[int]:
         with self.guard:
             return list(map(self._estimate, queries))
 
-    def _estimate(self, query: Term | Everything) -> int:
-        if isinstance(query, Everything):
-            return self._searcher.num_docs
+    def _estimate(self, query: Query) -> int:
+        if not isinstance(query, Term):
+            return count(self._searcher, self._compile(query))
         slot = self._slots.get(query.column)
         return self._searcher.doc_freq(slot, query.value) if slot else 0
 
@@ -66,9 +67,7 @@ class Snapshot:
             ordering = Ordering(self._searcher, self._compile, self._slots, self.state.filled, plan, native)
             total, hits = ordering.page()
         else:
-            weight = self._slots.get(POPULARITY) if plan.weighted else None
-            result: Any = self._searcher.search(native, plan.size, offset=plan.offset, weight_by_field=weight)
-            total, hits = result.count, result.hits
+            total, hits = self._by_score(native, plan)
         matches, fetch = [], self._searcher.doc
         for score, address in hits:
             id, source = _decode(fetch(address)[DOCUMENT][0])
@@ -76,6 +75,25 @@ class Snapshot:
         if plan.query == EVERYTHING:
             return Found(total, matches, self._over_everything(plan.aggregations))
         return Found(total, matches, aggregate(self._searcher, native, self._slots, plan.aggregations))
+
+    def _by_score(self, native: tantivy.Query, plan: Plan) -> tuple[int, list[Entry]]:
+        weight = self._slots.get(POPULARITY) if plan.weighted else None
+        search: Any = partial(self._searcher.search, weight_by_field=weight)
+        bonus = self._compile(plan.rescore) if plan.rescore and plan.offset < RESCORED else NOTHING
+        if bonus is NOTHING:
+            result = search(native, plan.size, offset=plan.offset)
+            return result.count, result.hits
+        result = search(native, max(plan.offset + plan.size, RESCORED))
+        hits: list[Entry] = result.hits
+        if best := [address for _, address in hits[:RESCORED]]:
+            # The binding cannot search among addresses, but the hashes of their ids single them out.
+            hashes: Any = self._searcher.fast_field_values(self._slots[SHUFFLE], best)
+            among = tantivy.Query.const_score_query(self._compile(Terms(SHUFFLE, hashes)), 0)
+            both = tantivy.Query.boolean_query([(MUST, among), (MUST, bonus)])
+            added = {place(address): score for score, address in search(both, 2 * RESCORED).hits}
+            rescored = [(score + added.get(place(address), 0), address) for score, address in hits[:RESCORED]]
+            hits[:RESCORED] = sorted(rescored, key=itemgetter(0), reverse=True)
+        return result.count, hits[plan.offset : plan.offset + plan.size]
 
     def _over_everything(self, wanted: Mapping[str, Buckets | Summary]) -> dict[str, Counts | Totals]:
         """Every visit to a page of facets begins with these, and they hold for as long as the commit."""

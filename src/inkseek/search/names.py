@@ -1,0 +1,110 @@
+"""The terms under which a document's names are indexed. Its names are its title and suggest fields.
+
+People type names from memory, so these are indexed in more ways than other text. For "OtterBox Case 西湖":
+
+    NAMES    otterbox otter box case 西 西湖 湖
+    JOINED   otterboxcase boxcase
+    PINYIN   xi hu xi'hu, and the initials ^xh
+    WHOLE    the name as one term, and likewise each of its senses and its reading
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from inkseek.search.columns import JOINED, NAMES, PINYIN, WHOLE
+from inkseek.search.query import Column
+from inkseek.text import compounds, hangul, pinyin
+from inkseek.text.fold import Span, fold
+from inkseek.text.pinyin.own import own_choices, own_readings, toned
+from inkseek.text.pinyin.readings import Choices
+from inkseek.text.senses import senses
+from inkseek.text.tokens import is_unspaced, spelling, split_words, stem
+
+Terms = dict[Column, set[str]]
+
+REACH = 1000  # a name is matched within so many characters from its start
+KEY_CHARS = 100
+ARTICLES = ("the", "a", "an")
+RUN_KEY = 12  # characters whose initials or keystrokes make one term
+MID_NAME_INITIALS = 3  # two letters are the initials of something in most names
+
+# What begins a term of WHOLE.
+TITLE, SENSE, READING = "^", "+", "="
+# What begins a term of PINYIN that is not syllables.
+FIRST_INITIALS, LATER_INITIALS = "^", "~"
+ANY_READING = "*"  # tells whether a collection has any
+
+
+def whole_key(words: Sequence[str]) -> str:
+    """People leave out a name's opening article, and its spaces too: Spiderman."""
+    kept = words[1:] if len(words) > 1 and words[0] in ARTICLES else words
+    return spelling("".join(kept))[:KEY_CHARS]
+
+
+def no_terms() -> Terms:
+    return {NAMES: set(), JOINED: set(), PINYIN: set(), WHOLE: set()}
+
+
+def add_name(terms: Terms, name: str, own: Sequence[object], *, is_title: bool, has_senses: bool) -> None:
+    """`own` has the values of the document's pinyin field."""
+    name = name[:REACH]
+    folded = fold(name)
+    words = split_words(folded)
+    add_words(terms, name, words, is_title=is_title)
+    terms[WHOLE].add((TITLE if is_title else SENSE) + whole_key(words))
+    if has_senses and (";" in name or "(" in name or name.startswith("to ")):
+        usual = (sense.text for sense in senses(name) if sense.is_usual)
+        terms[WHOLE].update(SENSE + whole_key(split_words(fold(sense))) for sense in usual)
+    if not folded.isascii():
+        for run in hangul.RUN.findall(folded):
+            terms[NAMES].update(hangul.keystrokes(run[at : at + RUN_KEY]) for at in range(len(run)))
+        if is_title or not own:  # in a dictionary, the characters that a definition mentions are not its name
+            _add_readings(terms, folded, own_readings(name, own))
+
+
+def add_words(terms: Terms, name: str, words: list[str], *, is_title: bool) -> None:
+    """The terms of NAMES and JOINED that are words."""
+    names, joined = terms[NAMES], terms[JOINED]
+    is_plain = len(words) == 1 and name == words[0] and name.isalpha()  # as in a list of words
+    pieces = words if is_plain else compounds.pieces(name)
+    for word in {*words, *pieces}:
+        names.update(stem(word).split() if is_unspaced(word) else (stem(word), spelling(word)))
+    if len(pieces) > 1:
+        for each in (words, pieces) if pieces != words else (words,):
+            joined.update(word for _, word in compounds.joins(each, 2))
+        if is_title and len(words) > 2:
+            joined.update(word for _, word in compounds.joins(words, 3))
+            joined.update(word[:KEY_CHARS] for _, word in compounds.joins(words, len(words)))
+            joined.add(whole_key(words))
+
+
+def _add_readings(terms: Terms, folded: str, own: list[str]) -> None:
+    fitting = []
+    for reading in own:
+        syllables = pinyin.typed(reading)
+        if choices := own_choices(folded, syllables):
+            fitting.append(choices)
+        # "nǐhǎo" does not say where a syllable ends, and yet is the whole reading.
+        terms[WHOLE].update(READING + key[:KEY_CHARS] for key in (spelling(syllables), toned(reading)) if key)
+    for choices in fitting or [pinyin.readings(folded)]:
+        if any(choices):
+            terms[PINYIN].update([ANY_READING, *(term for term, _ in pinyin_terms(choices))])
+        if all(choices):
+            terms[WHOLE].update(READING + "".join(each)[:KEY_CHARS] for each in pinyin.spellings(choices))
+
+
+def pinyin_terms(choices: Sequence[Choices]) -> Iterator[tuple[str, Span]]:
+    """The syllables of a text, their pairs and their initials, each with the characters that it reads."""
+    start = 0
+    for at, syllables in enumerate([*choices, ()]):
+        if syllables:
+            yield from ((syllable, (at, at + 1)) for syllable in syllables)
+            if at > start:
+                yield from ((f"{a}'{b}", (at - 1, at + 1)) for a, b in product(choices[at - 1], syllables))
+            continue
+        for spelt in pinyin.spellings(choices[start:at]) if at - start > 1 else ():
+            initials = "".join([syllable[0] for syllable in spelt])
+            yield FIRST_INITIALS + initials[:RUN_KEY], (start, at)
+            for skipped in range(1, len(initials) - MID_NAME_INITIALS + 1):
+                yield LATER_INITIALS + initials[skipped : skipped + RUN_KEY], (start + skipped, at)
+        start = at + 1

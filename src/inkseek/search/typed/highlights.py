@@ -1,0 +1,87 @@
+"""Tells the highlighter what typed input looked for."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from inkseek.search.highlighting import Finder, Highlighter
+from inkseek.search.typed import pinyin
+from inkseek.search.typed.input import Input, Word
+from inkseek.search.typed.profile import Profile
+from inkseek.search.typed.words import pinyin_ways
+from inkseek.text import compounds, hangul
+from inkseek.text.fold import Span, fold, unfold
+from inkseek.text.highlight import Marker, merge
+from inkseek.text.tokens import joined_tokens, spelling, stem
+
+_BETWEEN_WORDS = re.compile(r"[\W_]+")
+
+
+def highlighter_for(profile: Profile, typed: Input) -> Highlighter:
+    tokens, common, beginnings, wholes = typed.telling_tokens, [], [], list(typed.phrases)
+    for word in typed.words:
+        if word.is_common:
+            common.append(stem(word.parts[0]))
+        elif word.is_number:
+            tokens = [token for token in tokens if not (token.isdigit() and token in word.parts)]
+            wholes.append(word.parts)
+        elif not word.unspaced and (len(word.parts) > 1 or word.lookalikes):
+            tokens += map(stem, word.parts + word.lookalikes)
+        if word.completed and not (word.unspaced or word.is_number):
+            beginnings.append(spelling(word.parts[-1]))
+        tokens += [stem(join.text) for join in word.joins]
+        wholes += word.synonyms
+        if word.relaxed and not profile.names_only:
+            wholes += map(list, compounds.splits(word.joined))
+    phrases = [joined_tokens(words).split() for words in wholes]
+    find: Finder = Marker(tokens, beginnings, phrases).spans
+    finders = dict.fromkeys(profile.fields, find)
+    # "The" and "of" are part of a name, but marked all over a text they would hide what matters.
+    if common and (typed.is_short or profile.names_only):
+        find = Marker(tokens + common, beginnings, phrases).spans
+    return Highlighter(finders | dict.fromkeys(profile.name_fields, partial(_in_names, find, typed)))
+
+
+def _in_names(find: Finder, typed: Input, names: Sequence[str]) -> dict[int, list[Span]]:
+    """Adds what only a name can match by: pieces of words, joined words, pinyin and single characters."""
+    spans = find(names)
+    sought = {word.joined: word.completed or word.is_measure for word in typed.words if word.joined}
+    sought |= {join.text: join.unfinished for word in typed.words for join in word.joins}
+    # Few names match in these ways, so all of them are first searched as one text.
+    everything = _BETWEEN_WORDS.sub("", fold(" ".join(names)))
+    marked = fold(" ".join([names[index][slice(*span)] for index in spans for span in spans[index]]))
+    sought = {word: begun for word, begun in sought.items() if everything.count(word) > marked.count(word)}
+    if everything.isascii() and not sought:
+        return spans
+    for index, name in enumerate(names):
+        folded, more = fold(name), []
+        for word, begun in sought.items():
+            if word in _BETWEEN_WORDS.sub("", folded):
+                more += compounds.find(name, word, unfinished=begun)
+        if not folded.isascii():
+            more += unfold(name, _in_unspaced(typed.words, folded))
+        if more:
+            spans[index] = merge(spans.get(index, []) + more)
+    return dict(sorted(spans.items()))
+
+
+def _in_unspaced(words: list[Word], name: str) -> list[Span]:
+    # A word that stands in the name as it was typed was not meant as pinyin.
+    spelt = [pinyin_ways(word) for word in words if word.spelt and word.parts[0] not in name]
+    found = pinyin.spans(name, spelt) if any(spelt) else []
+    for word in words:
+        if word.unspaced and word.completed:
+            found += hangul.find(name, word.parts[0])
+        if word.unspaced and word.relaxed:
+            found += _in_order(name, word.parts[0])
+    return found
+
+
+def _in_order(name: str, run: str) -> list[Span]:
+    """One place for each character: after the one before it, if there is such a place."""
+    found, at = [], -1
+    for character in run:
+        if character in name:
+            at = name.find(character, at + 1) if character in name[at + 1 :] else name.index(character)
+            found.append((at, at + 1))
+    return found

@@ -1,0 +1,126 @@
+"""The ways in which typed letters can spell a name: the queries for them, and what they matched."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from inkseek.search.columns import PINYIN
+from inkseek.search.names import FIRST_INITIALS, LATER_INITIALS, MID_NAME_INITIALS, RUN_KEY, pinyin_terms
+from inkseek.search.query import Prefix, Query, Terms, all_of
+from inkseek.text import pinyin
+from inkseek.text.fold import Span
+from inkseek.text.pinyin.syllables import Stretch, cut, cut_with_a_slip
+
+LONGEST = 80  # letters
+LONGEST_GUESSED = 40
+SLIP_FROM = 4  # letters, as for other typos
+NO_INITIALS = frozenset("iuv'")
+
+# How likely each way is, as a share of a whole word's score.
+EXACT, UNFINISHED, INITIALS, LATER = 1.0, 0.6, 0.5, 0.25
+CONFUSED, SLIP, APART = 0.4, 0.2, 0.1
+
+
+class Way(NamedTuple):
+    share: float
+    clauses: list[list[str]] = []  # a name must have one term of each  # noqa: RUF012 (never changed)
+    initials: str = ""  # or else a term that begins so
+
+    @property
+    def query(self) -> Query:
+        if self.initials:
+            return Prefix(PINYIN, self.initials)
+        return all_of([Terms(PINYIN, terms) for terms in self.clauses])
+
+
+@lru_cache(1024)
+def ways(spelt: str, unfinished: bool, guessed: bool) -> list[Way]:
+    """The likeliest first. `spelt` is from `pinyin.typed`."""
+    if len(spelt) > LONGEST:
+        return []
+    found = [Way(EXACT, _in_pairs(cut(spelt), len(spelt)))]
+    if unfinished:
+        found.append(Way(UNFINISHED, _in_pairs(cut(spelt, unfinished=True), len(spelt))))
+    if 1 < len(spelt) <= RUN_KEY and NO_INITIALS.isdisjoint(spelt):
+        found.append(Way(INITIALS, initials=FIRST_INITIALS + spelt))
+        if len(spelt) >= MID_NAME_INITIALS:
+            found.append(Way(LATER, initials=LATER_INITIALS + spelt))
+    if guessed and len(spelt) <= LONGEST_GUESSED:
+        found.append(Way(CONFUSED, _in_pairs(cut(spelt, unfinished=unfinished, confused=True), len(spelt))))
+        if len(spelt) >= SLIP_FROM:
+            found.append(Way(SLIP, _in_pairs(cut_with_a_slip(spelt), len(spelt))))
+        singles = [(each.start, each.end, each.syllables) for each in cut(spelt, unfinished=unfinished)]
+        found.append(Way(APART, cover(singles, range(len(spelt)))))
+    return [way for way in found if way.clauses or way.initials]
+
+
+def cover(choices: Iterable[tuple[int, int, list[str]]], offsets: Iterable[int]) -> list[list[str]]:
+    """Clauses that hold when each offset of the input lies in a span, one of whose terms a name has.
+
+    With no dictionary to say where words end, this is how a run matches with gaps, and in any order.
+    """
+    spans = list(choices)
+    around = {frozenset(n for n, (start, end, _) in enumerate(spans) if start <= at < end) for at in offsets}
+    if not all(around):
+        return []
+    needed = sorted(sorted(each) for each in around if not any(other < each for other in around))
+    return [list(dict.fromkeys(term for n in each for term in spans[n][2])) for each in needed]
+
+
+def _in_pairs(stretches: list[Stretch], length: int) -> list[list[str]]:
+    """Each syllable must stand beside a neighbour, unless it is all of the input."""
+    following = defaultdict(list)
+    for each in stretches:
+        following[each.start].append(each)
+    choices = [(0, length, each.syllables) for each in following[0] if each.end == length]
+    choices += [
+        (first.start, second.end, [f"{a}'{b}" for a in first.syllables for b in second.syllables])
+        for first in stretches
+        for second in following[first.end]
+        if not (first.is_slip and second.is_slip)
+    ]
+    return cover(choices, range(length)) if choices else []
+
+
+def neighbours(spelt: str) -> list[list[str]]:
+    """For each place where two syllables meet, the terms of a name in which they stand together too."""
+    stretches = cut(spelt) if len(spelt) <= LONGEST else []
+    meetings = defaultdict(list)
+    for first in stretches:
+        for second in stretches:
+            if first.end == second.start:
+                meetings[first.end].append(f"{first.syllables[0]}'{second.syllables[0]}")
+    return list(meetings.values())
+
+
+def homophones(run: str) -> Query:
+    """Names with characters that sound like those of the run."""
+    pairs = [(*span, [term]) for term, span in pinyin_terms(pinyin.readings(run)) if "'" in term]
+    clauses = cover(pairs, range(len(run)))
+    return Way(EXACT, clauses or [[]]).query
+
+
+def spans(folded: str, words: Iterable[list[Way]]) -> list[Span]:
+    """The characters that each word spells, by the likeliest of its ways that spells any."""
+    located = defaultdict(list)
+    for term, span in pinyin_terms(pinyin.readings(folded)):
+        located[term].append(span)
+    clauses = []
+    for ways_of_word in words:
+        matched = [_matched(way, located) for way in ways_of_word]
+        # A word's parts may be in several names, so a way that matches only in part will do.
+        clauses += max(matched, key=lambda each: (all(each), any(each)), default=[])
+    # Of the places where a syllable stands, those beside another that was typed are the ones meant.
+    found = []
+    for clause in clauses:
+        edges = {edge for other in clauses if other is not clause for span in other for edge in span}
+        found += [span for span in clause if not edges.isdisjoint(span)] or clause
+    return found
+
+
+def _matched(way: Way, located: dict[str, list[Span]]) -> list[list[Span]]:
+    if way.initials:
+        begun = [where for term, where in located.items() if term.startswith(way.initials)]
+        return [[(start, start + len(way.initials) - 1) for where in begun for start, _ in where]]
+    return [[span for term in terms if term in located for span in located[term]] for terms in way.clauses]
