@@ -9,7 +9,7 @@ from PIL import Image
 NAME, PASSWORD = "mei", "plum blossom 梅"
 JSON = {"Accept": "application/json"}
 PAGES = ["", "articles", "articles/new", "media", "collections", "collections/articles", "redirects"]
-PAGES += ["import", "keys", "settings", "account", "account/two-step"]
+PAGES += ["import", "keys", "settings", "users", "account", "account/two-step"]
 
 
 def parse(response):

@@ -79,11 +79,11 @@ def test_a_reload_repeats_nothing(app, author):
 
 def test_what_was_refused_may_be_sent_again_as_it_was(app, author):
     app.users.add("lin", "a long password")
-    fields = OpenForm(author, "/admin/account", "Add a user").fields
+    fields = OpenForm(author, "/admin/users", "Add a user").fields
     fields |= {"username": "lin", "password": "a long password"}
-    assert author.client.post("/admin/account", data=fields).status_code == 409
+    assert author.client.post("/admin/users", data=fields).status_code == 409
     app.users.remove("lin")
-    author.client.post("/admin/account", data=fields)
+    author.client.post("/admin/users", data=fields)
     assert app.users.get("lin")
 
 

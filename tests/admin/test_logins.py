@@ -51,7 +51,7 @@ def test_users_on_the_command_line(app, cli, visitor):
 
     cli("user", "remove", "mei")
     assert not visitor.is_logged_in()
-    assert "last user" in cli("user", "remove", "lan", status=1).stderr
+    assert "last owner" in cli("user", "remove", "lan", status=1).stderr
 
 
 @pytest.mark.embedded

@@ -87,6 +87,8 @@ def assert_has_everything(app):
     assert PreviewLinks(app.store).article_of(MADE["preview"]) == id_of("draft")
     assert app.views.top(days=100_000, size=5) == [(tides, 3)]
     assert [each.text for each in app.statistics.top("boats", days=100_000, empty=True)] == ["ketch"]
+    assert {user.role for user in app.users.all()} == {"owner"}
+    assert [card.id for card in app.listings.page("en", term=("authors", "ADA")).cards] == [tides]
     assert app.users.check_password("ada", "the password of ada")
     assert not app.users.use_code("bo", "no code")
     assert app.users.use_code("bo", pyotp.TOTP("A" * 32).at(datetime.now(UTC), counter_offset=1))

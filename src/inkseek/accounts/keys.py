@@ -7,15 +7,16 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from inkseek import limits
+from inkseek.accounts.roles import KEY_HOLDER, includes
 from inkseek.accounts.tokens import digest
-from inkseek.accounts.users import read_user
+from inkseek.accounts.users import LOCK, read_user
 from inkseek.collections import Collections
 from inkseek.collections.names import check_name
 from inkseek.collections.options import unknown_field
-from inkseek.errors import BadInput, NotFound, Unauthorized
+from inkseek.errors import BadInput, Forbidden, NotFound, Unauthorized
 from inkseek.messages import Message
 from inkseek.schema.definition import Definition
 from inkseek.search.fields import find_field
@@ -73,8 +74,8 @@ class Keys:
             for text in filters:
                 _check_filter(text, opened)
         secret = PREFIX + secrets.token_hex(20)
-        with self._store.write(lock="users") as tx:
-            maker = None if maker is None else read_user(tx.connection, maker).name
+        with self._store.write(lock=LOCK) as tx:
+            maker = None if maker is None else _key_holder(tx.connection, maker)
             key = ApiKey(
                 secret[:ID_CHARS], scope, collection, tuple(filters), label, datetime.now(UTC), maker
             )
@@ -108,6 +109,13 @@ class Keys:
         with self._store.read() as connection:
             rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).all()
         self._by_digest = {row.digest: record(row, ApiKey) for row in rows}
+
+
+def _key_holder(connection: Connection, name: str) -> str:
+    user = read_user(connection, name)
+    if not includes(user.role, KEY_HOLDER):
+        raise Forbidden(Message("Only an owner can have API keys."))
+    return user.name
 
 
 def _check(scope: str, collection: str | None, filters: Sequence[str], label: str) -> None:

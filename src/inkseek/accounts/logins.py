@@ -9,17 +9,19 @@ from hashlib import sha256
 from msgspec import Struct
 from sqlalchemy import bindparam, delete, select, update
 
+from inkseek.accounts.roles import Role
 from inkseek.accounts.site_secrets import site_secret
 from inkseek.accounts.tokens import digest
 from inkseek.errors import StorageFull
 from inkseek.store import Store
-from inkseek.store.tables.accounts import logins
+from inkseek.store.tables.accounts import logins, users
 
 IDLE_LIMIT = timedelta(days=14)
 AGE_LIMIT = timedelta(days=90)
 NOTE_USE_EVERY = timedelta(hours=1)
 
-LOGIN = select(logins).where(logins.c.id == bindparam("id"))
+LOGINS = select(logins, users.c.role, users.c.public_name).join(users)
+LOGIN = LOGINS.where(logins.c.id == bindparam("id"))
 
 
 class Login(Struct, frozen=True):
@@ -28,6 +30,8 @@ class Login(Struct, frozen=True):
     browser: str
     created_at: datetime
     seen_at: datetime
+    role: Role
+    public_name: str
 
     @property
     def is_live(self) -> bool:
@@ -61,7 +65,7 @@ class Logins:
 
     def all(self) -> list[Login]:
         with self._store.read() as connection:
-            rows = connection.execute(select(logins).order_by(logins.c.seen_at.desc()))
+            rows = connection.execute(LOGINS.order_by(logins.c.seen_at.desc()))
             return [login for row in rows if (login := Login(*row)).is_live]
 
     def end(self, id: str) -> None:

@@ -1,4 +1,4 @@
-"""The people who may use the admin. Every user may do everything."""
+"""The people who may use the admin."""
 
 import re
 import time
@@ -8,8 +8,12 @@ from datetime import UTC, datetime
 from msgspec import Struct
 from sqlalchemy import Connection, delete, func, select, update
 
+from inkseek.accounts.roles import KEY_HOLDER, Role, includes, read_role
 from inkseek.accounts.site_secrets import site_secret
 from inkseek.accounts.tokens import same
+from inkseek.articles.bylines import Profile
+from inkseek.articles.site import put_profile
+from inkseek.articles.urls import tag_key
 from inkseek.errors import BadInput, Conflict, Forbidden, NotFound
 from inkseek.messages import Message
 from inkseek.store import Store, Transaction
@@ -19,8 +23,9 @@ from inkseek.store.tables.keys import api_keys
 
 NAME = re.compile(r"\w[\w.@+-]{0,99}")
 TOTP_SECONDS = 30
+LOCK = "users"  # held by whatever must see the users stay as they are
 
-USERS = select(users.c.name, users.c.totp_secret.is_not(None), users.c.created_at)
+USERS = select(users.c.name, users.c.totp_secret.is_not(None), *users.c["created_at", "role", "public_name"])
 COUNT = select(func.count()).select_from(users)
 
 
@@ -28,6 +33,8 @@ class User(Struct, frozen=True):
     name: str
     has_totp: bool
     created_at: datetime
+    role: Role
+    public_name: str  # empty gives their posts no byline
 
 
 def canonical_name(name: str) -> str:
@@ -42,6 +49,10 @@ def read_user(connection: Connection, name: str) -> User:
     raise NotFound(Message("There is no user called {name}.", name=name[:100]))
 
 
+def is_public_name_taken(connection: Connection, name: str) -> bool:
+    return tag_key(name) in map(tag_key, connection.scalars(select(users.c.public_name)))
+
+
 class Users:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -54,29 +65,51 @@ class Users:
         with self._store.read() as connection:
             return read_user(connection, name)
 
-    def add(self, name: str, password: str, *, only_if_first: bool = False) -> User:
+    def add(self, name: str, password: str, role: Role = "owner", *, only_if_first: bool = False) -> User:
         from inkseek.accounts.passwords import hash_password
 
         if not (name := canonical_name(name)):
             raise BadInput(Message("A user name is 1 to 100 letters, digits or . @ + - _ with no spaces."))
-        user = User(name, False, datetime.now(UTC))
-        row = {"name": name, "password_hash": hash_password(password), "totp_step": 0}
-        with self._store.write(lock="users") as tx:
-            if only_if_first and tx.execute(COUNT).scalar():
+        row = {
+            "name": name,
+            "password_hash": hash_password(password),
+            "totp_step": 0,
+            "role": read_role(role),
+        }
+        with self._store.write(lock=LOCK) as tx:
+            is_first = not tx.execute(COUNT).scalar()
+            if is_first and role != "owner":
+                raise Conflict(Message("The first user must be an owner."))
+            if only_if_first and not is_first:
                 raise Forbidden(Message("This site has been set up already."))
             if tx.execute(USERS.where(users.c.name == name)).first():
                 raise Conflict(Message("There is a user called {name} already.", name=name))
-            tx.insert(users, [row | {"created_at": user.created_at}])
+            # A blog of one person needs no bylines. An e-mail address never becomes one.
+            public_name = name.partition("@")[0]
+            if is_first or is_public_name_taken(tx.connection, public_name):
+                public_name = ""
+            tx.insert(users, [row | {"created_at": datetime.now(UTC), "public_name": public_name}])
             tx.execute(delete(site_secrets).where(site_secrets.c.name == "setup"))
-        return user
+            return read_user(tx.connection, name)
 
     def remove(self, name: str) -> None:
-        name = self.get(name).name
-        with self._store.write(lock="users") as tx:
-            if tx.execute(COUNT).scalar() == 1:
-                raise Conflict(Message("The last user cannot be removed. Add another first."))
-            tx.execute(delete(users).where(users.c.name == name))
-            end_keys(tx, api_keys.c.maker == name)
+        """Their logins, keys and profile end. Their articles stay, with the bylines."""
+        with self._store.write(lock=LOCK) as tx:
+            user = read_user(tx.connection, name)
+            _check_another_owner(tx, user.name)
+            tx.execute(delete(users).where(users.c.name == user.name))
+            end_keys(tx, api_keys.c.maker == user.name)
+            put_profile(tx, user.public_name, Profile(""))
+
+    def set_role(self, name: str, role: Role) -> None:
+        """It holds from their next request on. Keys that the new role may not have end."""
+        with self._store.write(lock=LOCK) as tx:
+            name = read_user(tx.connection, name).name
+            if read_role(role) != "owner":
+                _check_another_owner(tx, name)
+            tx.execute(update(users).where(users.c.name == name).values(role=role))
+            if not includes(role, KEY_HOLDER):
+                end_keys(tx, api_keys.c.maker == name)
 
     def setup_token(self) -> str | None:
         """The secret in the link that creates the first user. None once there is a user."""
@@ -123,6 +156,11 @@ class Users:
             step = _step_of(secret, code) if secret else 0
             unused = update(users).where(users.c.name == name, users.c.totp_step < step)
             return tx.execute(unused.values(totp_step=step)).rowcount == 1
+
+
+def _check_another_owner(tx: Transaction, name: str) -> None:
+    if not tx.execute(COUNT.where(users.c.role == "owner", users.c.name != name)).scalar():
+        raise Conflict(Message("{name} is the last owner. Make someone else an owner first.", name=name))
 
 
 def _end_logins(tx: Transaction, name: str, but: str) -> None:

@@ -4,6 +4,7 @@ A draft is saved straight into its article. Edits to a published or scheduled ar
 draft, as do edits that the article cannot take yet, such as a half-typed address.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
 
@@ -124,10 +125,10 @@ class Drafts:
             return self.discard(id, replace(edit.basis, version=edit.article.version))
         return edit
 
-    def restore(self, id: str, version: int) -> Edit:
+    def restore(self, id: str, version: int, also_kept: Sequence[str] = ()) -> Edit:
         """Bring back a revision's words. Its address and dates are not what the author is after."""
         old, now = Revisions(self._store).content(id, version), self.open(id).content
-        kept = ("path", "publish_at", "revised_at", "translation_of", "feed_id")
+        kept = ("path", "publish_at", "revised_at", "translation_of", "feed_id", *also_kept)
         return self.overwrite(id, replace(old, **{name: getattr(now, name) for name in kept}), Basis())
 
     def _present(self, id: str, basis: Basis) -> Basis:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Text, cast, func, or_, select
+from sqlalchemy import ColumnElement, Select, Text, cast, func, or_, select
 
 from inkseek.articles import urls
 from inkseek.articles.model import State
@@ -22,9 +22,11 @@ class Filter(Struct, frozen=True):
     state: str = ""  # anything but the trash when empty
     lang: str = ""
     kind: str = ""
+    among: Select[str] | None = None  # the ids that may be listed; None is all
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions = [articles.c.state == self.state if self.state else articles.c.state != "trashed"]
+        conditions += _among(self.among)
         return conditions + [
             articles.c[name] == value for name in ("lang", "kind") if (value := getattr(self, name))
         ]
@@ -51,11 +53,10 @@ class Overview:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def counts(self) -> dict[str, int]:
+    def counts(self, among: Select[str] | None = None) -> dict[str, int]:
+        query = select(articles.c.state, func.count()).where(*_among(among)).group_by(articles.c.state)
         with self._store.read() as connection:
-            return dict(
-                connection.execute(select(articles.c.state, func.count()).group_by(articles.c.state)).all()
-            )
+            return dict(connection.execute(query).all())
 
     def published_languages(self) -> set[str]:
         query = select(articles.c.lang).where(articles.c.state == "published").distinct()
@@ -69,8 +70,12 @@ class Overview:
 
     def unindexed_matches(self, filter: Filter, text: str, *, limit: int) -> list[str]:
         """Those that are not published and hold every word of `text`."""
-        among = filter.conditions()
-        among.append(articles.c.state != "published" if filter.state else articles.c.state.in_(UNINDEXED))
+        unindexed = articles.c.state != "published" if filter.state else articles.c.state.in_(UNINDEXED)
+        return self.matches(filter, text, unindexed, limit=limit)
+
+    def matches(self, filter: Filter, text: str, *conditions: ColumnElement[bool], limit: int) -> list[str]:
+        """Those that hold every word of `text`."""
+        among = [*filter.conditions(), *conditions]
         parts = (
             *articles.c["title", "subtitle"],
             cast(articles.c.tags, Text),
@@ -92,3 +97,7 @@ class Overview:
             rows = connection.execute(query.outerjoin(working_drafts).where(articles.c.id.in_(ids)))
             found = {row.id: Row(**row._asdict()) for row in rows}
         return [found[id] for id in ids if id in found]
+
+
+def _among(ids: Select[str] | None) -> list[ColumnElement[bool]]:
+    return [] if ids is None else [articles.c.id.in_(ids)]

@@ -98,6 +98,11 @@ class Redirects:
         with self._store.read() as connection:
             return find_first(connection, [source_key(source)])
 
+    def find(self, path: str) -> Redirect | None:
+        """The one that a reader of this path meets, which may be a wildcard."""
+        with self._store.read() as connection:
+            return find_by_path(connection, path)
+
     def page(self, containing: str = "", after: str = "", size: int = 100) -> list[Redirect]:
         query = select(redirects).where(redirects.c.key > after).order_by(redirects.c.key).limit(size)
         if containing:

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from inkseek.articles.drafts import Drafts, Edit
 from inkseek.articles.library import Articles
-from inkseek.articles.model import Article, ArticleInput, Status, new_id
+from inkseek.articles.model import Article, ArticleInput, Status
 from inkseek.articles.revisions import Basis, Revisions
 from inkseek.articles.validation import INVISIBLE, check_size, clean_language
 from inkseek.store import Store
@@ -36,14 +36,14 @@ class Translations:
         self._articles = articles
         self._drafts = drafts
 
-    def start(self, original: Edit, lang: str) -> Article:
+    def start(self, original: Edit, lang: str, new_id: str) -> Article:
         """The original's relative in that language, or else a new draft with the text to translate."""
         lang = clean_language(lang)
         for relative in (original.article, *self._articles.translations(original.article)):
             if relative.lang == lang and relative.state != "trashed":
                 return relative
         copy = replace(original.content, lang=lang, translation_of=original.article.id, **NOT_COPIED)
-        translation = self._drafts.save(new_id(), copy, Basis()).article
+        translation = self._drafts.save(new_id, copy, Basis()).article
         self.mark_translated(translation.id, translatable_text(original.content))
         return translation
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from inkseek.accounts.roles import ROLES, Role
 from inkseek.cli.options import with_app
 
 if TYPE_CHECKING:
@@ -23,19 +24,31 @@ def user() -> None:
 @user.command()
 @click.argument("name", required=False)
 @password_option
+@click.option("--role", type=click.Choice(ROLES), default="owner", show_default=True)
 @with_app
-def add(app: "Inkseek", name: str | None, password: str | None) -> None:
+def add(app: "Inkseek", name: str | None, password: str | None, role: Role) -> None:
     """Add a user."""
-    added = app.users.add(name or _ask("User name"), password or _ask("Password", secret=True))
-    click.echo(f"Added {added.name}, who can now log in at /admin.", err=True)
+    added = app.users.add(name or _ask("User name"), password or _ask("Password", secret=True), role)
+    click.echo(f"Added the {role} {added.name}, who can now log in at /admin.", err=True)
 
 
 @user.command("list")
+@click.option("--roles", is_flag=True, help="Print each user's role too.")
 @with_app
-def list_(app: "Inkseek") -> None:
+def list_(app: "Inkseek", roles: bool) -> None:
     """Print the users' names."""
     for each in app.users.all():
-        click.echo(each.name)
+        click.echo(f"{each.name}\t{each.role}" if roles else each.name)
+
+
+@user.command("role")
+@click.argument("name")
+@click.argument("role", type=click.Choice(ROLES))
+@with_app
+def set_role(app: "Inkseek", name: str, role: Role) -> None:
+    """Change a user's role. Only an owner keeps their keys."""
+    app.users.set_role(name, role)
+    click.echo(f"{name} is now an {role}.", err=True)
 
 
 @user.command()

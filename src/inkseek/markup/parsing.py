@@ -8,6 +8,7 @@ import comrak
 from inkseek import limits
 from inkseek.errors import TooLarge
 from inkseek.markup.prose import BARE_URL
+from inkseek.messages import Message
 
 EXTENSIONS = comrak.ExtensionOptions()
 EXTENSIONS.alerts = True
@@ -43,9 +44,14 @@ INFO_FIRST = re.compile(r'<code( data-meta="[^"]*")( class="[^"]*")>')  # comrak
 def parse(markdown: str) -> str:
     source = markdown.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if len(DEFINITION.findall(source)) > limits.DEFINITION_COUNT:  # comrak's time for them is quadratic
-        raise TooLarge(f"A text may hold {limits.DEFINITION_COUNT} definitions (lines that start with ':').")
+        raise TooLarge(
+            Message(
+                "A text may hold {most} definitions (lines that start with ':').",
+                most=limits.DEFINITION_COUNT,
+            )
+        )
     if ">" * limits.HTML_DEPTH in source:  # and for these
-        raise TooLarge(f"The text nests more than {limits.HTML_DEPTH} quotations.")
+        raise TooLarge(Message("The text nests more than {most} quotations.", most=limits.HTML_DEPTH))
     if "$$" in source or "\\[\n" in source or "\\begin{" in source:
         source = _fence_formulas(source)
     source = LONE_TILDE.sub(MASKS["~"], source)

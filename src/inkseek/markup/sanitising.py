@@ -9,6 +9,7 @@ import nh3
 from inkseek import limits
 from inkseek.errors import TooLarge
 from inkseek.markup import allowed
+from inkseek.messages import Message
 
 TAG_NAME = re.compile(r"<(/?[a-zA-Z][^\s/<>]*)")
 TAG = re.compile(r"""<(/?[a-zA-Z][^\s/<>]*+)((?:[^<>"]++|"[^"]*+")*+)>""")
@@ -67,7 +68,13 @@ def _check_depth(names: list[str]) -> None:
             open_tags[name] = open_tags.get(name, 0) + 1
             depth += 1
             if depth > limits.HTML_DEPTH:
-                raise TooLarge(f"The text nests more than {limits.HTML_DEPTH} elements, such as <{name}>.")
+                raise TooLarge(
+                    Message(
+                        "The text nests more than {most} elements, such as <{name}>.",
+                        most=limits.HTML_DEPTH,
+                        name=name,
+                    )
+                )
 
 
 def _refused_attributes(tags: Iterable[tuple[str, str]]) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from msgspec.structs import asdict
-from sqlalchemy import LargeBinary, bindparam, delete, func, select
+from sqlalchemy import LargeBinary, Select, bindparam, delete, func, select
 from sqlalchemy.exc import IntegrityError
 
 from inkseek import limits
@@ -83,8 +83,12 @@ class Media:
         with self._store.read() as connection:
             return [MediaFile(*row) for row in connection.execute(FILES.order_by(media.c.id))]
 
-    def newest(self, limit: int, offset: int = 0, name_has: str = "") -> list[MediaFile]:
+    def newest(
+        self, limit: int, offset: int = 0, name_has: str = "", among: Select[str] | None = None
+    ) -> list[MediaFile]:
         query = FILES.order_by(media.c.added_at.desc(), media.c.id.desc()).limit(limit).offset(offset)
+        if among is not None:
+            query = query.where(media.c.id.in_(among))
         if name_has:
             query = query.where(func.lower(media.c.name).contains(name_has.lower(), autoescape=True))
         with self._store.read() as connection:

@@ -23,13 +23,14 @@ from inkseek.web.admin import (
     redirects,
     site_settings,
     tickets,
+    users,
 )
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
 
 SECTIONS = (login, dashboard, article_list, editor, previews, history, media)
-SETTINGS = (site_settings, redirects, keys, collections, imports, account)
+SETTINGS = (site_settings, redirects, keys, collections, imports, users, account)
 
 
 def register(flask_app: Flask, inkseek: "Inkseek") -> None:

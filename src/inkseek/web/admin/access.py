@@ -1,29 +1,19 @@
-"""Who gets in. Every admin address needs a login unless it says otherwise, and every POST a CSRF token."""
+"""Who gets in. An admin address needs the login that `permissions` asks for, and every POST a CSRF token."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from flask import current_app, g, request
+from flask import g, request
 from werkzeug.http import parse_cookie
 
 from inkseek import limits
 from inkseek.accounts.tokens import digest, same
 from inkseek.errors import Forbidden, Unauthorized
 from inkseek.messages import Message
-from inkseek.web.admin import cookies, tickets
+from inkseek.web.admin import cookies, permissions, tickets
 from inkseek.web.context import current
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
-
-View = TypeVar("View", bound=Callable[..., object])
-
-OPEN_VIEWS: set[object] = set()
-
-
-def open_to_all(view: View) -> View:
-    OPEN_VIEWS.add(view)
-    return view
 
 
 def is_logged_in(app: "Inkseek", cookie_header: str) -> bool:
@@ -41,10 +31,11 @@ def guard() -> None:
     request.max_content_length = request.max_form_memory_size = largest
     if g.login:
         current().follower.poll()  # forms show what is stored now, whichever worker stored it
-    if not g.login and current_app.view_functions[request.endpoint or ""] not in OPEN_VIEWS:
+    if not g.login and not permissions.is_open():
         raise Unauthorized(Message("Your login has expired."))
     if request.method not in ("GET", "HEAD", "OPTIONS"):
         _check_csrf()
+    permissions.check_route()
 
 
 def csrf_token() -> str:

@@ -1,16 +1,23 @@
-"""Passwords, two-step login, other users, and where everyone is logged in."""
+"""A user's own profile, password, two-step login and logins. An owner sees everyone's logins."""
 
 import re
 
 from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
+from msgspec.structs import replace
 
-from inkseek.errors import BadInput, Forbidden
+from inkseek.accounts.logins import Login
+from inkseek.accounts.profiles import Profiles
+from inkseek.articles.bylines import Profile
+from inkseek.errors import BadInput, Forbidden, NotFound
 from inkseek.web.admin import throttle
 from inkseek.web.admin.failures import attempt
+from inkseek.web.admin.forms import Form
 from inkseek.web.admin.language import _
 from inkseek.web.admin.login import new_password
+from inkseek.web.admin.media import upload
 from inkseek.web.admin.pages import GET_AND_POST, done, link, page
+from inkseek.web.admin.permissions import has_role
 from inkseek.web.context import current
 
 routes = Blueprint("account", __name__)
@@ -23,11 +30,18 @@ SYSTEMS = re.compile("iPhone|iPad|Android|Windows|Macintosh|Linux(?!; Android)")
 @routes.route("/account", methods=GET_AND_POST)
 def show() -> ResponseReturnValue:
     app = current()
+    site = app.site.current
+    profile = site.profile(g.login.public_name)
+    bios = {f"bio.{lang}": profile.bios.get(lang, "") for lang in site.languages}
+    form = Form(
+        {"public_name": g.login.public_name, "website": profile.website, "picture": profile.picture} | bios
+    )
     if request.method == "POST":
         with attempt():
-            return done(_act(request.form.get("action", "")))
-    logins = [(login, _browser_name(login.browser)) for login in app.logins.all()]
-    return page("account.html", me=app.users.get(g.login.user_name), users=app.users.all(), logins=logins)
+            action = request.form.get("action", "")
+            return done(_save_profile(form, profile) if action == "profile" else _act(action))
+    logins = [(login, _browser_name(login.browser)) for login in _logins()]
+    return page("account.html", form=form, me=app.users.get(g.login.user_name), logins=logins)
 
 
 @routes.route("/account/two-step", methods=GET_AND_POST)
@@ -47,6 +61,32 @@ def two_step() -> ResponseReturnValue:
     return page("two_step.html", secret=secret, address=address, picture=picture)
 
 
+def _logins() -> list[Login]:
+    return [
+        each for each in current().logins.all() if each.user_name == g.login.user_name or has_role("owner")
+    ]
+
+
+def _save_profile(form: Form, old: Profile) -> str:
+    app = current()
+    form.changes()
+    if file := request.files.get("file"):
+        if not (picture := upload(file)).type.startswith("image/"):
+            raise BadInput(_("That file is not a picture."))
+        form.values["picture"] = picture.url
+    bios = old.bios | {lang: form.value(f"bio.{lang}") for lang in app.site.current.languages}
+    profile = Profile(
+        " ".join(form.value("public_name").split()),
+        {lang: text for lang, text in bios.items() if text},
+        form.value("website"),
+        form.value("picture"),
+    )
+    if profile == Profile(profile.name) and profile.name != old.name:  # it may have come with an import
+        profile = replace(app.site.current.profile(profile.name), name=profile.name)
+    Profiles(app.store, app.articles).save(g.login.user_name, profile)
+    return _("Saved.")
+
+
 def _act(action: str) -> str:
     app, form, me = current(), request.form, g.login
     match action:
@@ -58,14 +98,10 @@ def _act(action: str) -> str:
             _confirm_password()
             app.users.disable_totp(me.user_name)
             return _("Two-step login is off.")
-        case "add_user":
-            app.users.add(form.get("username", ""), form.get("password", ""))
-            return _("The user is added.")
-        case "remove_user":
-            app.users.remove(form.get("name", ""))
-            return _("The user is removed.")
         case "end_login":
-            app.logins.end(form.get("id", ""))
+            if (id := form.get("id", "")) not in [login.id for login in _logins()]:
+                raise NotFound(_("There is no such login. It may have ended already."))
+            app.logins.end(id)
             return _("That login has ended.")
     raise BadInput(_("Choose an action."))
 

@@ -4,12 +4,14 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from inkseek import limits
-from inkseek.articles.model import Status
+from inkseek.accounts.ownership import Ownership
+from inkseek.articles.model import PUBLIC, Status
 from inkseek.articles.overview import Filter, Overview
-from inkseek.errors import BadInput, Conflict, NotFound
+from inkseek.errors import BadInput, Conflict, Forbidden, NotFound
 from inkseek.schema.definition import ARTICLES
 from inkseek.search.filters import equals
 from inkseek.search.typed import Typed
+from inkseek.web.admin import permissions
 from inkseek.web.admin.failures import attempt, explain
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import GET_AND_POST, done, page, page_number
@@ -30,7 +32,9 @@ STATUS_AFTER: dict[str, Status] = {
 @routes.route("/articles", methods=GET_AND_POST)
 def show() -> ResponseReturnValue:
     overview, args = Overview(current().store), request.args
-    filter = Filter(args.get("state", ""), args.get("language", ""), args.get("kind", ""))
+    filter = Filter(
+        args.get("state", ""), args.get("language", ""), args.get("kind", ""), permissions.visible_articles()
+    )
     offset, ids = (page_number() - 1) * PAGE_SIZE, []
     if request.method == "POST":
         with attempt():
@@ -43,8 +47,10 @@ def show() -> ResponseReturnValue:
     return page(
         "articles.html",
         rows=overview.rows(ids[:PAGE_SIZE]),
-        counts=overview.counts(),
+        counts=overview.counts(filter.among),
         filter=filter,
+        users=users if permissions.has_role("editor") and len(users := current().users.all()) > 1 else [],
+        owners=Ownership(current().store).of(ids),
         number=page_number(),
         has_more=len(ids) > PAGE_SIZE,
     )
@@ -55,6 +61,8 @@ def _search(overview: Overview, filter: Filter, text: str, offset: int) -> list[
     if len(text) > limits.QUERY_CHARS:
         raise BadInput(_("The search is too long."))
     end = offset + PAGE_SIZE + 1
+    if filter.among is not None:  # the index does not know whose article is whose
+        return overview.matches(filter, text, limit=end)[offset:]
     hidden = [] if filter.state == "published" else overview.unindexed_matches(filter, text, limit=end)
     if len(hidden) >= end or filter.state not in ("", "published"):
         return hidden[offset:]
@@ -71,9 +79,16 @@ def _search(overview: Overview, filter: Filter, text: str, offset: int) -> list[
 
 def _apply(action: str, ids: list[str]) -> str:
     app = current()
-    if not ids or (action != "delete" and action not in STATUS_AFTER):
+    if not ids or action not in (*STATUS_AFTER, "delete", "give"):
         raise BadInput(_("Choose some articles and an action."))
+    permissions.require_articles(ids)
     rows = Overview(app.store).rows(ids)
+    if action == "give":
+        permissions.require("editor")
+        if not (name := request.form.get("to")):
+            raise BadInput(_("Choose whom to give them to."))
+        Ownership(app.store).give([row.id for row in rows], name)
+        return _("Articles given to %(name)s: %(count)s") % {"name": name, "count": len(rows)}
     # A stale page must not delete what has been restored since, nor publish what has been trashed.
     rows = [row for row in rows if (row.state == "trashed") == (action in ("delete", "restore"))]
     if action == "delete":
@@ -81,8 +96,10 @@ def _apply(action: str, ids: list[str]) -> str:
     refused = []
     for row in rows:
         try:
+            if STATUS_AFTER[action] in PUBLIC:
+                permissions.check_publishing(row.id, app.drafts.open(row.id).content)
             app.drafts.set_status(row.id, STATUS_AFTER[action])
-        except (BadInput, Conflict, NotFound) as error:
+        except (BadInput, Conflict, Forbidden, NotFound) as error:
             refused.append(f"{row.title or _('Untitled')}: {explain(error)}")
     changed = _("Articles changed: %(count)s") % {"count": len(rows) - len(refused)}
     if refused:

@@ -4,6 +4,8 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from inkseek.articles.overview import Filter, Overview
+from inkseek.schema.definition import ARTICLES
+from inkseek.web.admin import permissions
 from inkseek.web.admin.pages import page
 from inkseek.web.context import current
 
@@ -19,15 +21,18 @@ def show() -> ResponseReturnValue:
     overview = Overview(app.store)
     days = asked if (asked := request.args.get("days", 0, int)) in PERIODS else 30
     app.views.flush()
-    views = dict(app.views.top(days, ROWS))
+    views, among = dict(app.views.top(days, ROWS)), permissions.visible_articles()
+    editable = permissions.may_edit(list(views))
+    # What is searched for in other collections may be private.
+    collection = None if permissions.may_open("collections.one") else ARTICLES
     return page(
         "dashboard.html",
         periods=PERIODS,
         days=days,
         by_day=app.views.by_day(days),
-        counts=overview.counts(),
-        top=[(row, views[row.id]) for row in overview.rows(list(views))],
-        recent=overview.rows(overview.newest(Filter(), limit=5)),
-        searches=app.statistics.top(days=days, limit=ROWS),
-        fruitless=app.statistics.top(days=days, limit=ROWS, empty=True),
+        counts=overview.counts(among),
+        top=[(row, views[row.id]) for row in overview.rows(list(views)) if row.id in editable],
+        recent=overview.rows(overview.newest(Filter(among=among), limit=5)),
+        searches=app.statistics.top(collection, days=days, limit=ROWS),
+        fruitless=app.statistics.top(collection, days=days, limit=ROWS, empty=True),
     )

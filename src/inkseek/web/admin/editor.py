@@ -2,18 +2,19 @@
 
 import secrets
 
-from flask import Blueprint, jsonify, request
+from flask import Blueprint, g, jsonify, request
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
 from inkseek import limits
+from inkseek.accounts.ownership import Ownership
 from inkseek.articles.drafts import Edit
 from inkseek.articles.model import PUBLIC, ArticleInput, new_id
 from inkseek.articles.previews import PreviewLinks
 from inkseek.articles.revisions import Basis
 from inkseek.articles.translations import Translations, translatable_text
 from inkseek.articles.validation import check_id
-from inkseek.web.admin import article_form
+from inkseek.web.admin import article_form, permissions
 from inkseek.web.admin.diff import compare
 from inkseek.web.admin.failures import attempt, explain, wants_json
 from inkseek.web.admin.language import _
@@ -62,7 +63,9 @@ def offer_address() -> ResponseReturnValue:
 
 def _save(id: str, old: Edit | None, action: str) -> Edit:
     drafts, zone = current().drafts, current().site.current.zone
-    content = article_form.from_fields(_entered(), old.content if old else ArticleInput(title=""), zone)
+    before = old.content if old else _blank()
+    entered = {name: value for name, value in _entered().items() if name not in permissions.locked_fields()}
+    content = article_form.from_fields(entered, before, zone)
     basis = article_form.read_basis(request.form)
     match action:
         case "overwrite":
@@ -70,9 +73,14 @@ def _save(id: str, old: Edit | None, action: str) -> Edit:
         case "yield":
             return drafts.give_way(id, content)
         case "publish" | "list" | "unlist":
+            permissions.check_publishing(id, content)
             unlisted = action == "unlist" or (action == "publish" and content.status == "unlisted")
             return drafts.publish(id, replace(content, status="unlisted" if unlisted else "published"), basis)
     return drafts.save(id, content, basis, automatic=action == "autosave")
+
+
+def _blank() -> ArticleInput:
+    return ArticleInput(title="", lang=current().site.current.default_language, author=g.login.public_name)
 
 
 def _entered() -> dict[str, str]:
@@ -119,7 +127,8 @@ def _follow_up(edit: Edit, action: str) -> tuple[str, str]:
             PreviewLinks(app.store).revoke(article.id)
             return _("The preview link no longer works."), f"{editor}?pane=details"
         case "translate":
-            translation = _translations().start(edit, action.removeprefix("translate:"))
+            Ownership(app.store).reserve(id := new_id(), g.login.user_name)
+            translation = _translations().start(edit, action.removeprefix("translate:"), id)
             return "", link("editor.edit", id=translation.id)
         case "up_to_date" if "shown_original" in request.form:
             _translations().mark_translated(article.id, request.form["shown_original"])
@@ -136,14 +145,15 @@ def _follow_up(edit: Edit, action: str) -> tuple[str, str]:
 def _page(id: str, edit: Edit | None) -> ResponseReturnValue:
     app = current()
     site, article = app.site.current, edit and edit.article
-    content = edit.content if edit else ArticleInput(title="", lang=site.default_language)
+    content = edit.content if edit else _blank()
     basis = replace(edit.basis if edit else Basis(), tab=secrets.token_hex(8))
     fields = article_form.to_fields(content, site.zone) | {"basis": article_form.basis_field(basis)}
     fields |= _entered()
     relatives = app.articles.translations(article) if article else []
     original = app.drafts.find(content.translation_of) if content.translation_of else None
+    original = original and permissions.readable(original)
     original_text, changes = original and translatable_text(original.content), None
-    if article and original:
+    if article and original and permissions.may_edit([original.article.id]):  # this compares with its past
         seen = _translations().outdated_original(article, original)
         changes = None if seen is None else compare(seen, translatable_text(original.content))
     return page(
@@ -152,11 +162,12 @@ def _page(id: str, edit: Edit | None) -> ResponseReturnValue:
         edit=edit,
         article=article,
         fields=fields,
-        field_names=article_form.NAMES,
+        field_names=[name for name in article_form.NAMES if name not in permissions.locked_fields()],
         in_conflict=edit and (edit.is_outdated or not basis.is_same_text(article_form.read_basis(fields))),
         problem=_problem(edit) if edit else "",
         choices=list(dict.fromkeys([*site.languages, content.lang, "en", "zh"])),
         relatives=[each for each in relatives if each.state != "trashed"],
+        editable=permissions.may_edit([each.id for each in relatives]),
         original=original,
         original_text=original_text,
         original_changes=changes,

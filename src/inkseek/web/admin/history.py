@@ -11,6 +11,7 @@ from inkseek.web.admin.diff import compare
 from inkseek.web.admin.failures import attempt
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import GET_AND_POST, done, link, page, page_number
+from inkseek.web.admin.permissions import locked_fields
 from inkseek.web.context import current
 
 routes = Blueprint("history", __name__)
@@ -23,7 +24,7 @@ def show(id: str) -> ResponseReturnValue:
     app = current()
     if request.method == "POST":
         with attempt():
-            app.drafts.restore(id, request.form.get("version", 0, int))
+            app.drafts.restore(id, request.form.get("version", 0, int), locked_fields())
             return done(_("That revision is back in the editor."), link("editor.edit", id=id))
     edit, number = app.drafts.open(id), page_number()
     revisions = app.revisions.of(id, PAGE_SIZE + 1, (number - 1) * PAGE_SIZE)

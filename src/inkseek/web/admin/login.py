@@ -10,7 +10,7 @@ from inkseek.articles.overview import Overview
 from inkseek.articles.site import checked_changes
 from inkseek.errors import BadInput, Forbidden, Unauthorized
 from inkseek.web.admin import cookies, throttle
-from inkseek.web.admin.access import csrf_token, csrf_token_of, open_to_all
+from inkseek.web.admin.access import csrf_token, csrf_token_of
 from inkseek.web.admin.failures import attempt, wants_json
 from inkseek.web.admin.forms import Form
 from inkseek.web.admin.language import _, language
@@ -22,7 +22,6 @@ routes = Blueprint("login", __name__)
 
 
 @routes.route("/login", methods=GET_AND_POST)
-@open_to_all
 def log_in() -> ResponseReturnValue:
     if request.method == "POST":
         with attempt():
@@ -34,7 +33,6 @@ def log_in() -> ResponseReturnValue:
 
 
 @routes.get("/session")
-@open_to_all
 def session() -> ResponseReturnValue:
     """Gives an open editor, whose login has expired, the token to log in with."""
     return jsonify(logged_in=bool(g.login), csrf_token=csrf_token())
@@ -48,7 +46,6 @@ def log_out() -> ResponseReturnValue:
 
 
 @routes.route("/setup", methods=GET_AND_POST)
-@open_to_all
 def set_up() -> ResponseReturnValue:
     app = current()
     users = app.users

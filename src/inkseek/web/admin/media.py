@@ -1,10 +1,14 @@
 """The media library, and uploads from the editor."""
 
-from flask import Blueprint, jsonify, request
+from flask import Blueprint, g, jsonify, request
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import FileStorage
 
 from inkseek import limits
+from inkseek.accounts.ownership import Ownership
 from inkseek.errors import BadInput, StorageFull, TooLarge
+from inkseek.media.files import MediaFile
+from inkseek.web.admin import permissions
 from inkseek.web.admin.failures import attempt, explain, wants_json
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import GET_AND_POST, done, page, page_number
@@ -21,10 +25,16 @@ def show() -> ResponseReturnValue:
     if request.method == "POST":
         with attempt():
             if id := request.form.get("delete"):
+                permissions.require("editor")  # others' articles may show the same file
                 media.delete(id)
                 return done(_("The file is deleted."))
-            return _upload()
-    files = media.newest(PAGE_SIZE + 1, (page_number() - 1) * PAGE_SIZE, request.args.get("q", "").strip())
+            return _upload_all()
+    files = media.newest(
+        PAGE_SIZE + 1,
+        (page_number() - 1) * PAGE_SIZE,
+        request.args.get("q", "").strip(),
+        permissions.visible_files(),
+    )
     return page(
         "media.html",
         files=files[:PAGE_SIZE],
@@ -34,14 +44,21 @@ def show() -> ResponseReturnValue:
     )
 
 
-def _upload() -> ResponseReturnValue:
+def upload(sent: FileStorage) -> MediaFile:
+    app = current()
+    file = app.media.upload(sent.filename or "", sent.read())
+    Ownership(app.store).note_upload(file.id, g.login.user_name)
+    return file
+
+
+def _upload_all() -> ResponseReturnValue:
     uploads = [each for each in request.files.getlist("file") if each.filename]
     if not uploads:
         raise BadInput(_("Choose a file."))
     files, refusals = [], []
     for each in uploads:
         try:
-            files.append(current().media.upload(each.filename or "", each.read()))
+            files.append(upload(each))
         except (BadInput, TooLarge, StorageFull) as error:
             refusals.append(error)
     if refusals:

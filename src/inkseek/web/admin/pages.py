@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from jinja2 import Environment, PackageLoader
 
 from inkseek.media import thumbnail_url
-from inkseek.web.admin import assets, cookies, tickets
+from inkseek.web.admin import assets, cookies, permissions, tickets
 from inkseek.web.admin.access import csrf_token
 from inkseek.web.admin.forms import Form
 from inkseek.web.admin.language import catalogues, language
@@ -110,5 +110,6 @@ def _environment(data: Path) -> Environment:
     )
     catalogues(data).install(environment)
     environment.globals.update(link=link, here=here, asset=assets.url, request=request)
+    environment.globals.update(has_role=permissions.has_role, may_open=permissions.may_open)
     environment.filters.update(moment=_moment, local=_local, thumbnail=thumbnail_url)
     return environment

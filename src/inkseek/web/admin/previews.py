@@ -8,7 +8,6 @@ from inkseek.articles.drafts import Edit
 from inkseek.articles.previews import PreviewLinks, preview_of
 from inkseek.articles.validation import check_size
 from inkseek.errors import NotFound
-from inkseek.web.admin.access import open_to_all
 from inkseek.web.admin.failures import explain
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import page
@@ -26,7 +25,6 @@ PANE_POLICY = (
 
 
 @routes.get("/pane")
-@open_to_all  # it is empty, and a frame has no login
 def pane() -> ResponseReturnValue:
     response = page("pane.html", prose=theme_of(current()).asset_url("prose.css", request.script_root))
     response.headers["Content-Security-Policy"] = PANE_POLICY
@@ -55,7 +53,6 @@ def whole_page(id: str) -> ResponseReturnValue:
 
 
 @routes.get("/preview/<token>")
-@open_to_all
 def shared(token: str) -> ResponseReturnValue:
     app = current()
     id = PreviewLinks(app.store).article_of(token)
