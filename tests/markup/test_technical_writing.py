@@ -59,6 +59,7 @@ def rows(tex):
         (r"\begin{eqnarray}a&=&1\nonumber\\b&=&2\end{eqnarray}", ["a=1", "b=2"]),
         (r"\begin{alignat*}{2}a&=1\end{alignat*}", ["a=1"]),
         (r"\begin{aligned}a&=1\tag{1}\\b&=2\tag{2}\end{aligned}", ["a=1(1)", "b=2(2)"]),
+        (r"\\{0, 1\\}^{\*}", ["{0,1}∗"]),
         (r"\boldsymbol{x}\bm{y}\R\Q", ["𝒙𝒚ℝℚ"]),
         (r"\newcommand{\R}[1]{#1#1}\renewcommand\new{b}\R a\new", ["aab"]),
         (r"\DeclareMathOperator{\sgn}{sgn}\sgn x", ["sgnx"]),

@@ -88,7 +88,7 @@ def test_popular_ranks_by_recent_views_and_leaves_out_what_is_withdrawn(app):
         return [card.id for card in app.recommender.popular(lang, count)]
 
     assert popular("en", 2) == [first.id, second.id]
-    assert set(popular("en", 10)[2:]) == {old_hit.id, unread.id}
+    assert not {old_hit.id, unread.id} & set(popular("en", 10))
     assert popular(None, 2) == [chinese.id, first.id]
     view(second, 2)
     eventually(lambda: popular("en", 2) == [second.id, first.id])

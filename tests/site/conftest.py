@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from inkseek.app import Inkseek
+from inkseek.articles.site import Friend
 from inkseek.settings import Settings
 from tests.site.pages import publish_notes
 from tests.site.samples import FILMS
@@ -30,15 +31,29 @@ A [link](/), `code`, a note[^1] and {"unbroken" * 20}.
 |{"---|" * 9}
 | {" | ".join(["cell"] * 9)} |
 
-```python
+```python title="greet.py" linenos hl_lines=2
 def greet(name):  # a comment
     return "Hello, " + name * 2 + "{"long " * 40}"
 ```
 
 $$x = y^2$$
 
+<div class="tabs">
+<details><summary>First</summary>One</details>
+<details><summary>Second</summary>Two</details>
+</div>
+
+```mermaid
+flowchart LR
+Leaf --> Water --> Cup --> Saucer --> Table
+```
+
+<div style="width: 1500px">A wide box</div>
+
 [^1]: The note.
 """
+
+FILED = {"tags": ["Food", "long" * 30], "categories": ["Guides"], "series": ["Basics"], "author": "Ada"}
 
 
 @dataclass
@@ -51,11 +66,13 @@ class Live:
 def live(tmp_path_factory):
     settings = Settings(data=tmp_path_factory.mktemp("live"))
     with Inkseek(settings) as app:
-        app.site.update(base_url="https://blog.example")
+        app.site.update(
+            base_url="https://blog.example", accent="#ffcc00", friends=[Friend("Bo", "https://bo.example")]
+        )
         publish(app, "Maple syrup", "Boiled down from sap.", path="/maple/", tags=["Food"], wait=False)
         publish(app, "Mango salad", path="/mango/")
         publish(app, "Styling <select> & <textarea> boxes", path="/styling/")
-        publish(app, "Every element", EVERY_ELEMENT, path="/elements/", tags=["Food"], wait=False)
+        publish(app, "Every element", EVERY_ELEMENT, path="/elements/", **FILED, wait=False)
         publish(app, "茶叶储存", EVERY_ELEMENT, lang="zh", path="/zh/tea/")
         publish_notes(app, 12)
         app.collection("films").create(public=True, weight="votes").add(FILMS)

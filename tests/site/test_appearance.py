@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.site.pages import png
 from tests.support import publish
 
 PAGES = [
@@ -10,6 +11,8 @@ PAGES = [
     "/elements/",
     "/zh/tea/",
     "/en/archive/",
+    "/en/categories/",
+    "/en/links/",
     "/search?q=note",
     "/_inkseek/collections/films",
     "/missing",
@@ -71,3 +74,49 @@ def test_a_wide_formula_scrolls_by_keyboard_and_leaves_the_page_narrow(app, serv
         page.keyboard.press("Tab")
         page.keyboard.press("ArrowRight")
         expect(page.locator("math").nth(number)).not_to_have_js_property("scrollLeft", 0)
+
+
+@pytest.mark.embedded
+def test_the_switch_turns_every_style_sheet_and_lasts_without_a_cookie(app, settings, serve, page):
+    own = settings.data / "theme/static/custom.css"
+    own.parent.mkdir(parents=True)
+    own.write_text("@media (prefers-color-scheme: dark) { h1 { color: rgb(1, 2, 3) } }")
+    light, dark = (app.media.add("a.png", png((size, size))).url for size in (200, 300))
+    article = publish(app, "Tea", f"![Day]({light}){{.light}} ![Night]({dark}){{.dark}}")
+    page.goto(serve().url + article.url)
+    expect(page.get_by_alt_text("Night")).to_be_hidden()
+    page.get_by_role("button", name="Dark mode").click()
+    page.reload()
+    expect(page.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(23, 22, 21)")
+    expect(page.get_by_alt_text("Day")).to_be_hidden()
+    expect(page.get_by_alt_text("Night")).to_be_visible()
+    assert page.context.cookies() == []
+    page.get_by_role("button", name="Dark mode").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(252, 250, 246)")
+    page.emulate_media(color_scheme="dark")  # it follows the system again
+    expect(page.locator("body")).to_have_css("background-color", "rgb(23, 22, 21)")
+
+
+def test_on_a_phone_the_menu_folds_and_code_tabs_and_pictures_answer(page, live):
+    page.set_viewport_size(PHONE)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(f"{live.url}/elements/")
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()").startswith(
+        "def greet(name):  # a comment\n    return"
+    )
+
+    page.get_by_text("Second").dblclick()
+    assert page.locator(".tabs > [open]").all_inner_texts()[0].split() == ["Second", "Two"]
+
+    page.get_by_role("button", name="Enlarge").press("Enter")
+    expect(page.get_by_role("dialog").get_by_alt_text("Leaf")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+    expect(page.get_by_role("link", name="中文")).to_be_hidden()
+    page.get_by_role("button", name="Menu").click()
+    page.get_by_role("link", name="中文").click()
+    expect(page.get_by_text("没有中文版")).to_be_visible()

@@ -28,12 +28,15 @@ def test_an_article_has_its_title_language_tags_and_contents(app, client):
 
 def test_recommendations_show_title_date_views_and_a_picture_or_a_stand_in(app, client):
     cover = app.media.add("leaf.png", png((1600, 900))).url
-    first, *_ = publish_notes(app, 9) + publish_notes(app, 9, cover=cover)
+    first, *others = publish_notes(app, 9) + publish_notes(app, 9, cover=cover)
+    for note in others:
+        app.views.count(note.id)
+    app.views.flush()
     page = read(client, first.url)
     assert len(page.cssselect("aside#recommended li")) == 10
     assert len(page.cssselect("section#more article")) == len(page.cssselect("#more .picture")) == 6
     assert all(
-        "2020" in facts and "view" in facts for facts in texts(page, "#recommended .meta, #more .meta")
+        "2020" in facts and "1 view" in facts for facts in texts(page, "#recommended .meta, #more .meta")
     )
     for thumbnail in attributes(page, "#more img", "src"):
         assert thumbnail != cover
@@ -46,7 +49,7 @@ def test_the_language_switch_and_hreflang_lead_to_the_translation(app, client):
     publish(app, "茶", lang="zh", path="/zh/茶/", translation_of=original.id)
     publish(app, "Thé", lang="fr", status="draft", translation_of=original.id)
     page = read(client, "/tea/")
-    assert attributes(page, "nav a[hreflang]") == ["/zh/%E8%8C%B6/", "/fr/"]
+    assert attributes(page, "nav a[hreflang]") == ["/zh/%E8%8C%B6/", "/fr/#ink-untranslated"]
     assert {link.get("hreflang"): link.get("href") for link in page.cssselect("link[hreflang]")} == {
         "en": "https://site.example/tea/",
         "zh": "https://site.example/zh/%E8%8C%B6/",

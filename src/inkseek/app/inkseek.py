@@ -112,7 +112,7 @@ class Inkseek(Services):
             self.articles,
             lambda: (self.search_engine.index(ARTICLES), self.collections.get(ARTICLES)),
         )
-        return Recommender(self.catalog, self.articles, self.listings, self.views, self.cache, related)
+        return Recommender(self.catalog, self.articles, self.views, self.cache, related)
 
     @service
     def collections(self) -> Collections:

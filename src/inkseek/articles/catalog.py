@@ -56,9 +56,9 @@ Timelines = dict[tuple[str, str], list[Entry]]
 
 
 class SeriesPlace(Struct, frozen=True):
-    key: str
+    number: int  # counted from 1
     total: int
-    first_number: int  # of `nearby[0]`, counted from 1
+    first_number: int  # that of `nearby[0]`
     nearby: list[Entry]
 
 
@@ -121,13 +121,19 @@ class Catalog:
         for key in entry.series:
             parts, number = self._place(entry, key)
             start = max(number - SERIES_REACH, 0)
-            series.append(SeriesPlace(key, len(parts), start + 1, parts[start : number + SERIES_REACH + 1]))
+            series.append(
+                SeriesPlace(number + 1, len(parts), start + 1, parts[start : number + SERIES_REACH + 1])
+            )
         older = posts[place - 1] if place else None
         return Neighbours(older, posts[place + 1] if place + 1 < len(posts) else None, series)
 
     def taxonomies(self, lang: str) -> tuple[str, ...]:
         """Those that have a term in a language."""
         return self._taxonomies.get(lang, ())
+
+    def first_language(self, languages: Sequence[str]) -> str:
+        """The first that has posts, or else the very first."""
+        return next(filter(self._pools.get, languages), languages[0])
 
     def _place(self, entry: Entry, series: str) -> tuple[list[Entry], int]:
         timeline = self._timelines.get((entry.lang, series), [])

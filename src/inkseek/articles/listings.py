@@ -63,6 +63,29 @@ class Listings:
             ids = connection.scalars(query.offset(skipped).limit(size)).all() if 0 <= skipped < total else []
             return Page(read_cards(connection, ids), number, max(1, ceil(total / size)), total)
 
+    def home_page(self, lang: str | None, number: int) -> Page:
+        """The pinned posts come first."""
+        # Only the pin is asked for here, so that the database reads its index, and not every post.
+        pins = select(*articles.c["publish_at", "id", "state", "kind", "lang"]).filter_by(pinned=True)
+        with self._store.read() as connection:
+            listed = [
+                (publish_at, id)
+                for publish_at, id, state, kind, its_language in connection.execute(pins)
+                if (state, kind) == ("published", "post") and lang in (None, its_language)
+            ]
+            pinned = [id for _, id in sorted(listed, reverse=True)]
+            total = connection.scalar(select(func.count()).where(*_posts(lang))) or 0
+            skipped = (number - 1) * PAGE_SIZE
+            ids = []
+            if 0 <= skipped < total:
+                ids = pinned[skipped : skipped + PAGE_SIZE]
+                others = select(articles.c.id).where(*_posts(lang), articles.c.id.not_in(pinned))
+                others = others.order_by(articles.c.publish_at.desc(), articles.c.id.desc())
+                ids += connection.scalars(
+                    others.offset(max(skipped - len(pinned), 0)).limit(PAGE_SIZE - len(ids))
+                )
+            return Page(read_cards(connection, ids), number, max(1, ceil(total / PAGE_SIZE)), total)
+
     def newest(self, lang: str | None, count: int = 20, term: tuple[str, str] | None = None) -> list[Article]:
         ids = [card.id for card in self.page(lang, size=count, term=term).cards]
         with self._store.read() as connection:
@@ -97,8 +120,10 @@ class Listings:
         return years
 
     def last_updates(self, offset: int = 0, limit: int | None = None) -> list[tuple[str, datetime]]:
-        """The id and last change of every published post and page, for the sitemap."""
-        query = select(articles.c.id, articles.c.updated_at).where(articles.c.state == "published")
+        """The id and last change of every post and page that belongs in the sitemap."""
+        query = select(articles.c.id, articles.c.updated_at).filter_by(
+            state="published", noindex=False, canonical=""
+        )
         with self._store.read() as connection:
             rows = connection.execute(
                 query.order_by(articles.c.updated_at, articles.c.id).offset(offset).limit(limit)

@@ -54,9 +54,10 @@ class SiteSettings(Struct, frozen=True, forbid_unknown_fields=True):
     post_snippet: str = ""  # HTML under posts only, as for outside comments
     base_url: str = ""  # with no final slash
     timezone: str = "UTC"
-    logo: str = ""  # the URL of a picture, as are the next two
+    logo: str = ""  # the URL of a picture, as are the next three
     favicon: str = ""
     sharing_picture: str = ""  # for pages that have no picture of their own
+    home_picture: str = ""  # behind the title, in the layout "cover"
     accent: str = ""  # a colour, as #rrggbb
     home_layout: Literal["list", "cards", "cover"] = "list"
     social_links: tuple[SocialLink, ...] = ()
@@ -71,6 +72,10 @@ class SiteSettings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def snippets(self) -> str:
+        return self.head_snippet + self.snippet + self.post_snippet
 
     def title(self, lang: str) -> str:
         return self._in_language(self.titles, lang) or "Inkseek"
@@ -176,8 +181,11 @@ def _checked(values: dict[str, Any]) -> SiteSettings:
 def _check_appearance(site: SiteSettings) -> None:
     if site.accent and not COLOUR.fullmatch(site.accent):
         raise BadInput(Message("{colour!r} is not a colour such as #0f6a70.", colour=site.accent[:50]))
+    for url in filter(None, (site.logo, site.favicon, site.home_picture)):
+        if not urls.is_local(url):
+            raise BadInput(Message("{url!r} is not on this site. Upload the picture instead.", url=url[:200]))
     addresses = [
-        *filter(None, (site.logo, site.favicon, site.sharing_picture)),
+        *filter(None, (site.logo, site.favicon, site.home_picture, site.sharing_picture)),
         *(link.url for link in site.social_links if not link.url.startswith("mailto:")),
         *(friend.url for friend in site.friends),
     ]

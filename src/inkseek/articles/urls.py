@@ -21,6 +21,10 @@ def encode(path: str) -> str:
     return quote(path, safe="/:@,+=!$*")
 
 
+def is_local(url: str) -> bool:
+    return url.startswith("/") and not url.startswith("//")
+
+
 def path_key(path: str) -> str:
     """One spelling for all that name the same address: with or without a final slash or `index.html`."""
     return unicodedata.normalize("NFC", path).removesuffix("/index.html").rstrip("/") or "/"

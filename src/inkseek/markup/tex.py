@@ -30,6 +30,9 @@ ARGUMENT = rf"(?:{GROUP}|\\[a-zA-Z]+|\w)"
 RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        # Older Markdown engines made authors escape these.
+        (r"\\\\\{([^{}]*)\\\\\}", r"\\{\1\\}"),
+        (r"(?<!\\)\\\*", "*"),
         (r"\\(begin|end)\{split\}", r"\\\1{aligned}"),
         (r"\\(begin|end)\{smallmatrix\}", r"\\\1{matrix}"),
         (r"\\(begin|end)\{displaymath\}", r"\\\1{equation*}"),

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from inkseek.articles.catalog import Catalog, Entry
 from inkseek.articles.library import Articles
-from inkseek.articles.listings import Listings
 from inkseek.articles.model import Card
 from inkseek.articles.views import Views
 from inkseek.cache.shared import SharedCache
@@ -40,14 +39,12 @@ class Recommender:
         self,
         catalog: Catalog,
         articles: Articles,
-        listings: Listings,
         views: Views,
         shared: SharedCache,
         related: Related,
     ) -> None:
         self._catalog = catalog
         self._articles = articles
-        self._listings = listings
         self._views = views
         self._shared = shared
         self._related = related
@@ -95,12 +92,9 @@ class Recommender:
         self._searches.add(entry.id, search)
 
     def popular(self, lang: str | None, count: int) -> list[Card]:
-        """The most viewed in the last week, topped up with the newest. None means every language."""
+        """The most viewed in the last week. None means every language."""
         viewed = [id for id in self._ranking(lang) if current_version(self._catalog, id) is not None]
-        cards = {card.id: card for card in self._articles.cards(viewed[:count]) if lang in (None, card.lang)}
-        if len(cards) < count:
-            cards |= {card.id: card for card in self._listings.page(lang, size=count).cards}
-        return list(cards.values())[:count]
+        return [card for card in self._articles.cards(viewed[:count]) if lang in (None, card.lang)]
 
     def close(self) -> None:
         self._renewals.close()

@@ -30,6 +30,10 @@ BYTES_OF_RELATED_CARDS = 6_000
 decode_shared = msgspec.msgpack.Decoder(tuple[Rendering, list[Pick] | None]).decode
 
 
+def _digest(value: object) -> str:
+    return hashlib.blake2s(msgspec.msgpack.encode(value), digest_size=12).hexdigest()
+
+
 class ArticlePages:
     """The pages under one mount point."""
 
@@ -42,6 +46,7 @@ class ArticlePages:
         self._root = root
         self._memory = memory
         self._rotation = Rotation(inkseek, theme, root)
+        self._site_digest: tuple[object, str] = (None, "")
         self._lock = threading.Lock()  # never held during a query, so the event loop may wait for it
 
     def ready(self, entry: Entry) -> bytes | None:
@@ -99,15 +104,23 @@ class ArticlePages:
 
     def _key(self, id: str) -> str:
         """It changes whenever the page would, so no copy is ever stale, however old Redis is."""
-        entry = self._catalog.entries.get(id)
+        catalog, site = self._catalog, self._site.current
+        entry = catalog.entries.get(id)
+        known_site, site_digest = self._site_digest
+        if known_site is not site:  # the settings can be long, so they are hashed once
+            site_digest = _digest(site)
+            self._site_digest = site, site_digest
         sources = (
             self._theme.fingerprint,
             self._root,
-            self._site.current,
+            site_digest,
+            catalog.first_language(site.languages),
             entry,
-            self._catalog.translations(id),
+            entry and catalog.taxonomies(entry.lang),
+            catalog.translations(id),
+            catalog.neighbours(id),
         )
-        return f"page:{id}:{hashlib.blake2s(msgspec.msgpack.encode(sources), digest_size=12).hexdigest()}"
+        return f"page:{id}:{_digest(sources)}"
 
     def _load(self, entry: Entry) -> Page | None:
         key = self._key(entry.id)

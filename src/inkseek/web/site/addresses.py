@@ -7,12 +7,14 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
 from inkseek.articles import urls
+from inkseek.articles.taxonomies import TAXONOMIES
 from inkseek.errors import NotFound
 from inkseek.web.context import current
 from inkseek.web.page_cache import article_response, cached
 from inkseek.web.site import crawlers, failures, lists
 from inkseek.web.site.assets import PREFIX
-from inkseek.web.site.responses import moved
+from inkseek.web.site.links import under
+from inkseek.web.site.responses import moved, root
 from inkseek.web.site.theme import theme_of
 
 blueprint = Blueprint("site", __name__)
@@ -37,9 +39,12 @@ def _resolve() -> Response:
     # WordPress's old addresses, such as /?p=4, share their path with the home page.
     if query and (url := app.forwarding.destination(request.path, query, request.url_root)):
         return moved(url)
-    if response := _own_page(urls.path_key(request.path)):
+    key = urls.path_key(request.path)
+    if response := crawlers.root_file(request.path) or _own_page(key):
         return response
-    if url := app.forwarding.destination(request.path, query, request.url_root):
+    if key == "/favicon.ico" and (favicon := app.site.current.favicon) not in ("", key):
+        return Response(status=302, headers={"Location": under(root(), favicon)})
+    if url := app.forwarding.destination(request.path, query, request.url_root) or _moved_term(key):
         return moved(url)
     return failures.missing_page()
 
@@ -62,10 +67,19 @@ def _own_page(key: str) -> Response | None:
             url, response = urls.home_url(lang), lists.home(lang)
         case [lang, "feed.xml"]:
             url, response = urls.feed_url(lang), crawlers.feed(lang)
-        case [lang, "tags"]:
-            url, response = urls.tags_url(lang), lists.tags(lang)
-        case [lang, "tags", tag]:
-            url, response = urls.tag_url(lang, tag), lists.tagged(lang, tag)
+        case [lang, taxonomy] if taxonomy in TAXONOMIES:
+            if current().forwarding.destination(key):  # an empty list gives way to a redirect
+                return None
+            url, response = urls.terms_url(lang, taxonomy), lists.terms(lang, taxonomy)
+        case [lang, taxonomy, term] if taxonomy in TAXONOMIES:
+            url, response = urls.term_url(lang, taxonomy, term), lists.term(lang, taxonomy, term)
+        case [lang, taxonomy, term, "feed.xml"] if taxonomy in TAXONOMIES:
+            url, response = (
+                f"{urls.term_url(lang, taxonomy, term)}feed.xml",
+                crawlers.term_feed(lang, taxonomy, term),
+            )
+        case [lang, "links"]:
+            url, response = urls.friends_url(lang), lists.friends(lang)
         case [lang, "archive"]:
             url, response = urls.archive_url(lang), lists.archive(lang)
         case [lang, "archive", year] if len(year) == 4 and year.isdecimal():
@@ -73,6 +87,17 @@ def _own_page(key: str) -> Response | None:
     if response and url != urls.encode(request.path):
         return moved(url, keep_query=True)
     return response
+
+
+def _moved_term(key: str) -> str | None:
+    """Where a tag's posts are now, if it has become a category or a series, or the other way round."""
+    app = current()
+    match key.split("/")[1:]:
+        case [lang, old, term] if old in TAXONOMIES:
+            for taxonomy in app.catalog.taxonomies(lang):
+                if taxonomy != old and app.listings.term_name(lang, taxonomy, term):
+                    return urls.term_url(lang, taxonomy, term)
+    return None
 
 
 @blueprint.get(f"{PREFIX}<path:name>")

@@ -49,6 +49,12 @@ def last_change(article: Article) -> datetime:
     return max(article.updated_at, article.publish_at or article.updated_at)
 
 
+def is_revised(article: Article, zone: tzinfo) -> bool:
+    """Whether it was changed on a later day than it came out."""
+    revised, published = article.revised_at, article.publish_at
+    return bool(revised and published and revised.astimezone(zone).date() > published.astimezone(zone).date())
+
+
 def outline(headings: Sequence[Heading]) -> list[tuple[Heading, bool]]:
     """The headings of the two highest levels, each with whether it is of the lower."""
     levels = sorted({heading.level for heading in headings})[:2]
@@ -71,4 +77,14 @@ def threads(comments: Sequence[Comment]) -> Iterator[tuple[Comment, int]]:
                 stack += [(reply, depth + 1) for reply in reversed(replies.get(comment.number, ()))]
 
 
-ALL: list[Callable[..., Any]] = [initial, ink, page_numbers, in_each, by_year, last_change, outline, threads]
+ALL: list[Callable[..., Any]] = [
+    initial,
+    ink,
+    page_numbers,
+    in_each,
+    by_year,
+    last_change,
+    is_revised,
+    outline,
+    threads,
+]

@@ -69,7 +69,7 @@ def with_query(url: str, parameters: dict[str, object], **changes: object) -> st
 
 def under(base: str, url: str) -> str:
     """One of the site's own URLs, with `base` before it. Any other comes back as it is."""
-    return base + url if url.startswith("/") and not url.startswith("//") else url
+    return base + url if urls.is_local(url) else url
 
 
 def _joined(base: str, link: str) -> str:

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from flask import Flask, Response, abort, redirect, request
+from flask import Flask, Response, redirect, request
 from flask.typing import ResponseReturnValue
 from werkzeug.routing import BaseConverter
 
+from inkseek.errors import NotFound
 from inkseek.media import MediaFile
 from inkseek.media.files import ID, WIDTHS
 from inkseek.media.library import PART_BYTES
@@ -31,7 +32,8 @@ def register(flask_app: Flask, inkseek: "Inkseek") -> None:
     @flask_app.get("/media/<media_id:id>/<name>")
     @cached(args=())
     def media_file(id: str, name: str) -> ResponseReturnValue:
-        file = inkseek.media.find(id) or abort(404)
+        if not (file := inkseek.media.find(id)):
+            raise NotFound("There is no such file")
         response = _response(file.id, _served_type(file))
         response.accept_ranges = "bytes"
         if request.if_none_match.contains_weak(file.id):
@@ -59,7 +61,7 @@ def register(flask_app: Flask, inkseek: "Inkseek") -> None:
     def scaled_picture(id: str, width: int) -> ResponseReturnValue:
         file = inkseek.media.find(id)
         if not file or width not in WIDTHS:
-            abort(404)
+            raise NotFound("There is no such picture")
         if not (data := file.width and inkseek.media.scaled(file, width)):
             return redirect(request.script_root + file.url, 301)
         response = _response(f"{id}-{width}", "image/webp")

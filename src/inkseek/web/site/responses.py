@@ -10,7 +10,7 @@ from werkzeug.urls import iri_to_uri
 from inkseek.articles import urls
 from inkseek.web.context import current
 from inkseek.web.site.links import under
-from inkseek.web.site.theme import theme_of
+from inkseek.web.site.theme import public_settings, theme_of
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -45,8 +45,12 @@ def page_number() -> int:
     return request.args.get("page", 1, type=int)
 
 
-def reader_language() -> str:
-    """The language for a page that belongs to none, from `hl`, `lang` or the start of the path."""
-    site = current().site.current
+def named_language() -> str | None:
+    """The language that `hl`, `lang` or the start of the path names."""
     hints = (request.args.get("hl"), request.args.get("lang"), request.path.split("/")[1])
-    return next((hint for hint in hints if hint and hint in site.languages), site.default_language)
+    return next((hint for hint in hints if hint in current().site.current.languages), None)
+
+
+def reader_language() -> str:
+    """The language for a page that belongs to none."""
+    return named_language() or public_settings(current()).default_language

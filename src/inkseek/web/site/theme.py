@@ -16,18 +16,23 @@ from jinja2 import (
 )
 from jinja2.runtime import Context
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from inkseek.app import Inkseek
-from inkseek.articles import urls
+from inkseek.articles import bylines, urls
+from inkseek.articles.catalog import Neighbours
 from inkseek.articles.model import Article, Card
+from inkseek.articles.site import SiteSettings
 from inkseek.errors import BadInput
 from inkseek.markup import render
 from inkseek.web.i18n import Catalogues
 from inkseek.web.locales import text_direction
 from inkseek.web.site import filters
+from inkseek.web.site.accent import legible
 from inkseek.web.site.assets import Assets
 from inkseek.web.site.links import Links, with_query
 from inkseek.web.site.policy import security_headers
+from inkseek.web.site.sharing import sharing_picture, structured_data
 
 BUILT_IN = Path(__file__).parent
 KEPT_CARDS = 512
@@ -51,9 +56,13 @@ class Theme:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._templates.globals.update(urls=urls, with_query=with_query, each_as=self._each_as)
+        self._templates.globals.update(
+            urls=urls, bylines=bylines, with_query=with_query, each_as=self._each_as
+        )
+        self._templates.globals.update(sharing_picture=sharing_picture, structured_data=structured_data)
+        self._templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
         self._templates.filters.update({function.__name__: function for function in filters.ALL})
-        self._templates.filters.update(direction=text_direction, markdown=_markdown)
+        self._templates.filters.update(direction=text_direction, markdown=_markdown, legible=legible)
         catalogues = Catalogues("site", BUILT_IN / "locales", own / "locales")
         catalogues.install(self._templates)
         if own.is_dir():
@@ -63,14 +72,14 @@ class Theme:
         self.fingerprint = _fingerprint(BUILT_IN, own)
 
     def render(self, template: str, lang: str, root: str, request_base: str = "", **values: Any) -> str:
-        site = self._app.site.current
+        site, taxonomies = public_settings(self._app), self._app.catalog.taxonomies(lang)
         links = Links(site, self.assets, root, request_base)
         return self._templates.get_template(template).render(
-            values, site=site, lang=lang, links=links, root=root, zone=site.zone
+            values, site=site, lang=lang, links=links, root=root, zone=site.zone, taxonomies=taxonomies
         )
 
     def headers(self) -> dict[str, str]:
-        return dict(security_headers(self._app.site.current.snippet))
+        return dict(security_headers(self._app.site.current.snippets))
 
     def asset_url(self, name: str, root: str = "") -> str:
         return root + self.assets.url(name)
@@ -112,6 +121,9 @@ class Theme:
 
     def _article(self, article: Article, root: str, preview: bool) -> str:
         translations = {entry.lang: entry.url for entry in self._app.catalog.translations(article.id)}
+        around = Neighbours() if preview else self._app.catalog.neighbours(article.id)
+        linked = [around.older, around.newer, *(part for place in around.series for part in place.nearby)]
+        cards = {card.id: card for card in self._app.articles.cards(entry.id for entry in linked if entry)}
         return self.render(
             "article.html",
             article.lang,
@@ -119,12 +131,27 @@ class Theme:
             article=article,
             canonical=article.url,
             translations=translations,
+            older=around.older and cards.get(around.older.id),
+            newer=around.newer and cards.get(around.newer.id),
+            series=[
+                (name, place, [cards[part.id] for part in place.nearby if part.id in cards])
+                for name, place in zip(article.series, around.series, strict=False)
+            ],
             comments=self._app.articles.comments(article.id),
             cover=article.cover and self._app.media.describe(article.cover),
             preview=preview,
-            noindex=preview or article.state != "published",
+            noindex=preview or article.noindex or article.state != "published",
             recommendations=SLOT,
         )
+
+
+def public_settings(app: Inkseek) -> SiteSettings:
+    """While the default language has no posts, the first one that has some stands in for it."""
+    site = app.site.current
+    first = app.catalog.first_language(site.languages)
+    if first == site.default_language:
+        return site
+    return replace(site, languages=(first, *(lang for lang in site.languages if lang != first)))
 
 
 @lru_cache(maxsize=8)

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom" xml:lang="{{ lang }}">
-<title>{{ site.title(lang) }}</title>
+<title>{% if term %}{{ term }} · {% endif %}{{ site.title(lang) }}</title>
 {% if site.description(lang) %}
 <subtitle>{{ site.description(lang) }}</subtitle>
 {% endif %}
@@ -12,7 +12,7 @@
 {% for article in articles %}
 <entry xml:lang="{{ article.lang }}">
 <title>{{ article.title }}</title>
-<id>{{ links.absolute(urls.article_url(article.id)) }}</id>
+<id>{{ article.feed_id or links.absolute(urls.article_url(article.id)) }}</id>
 <link rel="alternate" type="text/html" href="{{ links.absolute(article.url) }}"/>
   {% if article.link %}
 <link rel="related" href="{{ links.absolute(article.link) }}"/>
@@ -22,8 +22,8 @@
   {% if article.author %}
 <author><name>{{ article.author }}</name></author>
   {% endif %}
-  {% for tag in article.tags %}
-<category term="{{ tag }}"/>
+  {% for name in (article.categories + article.tags)|unique %}
+<category term="{{ name }}"/>
   {% endfor %}
 <summary>{{ article.intro }}</summary>
   {% if article.html %}
