@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from inkseek.articles.model import ArticleInput
-from tests.admin.author import OpenForm, alert, parse
+from inkseek.web.factory import create_app
+from tests.admin.author import NAME, PASSWORD, Author, OpenForm, alert, parse
 from tests.support import publish
 
 pytestmark = pytest.mark.embedded
@@ -139,6 +140,22 @@ def test_the_api_refuses_the_same_settings(app, client, author, films):
     app.collection("articles").configure(returned=["t*", "views", *ArticleInput.__struct_fields__])
     OpenForm(author, TUNING, "Save").send(returned="title，year")
     assert films.definition.settings.returned == ("title", "year")
+
+
+def test_a_rebuild_is_shown_while_it_lasts(app):
+    app.users.add(NAME, PASSWORD)
+    author = Author(create_app(app, index=False).test_client())
+    author.log_in()
+    app.collection("films").add([{"title": "Dune", "plot": "Sand"}])
+
+    def is_shown():
+        return parse(author.get(TUNING)).get_element_by_id("rebuild").get("hidden") is None
+
+    assert not is_shown()
+    OpenForm(author, TUNING, "Save").send(suggest=["title", "plot"])
+    assert is_shown()
+    app.indexer.catch_up()
+    assert not is_shown()
 
 
 def test_set_up_asks_for_the_language_and_the_time_zone(app, visitor):

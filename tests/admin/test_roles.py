@@ -225,4 +225,13 @@ def test_a_profile_shows_on_the_authors_page_and_bylines_follow_its_name(app, li
     for name in ("ADA", "a, b"):
         assert form.send(public_name=name, **{"bio.en": "Drinks <tea>."}).status_code in (400, 409)
     form.send(public_name="Lin Yu", website="https://lin.example/", file=(BytesIO(png()), "me.png"))
-    assert app.articles.get(article.id).author == "Lin Yu"
+
+    [link] = parse(lin.get(article.url)).xpath("//a[@rel='author']")
+    assert (link.text, link.get("href")) == ("Lin Yu", "/en/authors/lin-yu/")
+    page = parse(lin.get(link.get("href")))
+    [profile] = page.find_class("profile")
+    assert "Drinks <tea>." in profile.text_content()
+    assert lin.get(profile.xpath(".//img/@src")[0]).status_code == 200
+    assert page.xpath(f"//main//a[@href='{article.url}']")
+    everyone = lin.get("/en/authors/").text
+    assert [name for name in ("Lin Yu", "Ada", "林 Lin") if name not in everyone] == []

@@ -138,7 +138,7 @@ class Forwarding:
 
     def _has_page(self, path: str) -> bool:
         site, key = self._site.current, urls.path_key(path)
-        if self._catalog.resolve(path) or key in site.root_files:
+        if self._catalog.resolve(path) or key in site.root_files or (key == "/favicon.ico" and site.favicon):
             return True
         if not urls.is_own_page(path, site.languages):
             return False

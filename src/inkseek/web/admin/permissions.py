@@ -43,6 +43,7 @@ NEEDED: dict[str, Role | Literal["anyone"]] = {
     "imports.show": "owner",
     "keys.show": KEY_HOLDER,
     "settings.show": "owner",
+    "settings.appearance": "owner",
     "users.show": "owner",
 }
 
