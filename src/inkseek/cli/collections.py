@@ -63,7 +63,7 @@ def load(app: "Inkseek", name: str, file: str, replace: bool, append: bool, **gi
         if is_remote:
             from inkseek.collections.remote import RemoteIndex
 
-            index = RemoteIndex(file)
+            index = RemoteIndex(file, app.settings)
             declared = {path: kind for path, kind in index.types().items() if path not in settled} | declared
             records = _from_index(index, bar, given["id_field"])
         else:

@@ -16,6 +16,7 @@ from inkseek.errors import TooLarge
 from inkseek.importers import markdown
 from inkseek.markup.parsing import parse
 from inkseek.markup.plain import text_of
+from inkseek.messages import Message
 
 BLOCK_NAMES = (
     "address|article|aside|blockquote|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|form|"
@@ -50,7 +51,7 @@ def to_markdown(html: str) -> str:
     if body is None:
         return ""
     if body.xpath("*/" * MOST_DEPTH + "*"):
-        raise TooLarge(f"its HTML nests more than {MOST_DEPTH} deep")
+        raise TooLarge(Message("its HTML nests more than {depth} deep", depth=MOST_DEPTH))
     for picture in body.iter("img"):  # a script would have put these in place of the stand-in
         if real := picture.get("data-src") or picture.get("data-original") or picture.get("data-lazy-src"):
             picture.set("src", real)

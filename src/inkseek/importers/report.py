@@ -92,6 +92,9 @@ class Report(Struct, kw_only=True):
     def note(self, source: str, detail: str) -> None:
         self.notes.append(Remark(source, detail))
 
+    def drafted(self, source: str, reason: str) -> None:
+        self.note(source, Message("it is a draft here: {reason}", reason=reason))
+
     def unconverted(self, source: str, detail: str) -> None:
         if (remark := Remark(source, detail)) not in self.not_converted[-20:]:
             self.not_converted.append(remark)

@@ -12,6 +12,7 @@ from inkseek.importers.pipeline.steps import Pipeline, Progress
 from inkseek.importers.report import MALFORMED, Report
 from inkseek.importers.services import Services
 from inkseek.importers.sources.recognition import open_source
+from inkseek.importers.sources.search_index import SearchIndex
 from inkseek.messages import Message
 
 
@@ -28,7 +29,11 @@ def run_import(
         tempfile.TemporaryFile(dir=scratch) as spool,
     ):
         try:
-            opened = open_source(source, Path(scratch), options, report)
+            opened = (
+                SearchIndex(str(source), app.settings, options, report)
+                if str(source).startswith(("http://", "https://"))
+                else open_source(Path(source), Path(scratch), options, report)
+            )
             pipeline = Pipeline(app, opened, spool, progress or (lambda _done, _total: None))
             entries = pipeline.read()
         except MALFORMED as error:

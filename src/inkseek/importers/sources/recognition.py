@@ -13,18 +13,14 @@ from inkseek.importers.sources.hugo import Hugo
 from inkseek.importers.sources.jekyll import Jekyll
 from inkseek.importers.sources.native import Native
 from inkseek.importers.sources.plain import Plain
-from inkseek.importers.sources.search_index import SearchIndex
 from inkseek.importers.sources.source import MARKDOWN, Source
 from inkseek.importers.sources.wordpress import WordPress
 from inkseek.messages import Message
 
 
-def open_source(source: str | Path, scratch: Path, options: Options, report: Report) -> Source:
-    if str(source).startswith(("http://", "https://")):
-        return SearchIndex(str(source), options, report)
-    path = Path(source)
+def open_source(path: Path, scratch: Path, options: Options, report: Report) -> Source:
     if not path.exists():
-        raise BadInput(f"There is no file or folder {source}")
+        raise BadInput(f"There is no file or folder {path}")
     name = path.resolve().name
     if archive.is_archive(path):
         path = archive.unpack(path, scratch, report)

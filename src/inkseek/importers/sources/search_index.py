@@ -3,8 +3,9 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -17,6 +18,8 @@ from inkseek.importers.options import Options
 from inkseek.importers.records import Post
 from inkseek.importers.report import Report
 from inkseek.importers.sources.source import Source
+from inkseek.messages import Message
+from inkseek.settings import Settings
 
 SAMPLE_SIZE = 200
 BLOCK_TAG = re.compile(r"<(?:p|div|h[1-6]|ul|ol|br|section|article|table|blockquote|pre)\b[^<>]*+>", re.I)
@@ -39,9 +42,9 @@ HINTS = {
 class SearchIndex(Source):
     format = "a search index"
 
-    def __init__(self, url: str, options: Options, report: Report) -> None:
+    def __init__(self, url: str, settings: Settings, options: Options, report: Report) -> None:
         super().__init__(options, report)
-        self._index = RemoteIndex(url)
+        self._index = RemoteIndex(url, settings)
         known = self._index.fields()
         if not options.fields:
             raise BadInput(self._advice(known))
@@ -49,21 +52,44 @@ class SearchIndex(Source):
         for name in (*",".join(options.fields.values()).split(","), *options.draft_when):
             if not any(f"{field}.".startswith(f"{name}.") for field in known):
                 raise BadInput(f"{self._index.address} has no field {name!r}. It has: {', '.join(known)}")
+        for name in options.draft_when.keys() - known.keys():
+            raise BadInput(f"{name!r} holds other fields. Give --draft-when one of those.")
+        aliases = self._index.aliases()
+
+        def stored(names: Iterable[str]) -> list[str]:
+            return [each for name in names for each in (name, *sorted(aliases.get(name, ())))]
+
+        self.options = replace(
+            options,
+            fields={ours: ",".join(stored(theirs.split(","))) for ours, theirs in options.fields.items()},
+            draft_when={each: value for name, value in options.draft_when.items() for each in stored([name])},
+        )
+        self._markers = {name: stored([name]) for name in options.draft_when}
 
     @property
     def identity(self) -> str:
         return self._index.address.rpartition("/")[2]  # the server may be reached by many names
 
     def posts(self) -> Iterator[Post]:
+        unseen = set(self._markers)
         for id, document in self._index.documents():
-            with self.report.skipping(id):
-                yield self._read(id, Fields(document, self.options))
+            fields = Fields(document, self.options)
+            unseen = {
+                name for name in unseen if all(fields.get(each) is None for each in self._markers[name])
+            }
+            with self.reading(id, id):
+                yield self._read(id, fields)
+        # As with a constant field, or one that `_source` leaves out. Nothing has been saved yet.
+        for name in unseen:
+            raise BadInput(
+                f"No document of {self._index.address} holds {name!r}, so it cannot mark the drafts."
+            )
 
     def _read(self, id: str, fields: Fields) -> Post:
         body = "\n\n".join(next((texts(value) for value in fields.values("body")), [])).replace("\0", "")
         post = fields.post(id, html.to_markdown(body) if _is_html(body) else body)
         if not (post.title or body):
-            raise BadInput("it has neither a title nor a body")
+            raise BadInput(Message("it has neither a title nor a body"))
         post.path = fields.first("path") if "path" in self.options.fields else ""
         post.views = count(fields.values("views"))
         if ID.fullmatch(id):

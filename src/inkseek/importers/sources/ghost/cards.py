@@ -1,7 +1,8 @@
 """Ghost's cards as HTML. Its two editor formats give them the same fields."""
 
+import json
 import re
-from collections.abc import Callable
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
@@ -11,20 +12,28 @@ from inkseek.importers.shortcodes.embeds import player_for
 from inkseek.markup.parsing import parse
 
 Card = dict[str, Any]
-Unknown = Callable[[str], None]
 
 NOT_ON_THE_WEB = {"email", "email-cta", "paywall", "signup"}
+VISIBILITY_KEYS = {"web", "email", "showOnWeb", "showOnEmail", "emailOnly", "segment"}
 TITLES = ("header", "heading", "productTitle")
 TEXTS = ("subheader", "productDescription", "textValue", "content", "html", "caption")
 
 
-def card_html(kind: str, card: Card, unknown: Unknown) -> str:
+@dataclass
+class Findings:
+    """What reading one post's cards has shown."""
+
+    unknown: set[str] = field(default_factory=set)  # kinds of card
+    hidden: set[str] = field(default_factory=set)  # likewise
+    strange_rule: str = ""  # a card's visibility, in a form that no known version of Ghost writes
+
+
+def card_html(kind: str, card: Card, findings: Findings) -> str:
     def text(name: str) -> str:
         return str(card.get(name) or "")
 
-    visibility = card.get("visibility") or {}
-    hidden = visibility.get("showOnWeb") is False or (visibility.get("web") or {}).get("nonMember") is False
-    if hidden or kind in NOT_ON_THE_WEB:
+    if kind in NOT_ON_THE_WEB or _is_hidden(card.get("visibility") or {}, findings):
+        findings.hidden.add(kind)
         return ""
     match kind.removeprefix("card-"):
         case "html":
@@ -64,12 +73,25 @@ def card_html(kind: str, card: Card, unknown: Unknown) -> str:
                 "p", text("fileCaption")
             )
         case known if known not in ("button", "header", "product", "call-to-action"):
-            unknown(kind)
+            findings.unknown.add(kind)
     titles = "".join(element("h3", text(name)) for name in TITLES if text(name))
     image = text("productImageSrc") or text("imageUrl")
     button = _link(text("buttonUrl") or text("productUrl"), text("buttonText") or text("productButton"))
     texts = "".join(element("div", text(name)) for name in TEXTS)
     return titles + (element("p", element("img", src=image)) if image else "") + texts + button
+
+
+def _is_hidden(visibility: Any, findings: Findings) -> bool:
+    """From a reader who is not logged in. Ghost has written this in three ways."""
+    match visibility:
+        case {"emailOnly": True} | {"showOnWeb": False} | {"web": {"nonMember": False}}:
+            return True
+        case dict() if VISIBILITY_KEYS.issuperset(visibility):
+            web = visibility.get("web")
+            if web is None or web.get("nonMember", visibility.get("showOnWeb")) is True:
+                return False
+    findings.strange_rule = f"visibility: {json.dumps(visibility, ensure_ascii=False, default=str)}"
+    return False
 
 
 def public_part(html: str) -> str:

@@ -4,7 +4,7 @@ from html import escape
 from typing import Any
 
 from inkseek.importers.html import element
-from inkseek.importers.sources.ghost.cards import Unknown, card_html
+from inkseek.importers.sources.ghost.cards import Findings, card_html
 
 Node = dict[str, Any]
 
@@ -12,7 +12,7 @@ LEXICAL_STYLES = {16: "code", 1: "strong", 2: "em", 4: "del", 8: "u", 32: "sub",
 LEXICAL_ELEMENTS = {"paragraph": "p", "quote": "blockquote", "aside": "blockquote", "listitem": "li"}
 
 
-def lexical_html(node: Node, unknown: Unknown) -> str:
+def lexical_html(node: Node, findings: Findings) -> str:
     kind = str(node.get("type")).removeprefix("extended-")
     if kind in ("text", "tab", "tk"):
         text = escape(node.get("text") or "")
@@ -22,8 +22,8 @@ def lexical_html(node: Node, unknown: Unknown) -> str:
     if kind == "linebreak":
         return "<br>"
     if "children" not in node:
-        return card_html(kind, node, unknown)
-    inside = "".join(lexical_html(child, unknown) for child in node["children"])
+        return card_html(kind, node, findings)
+    inside = "".join(lexical_html(child, findings) for child in node["children"])
     if kind in ("link", "autolink"):
         return element("a", inside, href=node.get("url"))
     if kind in ("heading", "list"):
@@ -35,7 +35,7 @@ def lexical_html(node: Node, unknown: Unknown) -> str:
     return element(LEXICAL_ELEMENTS[kind], inside) if kind in LEXICAL_ELEMENTS else inside
 
 
-def mobiledoc_html(document: Node, unknown: Unknown) -> str:
+def mobiledoc_html(document: Node, findings: Findings) -> str:
     pieces = []
     for kind, *section in document.get("sections") or []:
         if kind == 1:
@@ -49,7 +49,7 @@ def mobiledoc_html(document: Node, unknown: Unknown) -> str:
             )
         else:
             name, card = document["cards"][section[0]]
-            pieces.append(card_html(name, card, unknown))
+            pieces.append(card_html(name, card, findings))
     return "".join(pieces)
 
 

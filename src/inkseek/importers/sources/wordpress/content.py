@@ -13,8 +13,11 @@ from inkseek.importers.shortcodes import shapes
 from inkseek.importers.shortcodes.embeds import player_for
 from inkseek.importers.shortcodes.expansion import Expander
 from inkseek.importers.shortcodes.tags import Closer, Tag, Token
+from inkseek.importers.sources.wordpress.blocks import without_hidden
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
+from inkseek.importers.sources.wordpress.restrictions import is_restricting_shortcode
 from inkseek.importers.sources.wordpress.wxr import Node
+from inkseek.messages import Message
 
 SHORTCODE = re.compile(r"\[(\[?)(/?)([a-zA-Z][\w-]*+)((?:[\s=][^\[\]]*+|/)?)\](\]?)")
 CLOSER = re.compile(r"\[/([\w-]++)\]")
@@ -22,16 +25,10 @@ CODE_ELEMENT = re.compile(r"<(/?)(?:pre|code)\b[^<>]*+>", re.I)
 CODE = {"code", "sourcecode", "source", "cc", "crayon"}
 FORMULAS = {"latex", "math", "katex", "mathjax"}
 INLINE_FORMULA = re.compile(r"\$latex[ =]([^$\n]++)\$")
-# Words in the names that membership plugins give to what only some readers see.
-RESTRICTED = re.compile(
-    r"(?<![a-z])(?:members?(?:hip|only)?|private|protected|restrict(?:ed)?|secret|password|hide|hidden|reply|"
-    r"log(?:ged)?[-_]?in|vip|premium|pay(?:wall)?|access|erphpdown|mepr|s2if)(?![a-z])",
-    re.I,
-)
 MEDIA = {"gallery", "playlist", "audio", "video", "youtube", "vimeo"}
 LONE_URL = re.compile(r"^[ \t]*+(?:<p>)?(https?://[^\s<>\"]++)(?:</p>)?[ \t]*+$", re.M)
 DYNAMIC_BLOCK = re.compile(r"<!-- wp:([\w/-]++) (?:\{[^<>]*\} )?/-->")
-REUSED_BLOCK = re.compile(r'<!-- wp:block \{"ref":(\d+)\} /-->')
+REUSED_BLOCK = re.compile(r'<!-- wp:block \{"ref":(\d+)(?:,[^<>]*)?\} /-->')
 CAPTIONED = re.compile(r"((?:<a [^<>]*+>\s*+)?<img [^<>]*+>(?:\s*+</a>)?)(.*)", re.S)
 
 
@@ -51,12 +48,22 @@ class Content:
         self._expander = expander
         self._report = report
 
-    def to_markdown(self, item: Node, name: str) -> str:
-        text, post_id = _with_footnotes(item), item["post_id"]
+    def shown(self, item: Node, name: str) -> str:
+        """The body as WordPress put it together: with its reusable blocks, and without the hidden ones."""
+        written = _with_footnotes(item)
+        text = without_hidden(written)
+        whole = REUSED_BLOCK.sub(lambda block: self.reusable.get(block[1], block[0]), text, count=100)
+        shown = without_hidden(whole)
+        if text != written or shown != whole:
+            self._report.unconverted(name, Message("blocks that were hidden are left out"))
+        return shown
+
+    def to_markdown(self, text: str, post_id: str, name: str) -> str:
         has_blocks = "<!-- wp:" in text
-        text = REUSED_BLOCK.sub(lambda block: self.reusable.get(block[1], block[0]), text, count=100)
-        if dynamic := sorted(set(DYNAMIC_BLOCK.findall(text))):
-            self._report.unconverted(name, f"blocks that WordPress fills in on display: {', '.join(dynamic)}")
+        if dynamic := ", ".join(sorted(set(DYNAMIC_BLOCK.findall(text)))):
+            self._report.unconverted(
+                name, Message("blocks that WordPress fills in on display: {names}", names=dynamic)
+            )
         text = self._expander.expand(_tokens(text), lambda tag: self._shortcode(tag, post_id, name))
         text = INLINE_FORMULA.sub(lambda tex: _formula(tex[1]), text)
         text = LONE_URL.sub(lambda url: player_for(unescape(url[1])) or url[0], text)
@@ -78,8 +85,10 @@ class Content:
                 return html.element("a", escape(url), href=url)
             case kind if kind in FORMULAS:
                 return _formula(tag.body) if tag.body else ""
-            case kind if tag.body and RESTRICTED.search(kind):
-                self._report.unconverted(name, f"the text in [{kind}] was not for everyone, and is left out")
+            case kind if tag.body and is_restricting_shortcode(kind, list(tag.named)):
+                self._report.unconverted(
+                    name, Message("the text in [{name}] was not for everyone, and is left out", name=kind)
+                )
                 return f"[{kind}]"
             case kind if tag.body and _holds_code(kind):
                 language = tag.get("language", "lang") or ("" if kind in CODE else kind)
@@ -90,7 +99,9 @@ class Content:
     def _gallery(self, tag: Tag, post_id: str, name: str) -> str:
         ids = re.findall(r"\d+", tag.get("ids", "include")) or self.attached.get(tag.get("id") or post_id, [])
         if lost := [id for id in ids if id not in self.attachments]:
-            self._report.unconverted(name, f"the export lacks the gallery's attachments {', '.join(lost)}")
+            self._report.unconverted(
+                name, Message("the export lacks the gallery's attachments {ids}", ids=", ".join(lost))
+            )
         excluded = re.findall(r"\d+", tag.get("exclude"))
         files = [self.attachments[id] for id in ids if id in self.attachments and id not in excluded]
         return (

@@ -38,7 +38,9 @@ class Terms:
         yield from ((path, Listing("feed")) for path in (*FEEDS, *FEED_QUERIES))
         yield from ((path, Listing("sitemap")) for path in SITEMAPS)
         for kind, slug in self._known:  # a parent category may have no posts of its own
-            yield from self.lists(kind, slug, Listing("tags"))
+            yield from self.lists(
+                kind, slug, Listing("tags", taxonomy="categories" if kind == "category" else "tags")
+            )
 
     def lists(self, kind: str, slug: str, listing: Listing, front: str = "") -> Lists:
         lineage, term = [slug], self._known.get((kind, slug))

@@ -1,7 +1,7 @@
 """A WordPress export (WXR 1.0 to 1.2), in one file or several."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timezone
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -17,12 +17,41 @@ from inkseek.importers.report import Report
 from inkseek.importers.sources.source import FolderSource
 from inkseek.importers.sources.wordpress.content import Attachment, Content
 from inkseek.importers.sources.wordpress.lists import Lists, Terms, front_of, lists_of_post
+from inkseek.importers.sources.wordpress.menus import Menus
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
-from inkseek.importers.sources.wordpress.wxr import Node, read_channel
+from inkseek.importers.sources.wordpress.restrictions import Restrictions
+from inkseek.importers.sources.wordpress.wxr import Node, php_values, read_channel
+from inkseek.messages import Message
 
-TAXONOMIES = {"category": "category", "post_tag": "tag", "tag": "tag"}  # to the folder in their addresses
+# WordPress's taxonomy -> the folder in its addresses, and ours.
+TAXONOMIES = {
+    "category": ("category", "categories"),
+    "post_tag": ("tag", "tags"),
+    "tag": ("tag", "tags"),
+    "series": ("series", "series"),
+    "post_series": ("series", "series"),
+}
 SHOWN_COMMENTS = {"", "comment", "pingback", "trackback", "webmention"}  # other types are editors' notes
-PAYWALL = re.compile(r"<!-- wp:(?:jetpack/paywall|premium-content/)")
+READ_ELSEWHERE = ("attachment", "wp_block", "nav_menu_item", "wp_navigation", "memberpressrule")
+# The fields of Yoast, Rank Math, All in One SEO, SEOPress, The SEO Framework and Jetpack.
+CANONICAL = (
+    "_yoast_wpseo_canonical",
+    "rank_math_canonical_url",
+    "_aioseop_custom_link",
+    "_seopress_robots_canonical",
+    "_genesis_canonical_uri",
+)
+NOINDEX = {
+    "_yoast_wpseo_meta-robots-noindex": "1",
+    "rank_math_robots": "noindex",
+    "_aioseop_noindex": "on",
+    "_seopress_robots_index": "yes",
+    "_genesis_noindex": "1",
+    "jetpack_seo_noindex": "1",
+}
+VIEWS = ("views", "post_views_count")
+USED_FIELDS = {*CANONICAL, *NOINDEX, *VIEWS, "_thumbnail_id", "_wp_old_slug", "_wp_old_date", "footnotes"}
+BOOKKEEPING = ("_edit_", "_oembed_", "_pingme", "_encloseme")  # WordPress's notes to itself
 
 
 class WordPress(FolderSource):
@@ -38,12 +67,21 @@ class WordPress(FolderSource):
         self._content = Content(self.expander, report)
         self._authors: dict[str, str] = {}
         self._terms = Terms()
+        self._menus = Menus(report)
+        self._restrictions = Restrictions()
         self._attachment_pages: dict[str, list[str]] = {}
         # Attachments may come after the posts that show them. Damage, too, is found before anything is saved.
         for node in self._nodes():
             self._survey(node)
+            self._menus.survey(node)
+            self._restrictions.survey(node)
+        self._menus.fill(self.site)
         for root in ("wp-content/uploads", "uploads"):
             self.site.mounts.append((self.address("wp-content/uploads/"), root))
+
+    def file_names(self) -> Iterable[str]:
+        """Not the whole uploads folder: this export may be one part of several that share it."""
+        return (unquote(urlsplit(file.url).path) for file in self._content.attachments.values())
 
     def posts(self) -> Iterator[Post]:
         self._add_lists(self._terms.site_lists())
@@ -53,14 +91,17 @@ class WordPress(FolderSource):
             kind = item["post_type"] or "post"
             name = f"{kind} {item['post_id']} ({html.to_text(item['title']) or 'untitled'})"
             if item["status"] in ("trash", "auto-draft"):
-                self.report.skip(name, f"its status is {item['status']}")
+                self.report.skip(name, Message("its status is {status}", status=item["status"]))
             elif kind in ("post", "page"):
-                with self.report.skipping(name):
-                    yield self._read(item, name)
-            elif kind not in ("attachment", "wp_block"):
+                with self.reading(key := item["post_id"] or item["link"] or name, name):
+                    yield self._read(item, key, name)
+            elif kind not in READ_ELSEWHERE:
                 others[kind] = others.get(kind, 0) + 1
         for kind, number in others.items():
-            self.report.skip(f"{number} of type {kind}", "only posts and pages are imported")
+            self.report.skip(
+                Message("{count} of type {kind}", count=number, kind=kind),
+                Message("only posts and pages are imported"),
+            )
 
     def _nodes(self) -> Iterator[Node]:
         return (node for file in self._files for node in read_channel(file))
@@ -76,11 +117,15 @@ class WordPress(FolderSource):
                 site.url = site.url or node.text
             case "language":
                 site.lang = node.text
+            case "image" if "wp.com/i/" not in node["url"]:  # which is WordPress.com's own button
+                site.favicon = site.favicon or node["url"]
             case "author":
                 self._authors[node["author_login"]] = node["author_display_name"]
             case "category" | "tag":
                 self._terms.add(node)
-            case "item" if node["post_type"] == "wp_block" and node["status"] == "publish":
+            case "item" if (
+                node["post_type"] == "wp_block" and node["status"] == "publish" and not node["post_password"]
+            ):
                 self._content.reusable[node["post_id"]] = node["content"]
             case "item" if node["post_type"] == "attachment":
                 url, id = node["attachment_url"] or node["guid"], node["post_id"]
@@ -89,27 +134,44 @@ class WordPress(FolderSource):
                 self._content.attached.setdefault(node["post_parent"], []).append(id)
                 self._attachment_pages.setdefault(node["post_parent"], []).append(node["link"])
                 site.file_hosts.add(host_of(url))
+                match node.first_meta("_wp_attachment_context"):  # the latest is likeliest to be in use
+                    case "site-icon":
+                        site.favicon = url
+                    case "custom-logo":
+                        site.logo = url
 
-    def _read(self, item: Node, name: str) -> Post:
-        cover = self._content.attachments.get("".join(item.meta("_thumbnail_id")[:1]))
+    def _read(self, item: Node, key: str, name: str) -> Post:
+        cover = self._content.attachments.get(item.first_meta("_thumbnail_id"))
+        content = self._content.shown(item, name)
         post = Post(
-            key=item["post_id"] or item["link"] or name,
+            key=key,
             label=name,
             kind="page" if item["post_type"] == "page" else "post",
             title=html.to_text(item["title"]),
-            body=self._content.to_markdown(item, name),
+            body=self._content.to_markdown(content, item["post_id"], name),
             summary=html.to_text(item["excerpt"]),
             author=self._authors.get(item["creator"]) or item["creator"],
             date=_date(item, "post_date") or parse_date(re.sub(r".*-0001.*", "", item["pubDate"])),
             updated=_date(item, "post_modified"),
             cover=cover.url if cover else "",
             comments=_comments(item),
-            views=count(item.meta("views") or item.meta("post_views_count")),
+            views=count(item.first_meta(*VIEWS)),
+            feed_id=item["guid"],
+            pinned=item["is_sticky"] == "1",
+            canonical=item.first_meta(*CANONICAL),
+            noindex=any(
+                ("", NOINDEX[key]) in php_values(value) for key, value in item.fields() if key in NOINDEX
+            ),
         )
-        if reason := _withheld(item, post):
+        unused = {
+            key for key, _ in item.fields() if key not in USED_FIELDS and not key.startswith(BOOKKEEPING)
+        }
+        self.report.count_unused("keys", *sorted(unused))
+        if item["status"] == "draft":
             post.status = "draft"
-            if reason != "draft":
-                self.report.note(name, f"it is a draft here, being {reason}")
+        elif reason := _withheld(item, post) or self._restrictions.reason(item, content):
+            post.status = "draft"
+            self.report.drafted(name, reason)
         self._add_addresses(post, item)
         self._add_terms(post, item)
         if post.public:
@@ -139,27 +201,24 @@ class WordPress(FolderSource):
         post.guesses += self._attachment_pages.get(id, [])
 
     def _add_terms(self, post: Post, item: Node) -> None:
-        terms = [
-            (
-                term.attributes.get("domain", "category"),
-                unquote(term.attributes.get("nicename", "")),
-                term.text,
-            )
-            for term in item.all("category")
-        ]
-        slugs = {taxonomy: slug for taxonomy, slug, _ in terms}
+        terms = item.terms()
+        slugs = {term.taxonomy: term.slug for term in terms}
+        self.report.count_unused(
+            "keys", *sorted(slugs.keys() - {*TAXONOMIES, "language", "post_translations"})
+        )
         post.lang, post.translation_key = (
             slugs.get("language", ""),
             slugs.get("post_translations", ""),
         )  # Polylang
         self.site.separate_languages |= bool(post.lang)
         front = front_of(post.path.removeprefix(self.site.folder))
-        for taxonomy, slug, text in terms:
-            kind, name = TAXONOMIES.get(taxonomy), html.to_text(text)
-            if kind and name.lower() not in ("uncategorized", "未分类"):
-                post.tags.append(name)
-            if kind and slug and post.public:
-                self._add_lists(self._terms.lists(kind, slug, Listing("tag", post.lang, name), front))
+        for term in (term for term in terms if term.taxonomy in TAXONOMIES):
+            (folder, ours), name = TAXONOMIES[term.taxonomy], html.to_text(term.name)
+            if name.lower() not in ("uncategorized", "未分类"):
+                getattr(post, ours).append(name)
+            if term.slug and post.public:
+                listing = Listing("tag", post.lang, name, taxonomy=ours)
+                self._add_lists(self._terms.lists(folder, term.slug, listing, front))
         if post.public and post.date:
             self._add_lists(lists_of_post(post.date, item["creator"], post.lang, front))
 
@@ -167,16 +226,14 @@ class WordPress(FolderSource):
         self.site.listings.update((self.address(path), listing) for path, listing in lists)
 
 
-def _withheld(item: Node, post: Post) -> str:
-    """Why not everyone could read it, if so."""
+def _withheld(item: Node, post: Post) -> Message | None:
+    """Why WordPress itself did not show it to everyone, if so."""
     if item["post_password"]:
-        return "password-protected"
-    access = set(item.meta("_jetpack_newsletter_access")) - {"everybody"}
-    if access or item.meta("_members_access_role") or PAYWALL.search(item["content"]):
-        return "for members only"
+        return Message("it has a password")
     # A post whose time has come since the export was never seen to be public.
-    due_later = item["status"] == "future" and post.state == "scheduled"
-    return "" if item["status"] == "publish" or due_later else item["status"] or "of no status"
+    if item["status"] == "publish" or (item["status"] == "future" and post.state == "scheduled"):
+        return None
+    return Message("its status is {status}", status=item["status"] or "?")
 
 
 def _date(node: Node, name: str) -> datetime | None:

@@ -1,17 +1,22 @@
 """Streams the elements of a WXR file, whichever version's namespace they have."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
+from urllib.parse import unquote
 
 from lxml import etree
 
 from inkseek.errors import BadInput
+from inkseek.messages import Message
 
 # WordPress writes control characters that XML forbids. In UTF-8 these bytes are never part of anything else.
 FORBIDDEN = bytes(set(range(32)) - set(b"\t\n\r"))
+# One key of a PHP array and its value, if that is no array itself.
+PHP_PAIR = re.compile(r'(?:i:\d++|s:\d++:"([^"]*+)");(?:s:\d++:"([^"]*+)"|[bid]:([^;]*+)|N);')
 
 
 @dataclass
@@ -29,12 +34,40 @@ class Node:
     def all(self, name: str) -> list["Node"]:
         return self.children.get(name, [])
 
+    def fields(self) -> Iterator[tuple[str, str]]:
+        """The custom fields of a post or a term that have a value."""
+        for meta in (*self.all("postmeta"), *self.all("termmeta")):
+            if meta["meta_value"]:
+                yield meta["meta_key"], meta["meta_value"]
+
     def meta(self, key: str) -> list[str]:
+        return [value for name, value in self.fields() if name == key]
+
+    def first_meta(self, *keys: str) -> str:
+        return next((value for name, value in self.fields() if name in keys), "")
+
+    def terms(self) -> list["Term"]:
         return [
-            meta["meta_value"]
-            for meta in self.all("postmeta")
-            if meta["meta_key"] == key and meta["meta_value"]
+            Term(
+                each.attributes.get("domain", "category"),
+                unquote(each.attributes.get("nicename", "")),
+                each.text,
+            )
+            for each in self.all("category")
         ]
+
+
+class Term(NamedTuple):
+    taxonomy: str
+    slug: str
+    name: str
+
+
+def php_values(text: str) -> list[tuple[str, str]]:
+    """The keys and values of a field that PHP serialised, however they nest. A plain value has no key."""
+    if not text.startswith("a:"):
+        return [("", text)]
+    return [(key, string or number) for key, string, number in PHP_PAIR.findall(text)]
 
 
 def read_channel(path: Path) -> Iterator[Node]:
@@ -52,7 +85,9 @@ def read_channel(path: Path) -> Iterator[Node]:
                         del parent[: parent.index(element)]
         parser.close()
     except etree.XMLSyntaxError as error:
-        raise BadInput(f"{path.name} is not valid XML, or is cut short: {error.msg}") from None
+        raise BadInput(
+            Message("{name} is not valid XML, or is cut short: {error}", name=path.name, error=error.msg)
+        ) from None
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:
