@@ -1,8 +1,10 @@
+from datetime import UTC, datetime
+
 import msgspec
 
 from inkseek.app import Inkseek
 from inkseek.articles.model import ArticleInput, Comment
-from inkseek.articles.site import MenuItem
+from inkseek.articles.site import Friend, MenuItem
 from inkseek.articles.writing import Write
 from tests.importers.blogs import picture
 from tests.support import publish
@@ -28,6 +30,9 @@ def fill(app):
     body = f"---\n![]({cup.url}) {{{{< kept >}}}} [x](../relative)\n"
     tea = publish(app, "null", body, path="/100%25/茶/", tags=["a, b", "1.10"], cover=cup.url, wait=False)
     publish(app, "Tea: a history", lang="en", translation_of=tea.id, summary="One\nTwo", wait=False)
+    extras = {"categories": ["茶"], "series": ["One"], "pinned": True, "noindex": True, "feed_id": "tag:1"}
+    publish(app, "Pinned", canonical="/x/", revised_at=datetime(2024, 1, 2, tzinfo=UTC), wait=False, **extras)
+    app.site.update(logo=cup.url, root_files={"/ads.txt": "x"}, friends=[Friend("Bo", "https://bo.example")])
     publish(app, "", status="draft", kind="page", wait=False)
     publish(app, "Binned", status="trashed", link="https://x.example/", wait=False)
     comments = [Comment(number=1, author="Ada", html="Hi *you*,\n\n```\na\n\nb\n```\nhttps://x.example")]
@@ -46,7 +51,7 @@ def test_importing_an_export_gives_the_same_site(app, cli, make_settings, setup,
     assert "title: 'Tea: a history'" in next((tmp_path / "out/articles/en").glob("tea-*.md")).read_text()
     settings = make_settings(setup)
     cli("import", tmp_path / "out", settings=settings)
-    assert "0 new, 0 updated, 5 unchanged" in cli("import", tmp_path / "out", settings=settings).stdout
+    assert "0 new, 0 updated, 6 unchanged" in cli("import", tmp_path / "out", settings=settings).stdout
     with Inkseek(settings) as copy:
         assert contents(copy) == contents(app)
         assert [found.text for found in copy.collection("books").suggest("du")] == ["Dune"]

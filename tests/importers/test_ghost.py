@@ -53,7 +53,7 @@ def test_lexical_with_cards(move_in, reader):
     ]
     assert reader.article("New").text.endswith("Still here")
     assert "For " not in reader.article("New").html
-    assert "novelty" in report.not_converted[0].detail
+    assert "novelty" in report.not_converted[-1].detail
 
 
 def test_images_come_from_the_content_folder(move_in, reader):
@@ -105,3 +105,22 @@ def test_a_markdown_card_keeps_its_line_breaks_and_formulas(move_in, reader):
     lexical = json.dumps({"root": {"type": "root", "children": [card]}})
     move_in({"export.json": ghost({"slug": "a", "lexical": lexical})})
     assert [element.tag for element in reader.body("A").xpath("//p/*")] == ["br", "math"]
+
+
+def test_the_sites_look_and_a_posts_extras(app, move_in, reader):
+    links = json.dumps([{"label": "Home", "url": "/"}, {"label": "A", "url": "__GHOST_URL__/a/"}])
+    values = {"navigation": links, "icon": "__GHOST_URL__/content/images/icon.png", "accent_color": "#FF1A75"}
+    values |= {"twitter": "@shed", "facebook": "ghost", "codeinjection_head": "<script></script>"}
+    extras = {"featured": 1, "canonical_url": "https://mag.example/a", "custom_template": "wide"}
+    extras |= {"id": "61f", "codeinjection_head": '<meta name="robots" content="noindex">'}
+    export = ghost({"slug": "a"} | extras, settings=[{"key": k, "value": v} for k, v in values.items()])
+    report = move_in({"export.json": export, "content/images/icon.png": picture()})
+    site, a = app.site.current, reader.article("A")
+    assert ([item.url for item in site.menu], site.accent) == (["/", "/a/"], "#FF1A75")
+    assert [link.url for link in site.social_links] == ["https://x.com/shed"]
+    assert reader.get(site.favicon).data == picture()
+    assert (a.pinned, a.canonical, a.noindex, a.feed_id) == (True, "https://mag.example/a", True, "61f")
+    assert (report.unused["settings"], report.unused["keys"]["custom_template"]) == (
+        {"codeinjection_head": 1},
+        1,
+    )

@@ -1,11 +1,13 @@
 """What holds for every source."""
 
 import json
+import sys
 from datetime import UTC, datetime
 
 import msgspec
 import pytest
 
+from inkseek import limits
 from tests.importers.blogs import picture, post, write
 from tests.support import publish
 
@@ -113,13 +115,28 @@ class TestEmbedded:
             "en.md": "The word 茶 means tea, and it is one that travelled far from the port of Amoy.",
             "ja.md": "今日は良い天気ですね。",
             "de.md": "Das ist nicht der Tee, die Tasse ist auch leer.",
+            "pl.md": "Dzisiaj jest piękna pogoda i idziemy na spacer.",
+            "tr.md": "Bugün hava çok güzel, sahilde yürüyüş yapacağız.",
+            "uk.md": "Сьогодні ми встановимо Docker і запустимо перший контейнер.",
+            "ru.md": "Сегодня мы установим Docker и запустим первый контейнер.",
         }
         move_in(files)
         found = {article.title: article.lang for article in app.articles.all()}
-        assert found == {"named": "zh-tw", "zh": "zh", "en": "en", "ja": "ja", "de": "de"}
+        assert found == {"named": "zh-tw"} | {name[:2]: name[:2] for name in files if name != "named.md"}
         assert app.site.current.mixed_languages
         move_in({}, lang="fr")
         assert {article.lang for article in app.articles.all()} == {"fr"}
+
+    def test_english_and_chinese_need_no_language_model(self, move_in, monkeypatch):
+        monkeypatch.setitem(sys.modules, "py3langid.langid", None)
+        files = {"en.md": "This is the tea that we drink.", "zh.md": "我们喝的是这种茶。", "none.md": "42"}
+        assert move_in(files).counts == {"published": {"en": 2, "zh": 1}}
+
+    def test_a_picture_past_the_limit_is_left_out(self, app, move_in, monkeypatch):
+        monkeypatch.setattr(limits, "IMAGE_PIXELS", 9000)
+        report = move_in({"a.md": "![](huge.png)", "huge.png": picture()})
+        assert (report.created, app.media.all()) == (1, [])
+        assert "120 × 80 pixels" in report.skipped[0].detail
 
     def test_a_site_language_that_its_posts_belie_is_pointed_out(self, move_in, reader):
         report = move_in(

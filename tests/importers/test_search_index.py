@@ -6,7 +6,11 @@ from datetime import UTC, datetime
 
 import pytest
 import requests
+from msgspec.structs import replace
 
+from inkseek.collections.remote import RemoteIndex
+from inkseek.errors import BadInput
+from tests.operations.gateway import gateway, private_authority
 from tests.support import missing
 
 pytestmark = pytest.mark.embedded
@@ -79,3 +83,31 @@ def test_more_documents_than_one_search_can_give(cli, make_index):
         json.loads(cli("import", url, "--map", "title=name", "--dry-run", "--json").stdout)["created"]
         == 10_050
     )
+
+
+def test_an_alias_field_marks_drafts_and_one_that_no_document_holds_is_refused(cli, make_index, reader):
+    url = make_index(POSTS)
+    added = {"state": {"type": "alias", "path": "edit"}, "stage": {"type": "keyword"}}
+    added["text"] = {"type": "alias", "path": "introduction"}
+    assert requests.put(f"{url}/_mapping", json={"properties": added}, timeout=60).ok
+    refusal = cli("import", url, "--map", "body=text", "--draft-when", "stage=x", status=1)
+    assert ("holds 'stage'" in refusal.stderr, reader.states()) == (True, {})
+    cli("import", url, "--map", "body=text", "--draft-when", "state=编辑中")
+    assert reader.states() == {"风筝": "published", "Bread": "published", "未完": "draft"}
+    assert reader.article("风筝").body == "春天"
+
+
+def test_a_private_authority_and_an_api_key(cli, make_index, make_settings, monkeypatch, tmp_path):
+    index = make_index(POSTS).rpartition("/")[2]
+    authority, certificate = private_authority(tmp_path)
+    trusting = make_settings("embedded", search_ca_file=str(authority))
+    with gateway(authorization="ApiKey a2V5", certificate=certificate) as address:
+        command = ("import", f"https://{address}/{index}", "--map", "body=content", "--dry-run")
+        assert "set search_ca_file" in cli(*command, status=1).stderr
+        assert "SOURCE_API_KEY" in cli(*command, settings=trusting, status=1).stderr
+        assert "3 new" in cli(*command, settings=replace(trusting, search_api_key="a2V5")).stdout
+        of_another_server = replace(trusting, search_api_key="a2V5", search_url=os.environ["TEST_SEARCH_URL"])
+        with pytest.raises(BadInput, match="refused the login"):
+            RemoteIndex(command[1], of_another_server).count()
+        monkeypatch.setenv("SOURCE_API_KEY", "a2V5")
+        assert RemoteIndex(command[1], of_another_server).count() == 3

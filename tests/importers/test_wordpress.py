@@ -126,8 +126,8 @@ def test_terms_and_polylang(move_in, reader):
         }
     )
     assert (reader.article("茶").lang, reader.article("茶").family) == ("zh", reader.article("Tea").id)
-    assert reader.article("Tea").tags == ["Tea & more"]
-    assert reader.lands("/category/tea/green/") == reader.lands("/?cat=7") == "/en/tags/tea-&-more/"
+    assert reader.article("Tea").categories == ["Tea & more"]
+    assert reader.lands("/category/tea/green/") == reader.lands("/?cat=7") == "/en/categories/tea-&-more/"
     assert reader.lands("/zh/category/green/") == "/zh/tags/tea-&-more/"
     assert reader.lands("/2021/05/") == "/en/archive/2021/"
 
@@ -211,4 +211,72 @@ def test_lists_below_the_start_of_the_permalinks(move_in, reader, front):
     assert (reader.lands(f"{front}/tag/tea/"), reader.lands(f"{front}/tag/tea/feed")) == (
         "/en/tags/tea/",
         "/feed.xml",
+    )
+
+
+def test_categories_pins_feed_ids_and_seo_fields(move_in, reader):
+    terms = '<category domain="category" nicename="shed">Shed</category>'
+    terms += '<category domain="post_tag" nicename="shed">Shed</category>'
+    guid = '<guid isPermaLink="false">https://old.example/?p=41</guid>'
+    elsewhere = [
+        ("_yoast_wpseo_canonical", "https://mag.example/a"),
+        ("_yoast_wpseo_meta-robots-noindex", "2"),
+    ]
+    own = [
+        ("rank_math_canonical_url", "https://old.example/b/"),
+        ("rank_math_robots", 'a:1:{i:0;s:7:"noindex";}'),
+    ]
+    move_in({"export.xml": wxr(
+        item(41, "A", extra=terms + guid, is_sticky=1, meta=elsewhere, post_modified_gmt="2022-01-01"),
+        item(42, "B", link="https://old.example/b/", extra=guid, meta=own),
+    )})  # fmt: skip
+    a, b = reader.article("A"), reader.article("B")
+    assert (a.categories, a.tags, a.pinned, a.noindex) == (["Shed"], ["Shed"], True, False)
+    assert (a.canonical, a.feed_id, a.revised_at.year) == (
+        "https://mag.example/a",
+        "https://old.example/?p=41",
+        2022,
+    )
+    assert (b.canonical, b.feed_id, b.pinned, b.noindex) == ("", "", False, True)
+    assert (reader.lands("/category/shed/"), reader.lands("/tag/shed/")) == (
+        "/en/categories/shed/",
+        "/en/tags/shed/",
+    )
+    assert "<id>https://old.example/?p=41</id>" in reader.get("/feed/").text
+
+
+def test_menus_icon_and_logo(app, move_in, reader):
+    def link(id, menu, label="", **fields):
+        meta = [(f"_menu_item_{key}", value) for key, value in fields.items()]
+        term = f'<category domain="nav_menu" nicename="m">{menu}</category>'
+        return item(id, label, post_type="nav_menu_item", extra=term, meta=meta, menu_order=-id % 20)
+
+    def picture_for(id, context):
+        fields = {"post_type": "attachment", "attachment_url": f"{UPLOADS}/{context}.png"}
+        return item(id, context, meta=[("_wp_attachment_context", context)], **fields)
+
+    export = wxr(
+        item(1, "About", post_type="page", link="https://old.example/about/"),
+        item(2, "Secret", post_type="page", post_password="x"),
+        link(10, "Main", type="post_type", object_id=1),
+        link(11, "Main", "Shop", type="custom", url="https://shop.example/"),
+        link(12, "Main", "Below", url="/x/", menu_item_parent=11),
+        link(13, "Main", type="post_type", object_id=2),
+        link(14, "Footer", "Terms", url="/about/"),
+        link(15, "Social", "Mail", url="mailto:a@old.example"),
+        picture_for(20, "site-icon"),
+        picture_for(21, "custom-logo"),
+    )
+    pictures = {"uploads/2021/site-icon.png": picture(), "uploads/2021/custom-logo.png": picture("blue")}
+    report = move_in({"export.xml": export} | pictures)
+    site = app.site.current
+    assert [(each.label, each.url) for each in site.menu] == [
+        ("Shop", "https://shop.example/"),
+        ("About", "/about/"),
+    ]
+    assert [each.url for each in site.social_links] == ["mailto:a@old.example"]
+    assert (reader.get(site.favicon).data, reader.get(site.logo).data) == tuple(pictures.values())
+    assert ("Below" in report.not_converted[0].detail, report.unused["settings"]) == (
+        True,
+        {"menu “Footer”": 1},
     )

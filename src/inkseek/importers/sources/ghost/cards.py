@@ -13,7 +13,7 @@ from inkseek.markup.parsing import parse
 
 Card = dict[str, Any]
 
-NOT_ON_THE_WEB = {"email", "email-cta", "paywall", "signup"}
+FOR_EMAIL = {"email", "email-cta"}
 VISIBILITY_KEYS = {"web", "email", "showOnWeb", "showOnEmail", "emailOnly", "segment"}
 TITLES = ("header", "heading", "productTitle")
 TEXTS = ("subheader", "productDescription", "textValue", "content", "html", "caption")
@@ -32,10 +32,12 @@ def card_html(kind: str, card: Card, findings: Findings) -> str:
     def text(name: str) -> str:
         return str(card.get(name) or "")
 
-    if kind in NOT_ON_THE_WEB or _is_hidden(card.get("visibility") or {}, findings):
+    if kind in FOR_EMAIL or _is_hidden(card.get("visibility") or {}, findings):
         findings.hidden.add(kind)
         return ""
     match kind.removeprefix("card-"):
+        case "paywall" | "signup":  # they need Ghost's members, and hold no text of the post
+            return ""
         case "html":
             return text("html")
         case "markdown":
