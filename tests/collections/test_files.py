@@ -1,10 +1,13 @@
 """Files as people save them."""
 
 import gzip
+import io
 import json
 import os
 import threading
+from datetime import date, datetime
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,6 +19,18 @@ from inkseek.errors import BadInput, InkseekError
 TEAS = [{"id": 1, "name": "龙井, green", "price": 7.9}, {"id": 2, "name": "Earl Grey", "price": 1200}]
 LINES = "".join(f"{json.dumps(tea, ensure_ascii=False)}\n" for tea in TEAS)
 CSV = 'id,name,price\n1,"龙井, green",7.9\n2,Earl Grey,1200\n'
+ROWS = [list(TEAS[0]), *(list(tea.values()) for tea in TEAS)]
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +58,21 @@ def read(tmp_path_factory):
         ("a.json", json.dumps(TEAS, indent=2)),
         ("a.json", json.dumps({"teas": TEAS}, indent=2)),
         ("a.json", "".join(json.dumps(tea, indent=2) for tea in TEAS)),
+        ("a.json", json.dumps({"total": 2, "errors": [], "data": {"teas": TEAS}, "tags": ["a"]})),
+        ("a.json", json.dumps(TEAS, indent=2).replace("}\n]", "},\n]")),
+        ("a.json", f"Here it is:\n\n```json\n{json.dumps(TEAS, indent=2)}\n```\nEnjoy!"),
+        ("a.json", '{"teas": [\n' + LINES.replace("\n", ",\n") + "]}"),
+        ("a.jsonl", f"```\n{LINES}```"),
+        ("a.csv", f"```csv\n{CSV}```\n"),
+        ("a.md", "| id | name | price |\n|--:|---|---|\n| 1 | 龙井, green | 7.9 |\n| 2 | Earl Grey | 1200 |"),
+        ("a.csv", CSV + "Total,,1207.9\n"),
+        ("a.csv", CSV + ",合计：,9\n"),
+        ("a.csv", CSV.replace("\n2,", "\nSubtotal,,7.9\n2,")),
+        ("a.csv", CSV.replace("price\n", "price\n,,per box\n")),
+        ("a.csv", CSV.replace("price\n", "price\n-,text,(EUR)\n")),
+        ("a.csv", CSV.replace("price\n", "price\n编号,名称,价格\n")),
+        ("a.xlsx", workbook(Teas=[["Teas"], [], *ROWS, ["Total", None, 1207.9]], Empty=[])),
+        ("download", workbook(Teas=[[], *([None, *row] for row in ROWS)])),
         ("A.CSV", "\ufeff" + CSV.replace("\n", "\r\n")),
         ("a.csv", CSV.replace("\n", "\r")),
         ("a.csv", "Teas of 2024,,\n,,\n\n" + CSV + ",,\n\n"),
@@ -164,9 +194,80 @@ def test_an_array_is_read_across_chunks(read):
     assert read("a.json", json.dumps(many)) == many
 
 
-def test_an_exported_document_keeps_its_id(tmp_path):
-    (file := tmp_path / "a.jsonl").write_text('{"_id": "a/1", "name": "Dune"}')
-    assert [id for _, id, _ in read_file(file, FileOptions(), {})] == ["a/1"]
+def test_a_wrapped_list_may_be_larger_than_a_document(read, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", 1000)
+    monkeypatch.setattr(limits, "MB", 97)  # so that chunks end inside strings, numbers and NaN
+    many = [{"n": n, "text": f'NaN, "{n}",]', "none": float("nan")} for n in range(500)]
+    assert read("a.json", json.dumps({"name": "All", "movies": many})) == [
+        each | {"none": None} for each in many
+    ]
+
+
+def test_one_document_with_a_list_stays_one_document(read):
+    film = {"title": "Alien", "cast": [{"name": "Ripley"}], "big": 2**64}
+    assert read("a.json", json.dumps(film, indent=2)) == [film]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", json.dumps({"pots": [{}], "teas": TEAS})),
+        ("a.xlsx", workbook(pots=[["a"], [1]], teas=ROWS)),
+    ],
+    ids=["json", "xlsx"],
+)
+def test_of_several_parts_one_must_be_chosen(read, name, content):
+    for options in ({}, {"part": "cups"}):
+        with pytest.raises(BadInput, match=r"pots, teas.*--part"):
+            read(name, content, **options)
+    assert read(name, content, part="teas") == TEAS
+
+
+def test_a_workbooks_cells_keep_their_meaning(read):
+    row = [
+        "02134",
+        1.234,
+        0.1 + 0.2,
+        True,
+        date(2024, 2, 1),
+        datetime.fromisoformat("2024-02-01 09:30"),
+        1984,
+    ]
+    values = ["02134", 1.234, 0.3, True, "2024-02-01", "2024-02-01T09:30:00", "1984"]
+    names = ["zip", "a", "b", "ok", "day", "at", "title"]
+    assert read("a.xlsx", workbook(One=[names, row])) == [dict(zip(names, values, strict=True))]
+
+
+def test_a_row_is_left_out_only_on_evidence_and_never_silently(read, tmp_path):
+    assert len(read("a.csv", "name,founded\nShell,1907\nBP,1909\nTotal,1924\n")) == 3
+    assert len(read("a.csv", "name,price\nWater,free\nTea,2\nBun,3\n")) == 3
+    assert len(read("a.csv", 'name,text\nA,"Code:\n```\nx\n```"\nB,y\n')) == 2
+    (file := tmp_path / "a.csv").write_text("name,weight\n,kg\nTea,2\nBun,3\nTotal,5\n")
+    told = []
+    assert [line for line, _, _ in read_file(file, FileOptions(), {}, notify=told.append)] == [3, 4]
+    assert [text[:6] for text in told] == ["Line 2", "Line 5", "Ids we"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        '{"_id": "a1", "name": "Dune"}',
+        '{"objectID": "a1", "name": "Dune"}',
+        '{"_id": {"$oid": "a1"}, "name": "Dune"}',
+        '{"uuid": "a1", "name": "Dune"}',
+        '{"_index": "books", "_id": "a1", "_source": {"name": "Dune"}}',
+        '{"hits": {"total": 1, "hits": [{"_id": "a1", "_source": {"name": "Dune"}}]}}',
+        '{"index": {"_index": "books", "_id": "a1"}}\n{"name": "Dune"}',
+        "objectID,name\na1,Dune",
+    ],
+)
+@pytest.mark.embedded
+def test_another_tools_ids_are_kept_so_that_appending_doubles_nothing(app, cli, tmp_path, lines):
+    (file := tmp_path / "books").write_text(lines)
+    cli("load", "books", file)
+    cli("load", "books", file, "--append")
+    stored = dict(app.collections.scan(app.collections.get("books")))
+    assert {id: source["name"] for id, source in stored.items()} == {"a1": "Dune"}
 
 
 def test_a_pipe_is_read_like_a_file(tmp_path):

@@ -61,6 +61,14 @@ class TestArchives:
             run_import(app, path)
 
 
+def test_a_zip_from_chinese_windows(app, reader, tmp_path):
+    name = "博客/绿茶.md".encode("gbk")
+    path = pack(tmp_path / "blog.zip", {"x" * len(name): "好喝。"})
+    path.write_bytes(path.read_bytes().replace(b"x" * len(name), name))
+    assert "GBK" in run_import(app, path).notes[0].detail
+    assert reader.title("/绿茶/") == "绿茶"
+
+
 def test_nothing_outside_the_folder_is_read(app, move_in, reader, tmp_path):
     write(tmp_path, {"secret.png": picture(), "private/note.md": "Hush", "blog/.env": "Hush"})
     (tmp_path / "blog/_posts").mkdir()

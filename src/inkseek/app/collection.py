@@ -8,6 +8,7 @@ import msgspec
 from inkseek.app.collection_reader import Reader
 from inkseek.collections.actions import Action, Outcome
 from inkseek.collections.documents import as_id, as_source
+from inkseek.collections.ids import ID_NAMES, id_in, id_name
 from inkseek.collections.loading import Load, Mode, Record
 from inkseek.collections.options import read_options
 from inkseek.errors import InkseekError, Unavailable
@@ -98,4 +99,5 @@ class Collection(Reader):
 
 
 def own_id(source: Source) -> str | None:
-    return None if source.get("id") in (None, "") else as_id(source["id"])
+    id = id_in(source, id_name(source, ID_NAMES))
+    return None if id is None else as_id(id)

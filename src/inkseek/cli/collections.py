@@ -1,5 +1,6 @@
 """`inkseek load`: a file or another server's index becomes a collection."""
 
+import sys
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
@@ -32,6 +33,9 @@ if TYPE_CHECKING:
 )
 @click.option("--encoding", default="utf-8", show_default=True, help="Such as gbk, big5, cp1252 or utf-16.")
 @click.option("--format", type=click.Choice(["json", "csv", "words"]), help="If the file does not show it.")
+@click.option(
+    "--part", metavar="NAME", help="A workbook's sheet, or a list in a JSON object, if it has several."
+)
 @click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark, if 1,234 is unclear.")
 @click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="A table's dates, if 01/02/2024 is unclear.")
 @click.option(
@@ -41,7 +45,7 @@ if TYPE_CHECKING:
 def load(app: "Inkseek", name: str, file: str, replace: bool, append: bool, **given: Any) -> None:
     """Load FILE into the collection NAME, all or nothing.
 
-    FILE is JSON Lines, a JSON array, CSV, TSV or a word list, gzipped or not, or the URL of an
+    FILE is JSON, JSON Lines, CSV, TSV, an Excel workbook or a word list, or the URL of an
     Elasticsearch or OpenSearch index.
     """
     from tqdm import tqdm
@@ -95,9 +99,13 @@ def _from_file(
         bar.update(done - bar.n)
 
     options = FileOptions(
-        given["format"], given["encoding"], Spelling(given["decimal"], given["dates"]), given["id_field"]
+        given["format"],
+        given["encoding"],
+        Spelling(given["decimal"], given["dates"]),
+        given["id_field"],
+        given["part"],
     )
-    yield from read_file(path, options, types, show)
+    yield from read_file(path, options, types, show, lambda text: bar.write(text, sys.stderr))
     bar.set_description("Indexing")
 
 

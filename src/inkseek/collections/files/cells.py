@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
@@ -71,6 +72,7 @@ class Column:
 
     def __init__(self, name: str, spelling: Spelling, *, as_text: bool = False, is_id: bool = False) -> None:
         self.name = name
+        self.is_id = is_id
         ruled_out = {RIVALS[said] for said in (spelling.decimal, spelling.dates) if said}
         self.readings = {key: read for key, read in READINGS.items() if key not in ruled_out and not as_text}
         if is_id and not as_text:  # 1.10 and 1.1 are different ids
@@ -79,6 +81,25 @@ class Column:
         self._currencies: set[str] = set()
         self._doubt: tuple[int, str] | None = None
         self._read: Reading | None = None
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether all that it has seen are numbers, dates or booleans."""
+        return self._filled and bool(self.readings)
+
+    def fits(self, cell: str) -> bool:
+        return bool(self._meanings(cell))
+
+    def number(self, cell: str) -> float | None:
+        numbers = (value for value in self._meanings(cell) if isinstance(value, int | float))
+        return None if self.is_id else next(numbers, None)
+
+    def _meanings(self, cell: str) -> list[Scalar]:
+        meanings = []
+        for read in self.readings.values():
+            with suppress(ValueError, KeyError):
+                meanings.append(read(cell))
+        return meanings
 
     def see(self, line: int, cell: str) -> None:
         if cell.lower() in BLANKS:

@@ -1,121 +1,175 @@
-"""JSON Lines, a JSON array, or objects one after another however they are laid out."""
+"""JSON Lines, an array, objects one after another, or one object that wraps a list of them."""
 
-import json
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+
+import ijson
+import msgspec
 
 from inkseek import limits
 from inkseek.collections.documents import decode
+from inkseek.collections.files.options import Notify, choose_part
 from inkseek.collections.files.text_file import LINE_CHARS, Progress, TextFile, too_large
+from inkseek.collections.ids import id_name
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Source
+from inkseek.schema.inference import TITLE_NAMES
 
-# Python and pandas write NaN for "no value". This parser also says where a value ends, and where it broke.
-LENIENT = json.JSONDecoder(parse_constant=lambda _name: None)
-SPACE = re.compile(r"[\s\ufeff]*")
-ONE_A_LINE = re.compile(r"\{.*\}\s*")
+Found = Iterator[tuple[int, Any]]  # each with the number of the line on which it ends
+
+ONE_A_LINE = re.compile(r"\{.*\},?\s*")
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+TO_LAST_COMMA = re.compile(rf'(?:(?:[^",]++|{STRING})*+,)*+')
+# No JSON, but common: Python and pandas write NaN for "no value", people leave a comma after the last item,
+# and files that were joined keep a byte-order mark each.
+SLIP = re.compile(r"NaN|-?Infinity|,(?=\s*+(?:\]|\Z))|\ufeff")
+STRING_OR_SLIP = re.compile(f"({STRING})|{SLIP.pattern}")
+ENCODER = msgspec.json.Encoder(decimal_format="number")
+TOO_DEEP = f"nested more than {limits.JSON_DEPTH} levels deep"
+WRAPPER_DEPTH = 3  # as in {"data": {"search": {"hits": [...]}}}
 
 
-def read_json(file: TextFile, progress: Progress | None) -> Iterator[tuple[int, Source]]:
-    lines = file.head_lines()
-    # Either of the first two lines may be the bad one. Laid-out JSON indents its inner objects.
-    if len(lines) > 1 and lines[0].lstrip().startswith("{") and any(map(ONE_A_LINE.fullmatch, lines[:2])):
-        return _read_lines(file, progress)
-    return _unwrapped(_read_stream(Stream(file.chunks(progress))))
+def read_json(file: TextFile, part: str | None, progress: Progress | None, notify: Notify) -> Found:
+    is_lines, is_array = _is_json_lines(file.head_lines()), file.head.lstrip().startswith("[")
+    if part and (is_lines or is_array):
+        raise BadInput("The file is a plain list of documents, so leave out --part.")
+    if is_lines:
+        return _without_envelopes(_read_lines(file, progress))
+    if is_array:
+        prefix = "item"
+    elif (path := _wrapped_list(file, part)) is not None:
+        notify(f"The documents are those of the list {path!r}.")
+        prefix = f"{path}.item"
+    else:
+        prefix = ""
+    return _without_envelopes(_documents(file.chunks(progress), prefix))
 
 
-def _read_lines(file: TextFile, progress: Progress | None) -> Iterator[tuple[int, Source]]:
+def _is_json_lines(lines: list[str]) -> bool:
+    """Either of the first two lines may be the bad one. Laid-out JSON indents its inner objects."""
+    if len(lines) < 2 or not lines[0].lstrip().startswith("{") or lines[0].rstrip().endswith("["):
+        return False
+    return any(map(ONE_A_LINE.fullmatch, lines[:2]))
+
+
+def _read_lines(file: TextFile, progress: Progress | None) -> Found:
     for number, line in enumerate(file.lines(progress), 1):
         try:
             source = decode(line)
-        except (ValueError, RecursionError):
-            yield from _read_stream(Stream(iter([line.rstrip()]), number), arrays=False)
+        except RecursionError:
+            raise _broken(number, TOO_DEEP) from None
+        except ValueError:
+            if text := line.strip("\ufeff \t\n"):
+                yield from _documents([text], "", number)
         else:
             yield number, source
 
 
-class Stream:
-    """Text that arrives in chunks, read a JSON value at a time."""
-
-    def __init__(self, chunks: Iterator[str], line: int = 1) -> None:
-        self.line = line
-        self._chunks = chunks
-        self._text = ""
-        self._at = 0
-
-    def peek(self) -> str:
-        """The next character that is not a space, or "" at the end."""
-        while True:
-            self._move(SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
-            if self._at < len(self._text) or not self._extend():
-                return self._text[self._at : self._at + 1]
-
-    def skip(self, character: str) -> bool:
-        if found := self.peek() == character:
-            self._at += 1
-        return found
-
-    def value(self) -> Any:
-        while True:
-            try:
-                value, end = LENIENT.raw_decode(self._text, self._at)
-            except json.JSONDecodeError as error:
-                is_cut_off = error.pos > len(self._text) - 10 or error.msg.startswith("Unterminated")
-                if is_cut_off and len(self._text) - self._at > LINE_CHARS:
-                    raise too_large(self.line) from None
-                if is_cut_off and self._extend():
-                    continue
-                self._move(error.pos)
-                raise self.broken(error.msg.removesuffix(" at").removesuffix(" starting")) from None
-            except RecursionError:
-                raise self.broken(f"nested more than {limits.JSON_DEPTH} levels deep") from None
-            except ValueError:
-                raise self.broken("a number is too long") from None
-            self._move(end)
-            return value
-
-    def broken(self, reason: str) -> BadInput:
-        return BadInput(f"Line {self.line} is not valid JSON: {reason[0].lower()}{reason[1:]}")
-
-    def _move(self, to: int) -> None:
-        self.line += self._text.count("\n", self._at, to)
-        self._at = to
-
-    def _extend(self) -> bool:
-        if chunk := next(self._chunks, ""):
-            self._text, self._at = self._text[self._at :] + chunk, 0
-        return bool(chunk)
-
-
-def _read_stream(stream: Stream, *, arrays: bool = True) -> Iterator[tuple[int, Source]]:
-    while stream.peek():
-        if arrays and stream.skip("["):
-            while not stream.skip("]"):
-                yield _document(stream, words=True)
-                if not stream.skip(",") and stream.peek() != "]":
-                    raise stream.broken("expecting ',' or ']'")
+def _documents(chunks: Iterable[str], prefix: str, first_line: int = 1) -> Found:
+    for line, value in _parse(chunks, ijson.items_coro, prefix, first_line=first_line):
+        if prefix and isinstance(value, str):
+            yield line, {"text": value}
+        elif isinstance(value, dict):
+            yield line, _with_floats(line, value)
         else:
-            yield _document(stream, words=False)
-            stream.skip(",")
+            raise BadInput(f"Line {line}: a document is a JSON object, in braces")
 
 
-def _document(stream: Stream, *, words: bool) -> tuple[int, Source]:
-    line, value = stream.line, stream.value()
-    if words and isinstance(value, str):
-        return line, {"text": value}
-    if not isinstance(value, dict):
-        raise BadInput(f"Line {line}: a document is a JSON object, in braces")
-    return line, value
+def _with_floats(line: int, value: Source) -> Source:
+    """ijson gives decimals. Asked for floats, it would refuse whole numbers past 64 bits."""
+    try:
+        return decode(ENCODER.encode(value))
+    except RecursionError:
+        raise _broken(line, TOO_DEEP) from None
+    except ValueError:
+        raise _broken(line, "a number is too large") from None
 
 
-def _unwrapped(found: Iterator[tuple[int, Source]]) -> Iterator[tuple[int, Source]]:
-    """A file that is just `{"movies": [{...}, ...]}` means the films, not one document that holds them."""
-    first = list(islice(found, 2))
-    if len(first) == 1 and len(first[0][1]) == 1:
-        line, wrapper = first[0]
-        [inner] = wrapper.values()
-        if inner and isinstance(inner, list) and all(isinstance(item, dict) for item in inner):
-            first = [(line, item) for item in inner]
-    yield from chain(first, found)
+def _wrapped_list(file: TextFile, part: str | None) -> str | None:
+    """A file that is just `{"total": 2, "movies": [{...}, {...}]}` means the films. Gives the list's path."""
+    keys: list[str] = []
+    lists: dict[str, str] = {}  # path -> how its first item starts
+    opened, depth, lists_open, size = None, 0, 0, 0
+    for _, (path, event, value) in _parse(file.chunks(), ijson.parse_coro):
+        if not depth and keys:
+            return None  # a second document
+        if opened is not None:
+            lists[opened], opened = event, None
+        if event in ("start_map", "start_array"):
+            depth += 1
+            if event == "start_array":
+                opened = path if not lists_open and depth <= WRAPPER_DEPTH + 1 else None
+                lists_open += 1
+        elif event in ("end_map", "end_array"):
+            depth -= 1
+            lists_open -= event == "end_array"
+        elif event == "map_key" and depth == 1:
+            keys.append(value)
+        size += len(value) if type(value) is str else 1
+    starts = ("start_map", "string") if len(keys) == 1 or part else ("start_map",)
+    names = [path for path, start in lists.items() if start in starts]
+    is_document = id_name(keys) or any(key.lower() in TITLE_NAMES for key in keys)
+    if part is None and (not names or (is_document and size < limits.DOCUMENT_BYTES)):
+        return None
+    return choose_part(names, part, "lists") if part != "" else None
+
+
+def _without_envelopes(found: Found) -> Iterator[tuple[int, Source]]:
+    """Elasticsearch puts an id beside its document: in a hit, or on the line before in a bulk file."""
+    action: Source = {}
+    for line, source in found:
+        if "_source" in source and "_id" in source and isinstance(source["_source"], dict):
+            yield line, {"_id": source["_id"]} | source["_source"]
+        elif len(source) == 1 and _is_action(inner := source.get("index", source.get("create"))):
+            action = inner
+        else:
+            yield line, {"_id": action["_id"]} | source if "_id" in action else source
+            action = {}
+
+
+def _is_action(value: Any) -> bool:
+    return isinstance(value, dict) and all(key.startswith("_") for key in value)
+
+
+def _parse(chunks: Iterable[str], parser: Callable[..., Any], *arguments: str, first_line: int = 1) -> Found:
+    """Feeds one of ijson's parsers line by line, since it counts no lines itself."""
+    results, line, unanswered = ijson.sendable_list(), first_line, 0
+    target = parser(results, *arguments, multiple_values=True)
+    try:
+        for text in _without_slips(chunks):
+            for piece in text.encode().splitlines(keepends=True):
+                target.send(piece)
+                unanswered = 0 if results else unanswered + len(piece)
+                if unanswered > LINE_CHARS:
+                    raise too_large(line)
+                for result in results:
+                    yield line, result
+                results.clear()
+                line += piece.endswith(b"\n")
+        target.close()
+    except (ijson.JSONError, ValueError) as error:
+        raise _broken(line, str(error).splitlines()[0].rpartition("error: ")[2].rstrip(".")) from None
+    yield from ((line, result) for result in results)
+
+
+def _without_slips(chunks: Iterable[str]) -> Iterator[str]:
+    rest = ""
+    for chunk in chunks:
+        text = rest + chunk
+        # Cut before a comma, so that no string and no slip is split.
+        whole = TO_LAST_COMMA.match(text)
+        cut = len(text) if len(text) > LINE_CHARS or not whole else max(whole.end() - 1, 0)
+        yield _mended(text[:cut])
+        rest = text[cut:]
+    yield _mended(rest)
+
+
+def _mended(text: str) -> str:
+    if not SLIP.search(text):
+        return text
+    return STRING_OR_SLIP.sub(lambda found: found[1] or ("null" if len(found[0]) > 1 else ""), text)
+
+
+def _broken(line: int, reason: str) -> BadInput:
+    return BadInput(f"Line {line} is not valid JSON: {reason}")

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import shutil
 import tempfile
 import zlib
@@ -16,13 +17,31 @@ from inkseek.errors import BadInput, TooLarge
 
 Progress = Callable[[int, int], object]  # bytes done, of how many
 
-SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 HEAD_CHARS = 64 * 1024
+HEAD_LINES = 200
+# Text copied from a chat or a README: a few lines of prose, then a Markdown code block. An odd quotation
+# mark before the fence would put it inside a table's cell.
+OPENING_FENCE = re.compile(r'(?:\s*+[^\n"`~]++(?:"[^\n"]*+"[^\n"]*+)*+\n){0,3}?\s*+(```++|~~~++)[\w -]*+\n')
 LINE_CHARS = 6 * limits.DOCUMENT_BYTES  # JSON may spend six characters on one byte
 
 
 def too_large(line: int) -> TooLarge:
     return TooLarge(f"Line {line}: the document is larger than {limits.DOCUMENT_BYTES // limits.MB} MB")
+
+
+def _inside(fence: re.Match[str], lines: Iterator[str]) -> Iterator[str]:
+    """The code block's lines. Those above it become blank, so that each keeps its number."""
+    numbered, above = enumerate(lines, 1), fence[0].count("\n")
+    for number, line in numbered:
+        if number > above and line.strip() == fence[1]:
+            break
+        yield line if number > above else "\n"
+    for number, line in numbered:
+        if line.startswith(fence[1]):
+            raise BadInput(
+                f"Line {number} has a second Markdown code block. Keep only the one with the data."
+            )
 
 
 class TextFile:
@@ -40,11 +59,15 @@ class TextFile:
                 shutil.copyfileobj(pipe, self._raw)
             self._size = self._raw.seek(0, io.SEEK_END)
             self._raw.seek(0)
-            if self._raw.read(4) in SPREADSHEETS:
-                raise BadInput(f"{self._path} is a spreadsheet or a zip file. Save it as CSV, or unpack it.")
+            if self._raw.read(4) in WORKBOOK_STARTS:
+                raise BadInput(f"{self._path} is a workbook or a zip file, which cannot come through a pipe.")
             self.head = self._open().read(HEAD_CHARS)
+            self._is_short = len(self.head) < HEAD_CHARS
             if "\0" in self.head[:1000]:
                 raise self._undecodable("")
+            self._fence = OPENING_FENCE.match(self.head)
+            if self._fence:
+                self.head = self.head[self._fence.end() :].partition(f"\n{self._fence[1]}")[0]
             self._stack = stack.pop_all()
         return self
 
@@ -54,9 +77,15 @@ class TextFile:
     def head_lines(self) -> list[str]:
         """The first whole lines that are not blank."""
         lines = self.head.split("\n")
-        return [line for line in (lines if len(self.head) < HEAD_CHARS else lines[:-1]) if line.strip()][:200]
+        return [line for line in (lines if self._is_short else lines[:-1]) if line.strip()][:HEAD_LINES]
 
     def lines(self, progress: Progress | None = None) -> Iterator[str]:
+        return _inside(self._fence, self._lines(progress)) if self._fence else self._lines(progress)
+
+    def chunks(self, progress: Progress | None = None) -> Iterator[str]:
+        return self.lines(progress) if self._fence else self._chunks(progress)
+
+    def _lines(self, progress: Progress | None) -> Iterator[str]:
         with self._explained():
             readline, number = self._open().readline, 0
             while line := readline(LINE_CHARS):
@@ -67,7 +96,7 @@ class TextFile:
                     progress(self._raw.tell(), self._size)
                 yield line
 
-    def chunks(self, progress: Progress | None = None) -> Iterator[str]:
+    def _chunks(self, progress: Progress | None) -> Iterator[str]:
         with self._explained():
             text = self._open()
             while chunk := text.read(limits.MB):
