@@ -71,7 +71,14 @@ def read(tmp_path_factory):
         ("a.csv", CSV.replace("price\n", "price\n,,per box\n")),
         ("a.csv", CSV.replace("price\n", "price\n-,text,(EUR)\n")),
         ("a.csv", CSV.replace("price\n", "price\n编号,名称,价格\n")),
-        ("a.xlsx", workbook(Teas=[["Teas"], [], *ROWS, ["Total", None, 1207.9]], Empty=[])),
+        (
+            "a.xlsx",
+            workbook(
+                Teas=[["Teas"], [], *ROWS, ["Total", None, 1207.9]],
+                Empty=[],
+                Notes=[["Prices in euros"], ["Draft"]],
+            ),
+        ),
         ("download", workbook(Teas=[[], *([None, *row] for row in ROWS)])),
         ("A.CSV", "\ufeff" + CSV.replace("\n", "\r\n")),
         ("a.csv", CSV.replace("\n", "\r")),
@@ -212,7 +219,7 @@ def test_one_document_with_a_list_stays_one_document(read):
     ("name", "content"),
     [
         ("a.json", json.dumps({"pots": [{}], "teas": TEAS})),
-        ("a.xlsx", workbook(pots=[["a"], [1]], teas=ROWS)),
+        ("a.xlsx", workbook(pots=ROWS[:2], teas=ROWS)),
     ],
     ids=["json", "xlsx"],
 )

@@ -97,6 +97,7 @@ def test_tags_authors_and_routes(move_in, reader):
     move_in({"ghost.json": export, "routes.yaml": "collections:\n  /:\n    permalink: /{year}/{slug}/"})
     assert (reader.article("A").tags, reader.article("A").author) == (["Sea Life"], "Ada")
     assert reader.title("/2022/a/") == "A"
+    assert reader.lands("/author/ada/") == "/en/authors/ada/"
     assert reader.lands("/tag/sea/page/2/") == "/en/tags/sea-life/"
 
 

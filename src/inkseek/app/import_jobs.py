@@ -16,8 +16,9 @@ from sqlalchemy import delete, select, update
 
 from inkseek.app.jobs import start_job
 from inkseek.errors import Conflict, InkseekError, StorageFull
+from inkseek.importers.report import dumps
 from inkseek.media.files import safe_name
-from inkseek.messages import Message
+from inkseek.messages import Message, message_of
 from inkseek.processes import Job
 from inkseek.store.scratch import scratch_folder
 from inkseek.store.tables.editing import import_jobs
@@ -41,7 +42,7 @@ class ImportJob(Struct):
     state: Literal["running", "finished", "failed", "interrupted"] = "running"
     done: int = 0
     total: int = 0
-    report: str = ""
+    report: str = ""  # as `importers.report.dumps` writes it
 
 
 class ImportJobs:
@@ -57,7 +58,9 @@ class ImportJobs:
                 job.state = "interrupted"
         return jobs
 
-    def start(self, name: str, upload: IO[bytes], *, lang: str = "", dry_run: bool = False) -> None:
+    def start(
+        self, name: str, upload: IO[bytes], *, lang: str = "", dry_run: bool = False, prune: bool = False
+    ) -> None:
         now = datetime.now(UTC)
         job = ImportJob(secrets.token_hex(8), safe_name(name), lang, dry_run, now, now)
         with ExitStack() as cleanup:
@@ -69,10 +72,10 @@ class ImportJobs:
                 forgotten = [each.id for each in earlier[KEPT - 1 :]]
                 tx.execute(delete(import_jobs).where(import_jobs.c.id.in_(forgotten)))
                 tx.insert(import_jobs, [msgspec.structs.asdict(job)])
-            watched = job, start_job(self._app, _run, job.id, file), cleanup.pop_all()
+            watched = job, start_job(self._app, _run, job.id, file, prune), cleanup.pop_all()
         threading.Thread(target=self._watch, args=watched, name="import job", daemon=True).start()
 
-    def run(self, id: str, file: Path) -> None:
+    def run(self, id: str, file: Path, prune: bool) -> None:
         """The child's part."""
         from inkseek.importers.options import Options
         from inkseek.importers.run import run_import
@@ -87,10 +90,12 @@ class ImportJobs:
                 noted_at = time.monotonic()
 
         try:
-            report = run_import(self._app, file, Options(dry_run=job.dry_run, lang=job.lang), progress)
-            self._note(id, state="finished", report="\n".join(report.lines()))
+            report = run_import(
+                self._app, file, Options(dry_run=job.dry_run, lang=job.lang, prune=prune), progress
+            )
+            self._note(id, state="finished", report=dumps(report))
         except (InkseekError, OSError) as error:
-            self._note(id, state="failed", report=str(error).replace(str(file), job.name))
+            self._note(id, state="failed", report=dumps(message_of(error)))
 
     def _receive(self, name: str, upload: IO[bytes], cleanup: ExitStack) -> Path:
         try:
@@ -115,5 +120,5 @@ class ImportJobs:
             tx.execute(update(import_jobs).filter_by(id=id, state="running").values(values))
 
 
-def _run(app: "Inkseek", id: str, file: Path) -> None:
-    ImportJobs(app).run(id, file)
+def _run(app: "Inkseek", id: str, file: Path, prune: bool) -> None:
+    ImportJobs(app).run(id, file, prune)

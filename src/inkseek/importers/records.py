@@ -84,7 +84,7 @@ class Listing:
     lang: str = ""
     tag: str = ""
     year: int = 0
-    taxonomy: str = "tags"  # or "categories" or "series", for the kinds "tag" and "tags"
+    taxonomy: str = "tags"  # or "categories", "series" or "authors", for the kinds "tag" and "tags"
 
 
 @dataclass(kw_only=True)

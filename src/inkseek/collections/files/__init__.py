@@ -61,7 +61,7 @@ def _documents(
     notify: Notify,
 ) -> Iterator[tuple[int, Source]]:
     if is_workbook(path):
-        yield from read_table(Sheet(path, options.part), options, known, progress, notify)
+        yield from read_table(Sheet(path, options.part, notify), options, known, progress, notify)
         return
     with TextFile(path, options.encoding) as file:
         kind = options.format or _recognise(file)

@@ -23,7 +23,7 @@ STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 TO_LAST_COMMA = re.compile(rf'(?:(?:[^",]++|{STRING})*+,)*+')
 # No JSON, but common: Python and pandas write NaN for "no value", people leave a comma after the last item,
 # and files that were joined keep a byte-order mark each.
-SLIP = re.compile(r"NaN|-?Infinity|,(?=\s*+(?:\]|\Z))|\ufeff")
+SLIP = re.compile(r"NaN|-?Infinity|,(?=\s*+(?:[\]}]|\Z))|\ufeff")
 STRING_OR_SLIP = re.compile(f"({STRING})|{SLIP.pattern}")
 ENCODER = msgspec.json.Encoder(decimal_format="number")
 TOO_DEEP = f"nested more than {limits.JSON_DEPTH} levels deep"
@@ -34,7 +34,7 @@ def read_json(file: TextFile, part: str | None, progress: Progress | None, notif
     is_lines, is_array = _is_json_lines(file.head_lines()), file.head.lstrip().startswith("[")
     if part and (is_lines or is_array):
         raise BadInput("The file is a plain list of documents, so leave out --part.")
-    if is_lines:
+    if is_lines or not file.head.strip():
         return _without_envelopes(_read_lines(file, progress))
     if is_array:
         prefix = "item"

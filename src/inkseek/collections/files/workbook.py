@@ -6,7 +6,7 @@ from datetime import date, time
 from itertools import islice
 from pathlib import Path
 
-from inkseek.collections.files.options import choose_part
+from inkseek.collections.files.options import Notify, choose_part
 from inkseek.collections.files.tables import Row
 from inkseek.collections.files.text_file import HEAD_LINES, WORKBOOK_STARTS, Progress
 from inkseek.errors import BadInput
@@ -26,7 +26,7 @@ class Sheet:
     likely_decimal = "."
     overflow_advice = "Give that column a name."
 
-    def __init__(self, path: Path, name: str | None) -> None:
+    def __init__(self, path: Path, name: str | None, notify: Notify) -> None:
         from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
         try:
@@ -43,6 +43,11 @@ class Sheet:
             ) from None
         if not (filled := [title for title, sheet in shown.items() if sheet.height]):
             raise BadInput(f"{path} holds no documents")
+        # Beside a table, a sheet of one row or one column holds notes.
+        tables = [title for title in filled if min(shown[title].height, shown[title].width) > 1]
+        if name is None and len(tables) == 1 < len(filled):
+            name = tables[0]
+            notify(f"The documents are those of the sheet {name!r}.")
         self._sheet = shown[choose_part(filled, name, "sheets")]
         self.width = max((sum(map(bool, cells)) for _, cells in islice(self.rows(), HEAD_LINES)), default=1)
 

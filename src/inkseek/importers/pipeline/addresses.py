@@ -5,11 +5,12 @@ from urllib.parse import unquote, urlsplit
 
 from inkseek.articles import urls
 from inkseek.articles.redirects import source_key
+from inkseek.articles.taxonomies import TAXONOMIES
 from inkseek.articles.validation import ID, clean_path
 from inkseek.errors import BadInput
 from inkseek.importers.pipeline.existing import Existing
 from inkseek.importers.pipeline.identity import PostStub
-from inkseek.importers.pipeline.lists import TAXONOMIES, Lists
+from inkseek.importers.pipeline.lists import Lists
 from inkseek.importers.report import Remark, Report
 from inkseek.messages import Message
 

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 
 from inkseek.articles import urls
+from inkseek.articles.bylines import listed_names
 from inkseek.importers.records import Listing, Post
 
-TAXONOMIES = ("tags", "categories", "series")  # fields of a post, and folders of our addresses
+TERM_FIELDS = ("tags", "categories", "series")  # of a post; each is a taxonomy of the same name
 
 
 class Lists:
@@ -22,8 +23,11 @@ class Lists:
             return
         self.languages[post.lang] += 1
         if post.kind == "post":
-            for taxonomy in TAXONOMIES:
-                for term in getattr(post, taxonomy):
+            terms = {name: getattr(post, name) for name in TERM_FIELDS} | {
+                "authors": listed_names(post.author)
+            }
+            for taxonomy, names in terms.items():
+                for term in names:
                     self._terms[taxonomy, urls.tag_key(term)][post.lang] += 1
                     self._taxonomies[taxonomy][post.lang] += 1
             if post.date:
@@ -53,7 +57,7 @@ class Lists:
                 return urls.term_url(found, taxonomy, listing.tag)
             case "archive" if found := _best(self._years.get(listing.year), lang):
                 return urls.archive_url(found, listing.year)
-            case "tag" | "tags":
+            case "tag" | "tags" if taxonomy != "authors":
                 in_use = (own or default) in self._taxonomies.get(taxonomy, ())
                 return urls.terms_url(own or default, taxonomy if in_use else "tags")
             case "archive":
@@ -70,7 +74,7 @@ class Lists:
 
     def _term(self, listing: Listing) -> tuple[str, Counter[str]]:
         """Its own taxonomy if that has the term, or else the first that does."""
-        for taxonomy in (listing.taxonomy, *TAXONOMIES):
+        for taxonomy in (listing.taxonomy, *(TERM_FIELDS if listing.taxonomy in TERM_FIELDS else ())):
             if languages := self._terms.get((taxonomy, urls.tag_key(listing.tag))):
                 return taxonomy, languages
         return listing.taxonomy, Counter()

@@ -18,7 +18,7 @@ from inkseek.importers.pipeline.departures import settle_departures
 from inkseek.importers.pipeline.existing import Existing
 from inkseek.importers.pipeline.identity import Identities, PostStub, pair_translations
 from inkseek.importers.pipeline.link_resolver import LinkResolver
-from inkseek.importers.pipeline.lists import TAXONOMIES, Lists
+from inkseek.importers.pipeline.lists import TERM_FIELDS, Lists
 from inkseek.importers.pipeline.saving import Saver
 from inkseek.importers.pipeline.site_settings import Proposal, apply_settings
 from inkseek.importers.pipeline.withdrawals import Withdrawals
@@ -134,7 +134,7 @@ class Pipeline:
 
     def _tidy(self, post: Post) -> None:
         """A sentence under `keywords`, or a word under `canonical`, is no reason to lose the post."""
-        for taxonomy in TAXONOMIES:
+        for taxonomy in TERM_FIELDS:
             terms = getattr(post, taxonomy)
             kept = [term for term in terms if len(term) <= limits.TAG_CHARS][: limits.TAG_COUNT]
             if surplus := len(terms) - len(kept):

@@ -142,7 +142,9 @@ class Ghost(FolderSource):
         for tag in tags if post.public else ():
             self._add_list(f"tag/{tag.get('slug')}", Listing("tag", tag=tag["name"]))
         for author in authors if post.public else ():
-            self._add_list(f"author/{author.get('slug')}", Listing("home"))
+            self._add_list(
+                f"author/{author.get('slug')}", Listing("tag", tag=author["name"], taxonomy="authors")
+            )
         return post
 
     def _withheld(self, row: Row, post: Post, findings: Findings) -> Message | None:

@@ -59,11 +59,11 @@ def front_of(path: str) -> str:
     return front[0].strip("/") if (front := FRONT.match(path)) else ""
 
 
-def lists_of_post(date: datetime, author: str, lang: str, front: str) -> Lists:
+def lists_of_post(date: datetime, login: str, author: str, lang: str, front: str) -> Lists:
     yield f"?m={date:%Y%m}", Listing("archive", year=date.year)
     for prefix, shown in {front: lang, "": "", lang: lang}.items():
         yield from _with_feed(prefix, Listing("home", shown))
-        yield from _with_feed(f"{prefix}/author/{author}", Listing("home", shown))
+        yield from _with_feed(f"{prefix}/author/{login}", Listing("tag", shown, author, taxonomy="authors"))
         for period in (f"{date:%Y}", f"{date:%Y/%m}", f"{date:%Y/%m/%d}"):
             yield f"{prefix}/{period}", Listing("archive", shown, year=date.year)
 

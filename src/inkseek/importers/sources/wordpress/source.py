@@ -220,7 +220,7 @@ class WordPress(FolderSource):
                 listing = Listing("tag", post.lang, name, taxonomy=ours)
                 self._add_lists(self._terms.lists(folder, term.slug, listing, front))
         if post.public and post.date:
-            self._add_lists(lists_of_post(post.date, item["creator"], post.lang, front))
+            self._add_lists(lists_of_post(post.date, item["creator"], post.author, post.lang, front))
 
     def _add_lists(self, lists: Lists) -> None:
         self.site.listings.update((self.address(path), listing) for path, listing in lists)

@@ -28,9 +28,18 @@ on("change", "[data-check-all]", (box) => {
   for (const each of box.form.querySelectorAll(`[name="${box.dataset.checkAll}"]`)) each.checked = box.checked;
 });
 
+// An import reads nothing of a repository's history or of its packages, which may be most of a folder.
+const NEVER_IMPORTED = /\/(\.git|node_modules)\//;
+on("change", "[webkitdirectory]", (input) => {
+  const kept = new DataTransfer();
+  for (const file of input.files) if (!NEVER_IMPORTED.test(file.webkitRelativePath)) kept.items.add(file);
+  if (kept.files.length < input.files.length) input.files = kept.files;
+});
+
 on("change", "[data-most-bytes]", (input) => {
   const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
-  input.setCustomValidity(size > input.dataset.mostBytes ? input.dataset.tooLarge : "");
+  const isTooLarge = size > input.dataset.mostBytes || input.files.length > input.dataset.mostFiles;
+  input.setCustomValidity(isTooLarge ? input.dataset.tooLarge : "");
   input.reportValidity();
 });
 
