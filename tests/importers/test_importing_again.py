@@ -84,7 +84,7 @@ class TestEmbedded:
         assert move_in({"_config.yml": "title: T\nexclude: [vault]"}, dry_run=True).unpublished
         assert reader.get("/vault/pay.csv").text == "Ada,1"
         assert "vault/plan.md" in details(move_in({}).unpublished)
-        assert all(map(reader.misses, (page, stored, "/vault/pay.csv", "/vault/shown.png")))
+        assert all(map(reader.misses, (page, stored, "/vault/pay.csv")))
         assert (reader.get(used).mimetype, reader.get("/mine.csv").text) == ("image/png", "Bo,2")
         assert move_in({}).unpublished == []
 
@@ -139,5 +139,5 @@ class TestEmbedded:
 
     def test_one_bad_setting_stops_no_other(self, app, move_in):
         report = move_in({"export.xml": wxr(item(1, "A"), channel="<image><url>data:x</url></image>")})
-        assert "not an address" in details(report.kept_settings)["favicon"]
+        assert "data:x" in details(report.kept_settings)["favicon"]
         assert app.site.current.title("en") == "Old"

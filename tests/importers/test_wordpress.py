@@ -128,7 +128,7 @@ def test_terms_and_polylang(move_in, reader):
     assert (reader.article("茶").lang, reader.article("茶").family) == ("zh", reader.article("Tea").id)
     assert reader.article("Tea").categories == ["Tea & more"]
     assert reader.lands("/category/tea/green/") == reader.lands("/?cat=7") == "/en/categories/tea-&-more/"
-    assert reader.lands("/zh/category/green/") == "/zh/tags/tea-&-more/"
+    assert reader.lands("/zh/category/green/") == "/zh/categories/tea-&-more/"
     assert reader.lands("/2021/05/") == "/en/archive/2021/"
 
 
