@@ -77,7 +77,7 @@ def test_drafts_locked_posts_pages_and_lists(move_in, reader):
     assert reader.states() == {"Bare": "published", "About": "published"} | drafts
     assert reader.title("/about/index.html") == "About"
     assert reader.lands("/tags/csharp/") == "/en/tags/c#/"
-    assert reader.lands("/categories/Dev/Web/") == "/en/tags/web/"
+    assert reader.lands("/categories/Dev/Web/") == "/en/categories/web/"
     assert reader.lands("/archives/2021/03/page/2/") == "/en/archive/2021/"
     assert reader.lands("/rss/all.xml") == "/feed.xml"
     assert reader.lands("/tags/") == "/en/tags/"

@@ -140,7 +140,7 @@ def test_old_lists_feeds_and_files(move_in, reader):
         "/posts/2021/": "/en/archive/2021/",
         "/archives/": "/en/archive/",
         "/tags/go-lang/page/2/": "/en/tags/go-lang/",
-        "/zh/categories/随笔/": "/zh/tags/随笔/",
+        "/zh/categories/随笔/": "/zh/categories/随笔/",
         "/index.xml": "/feed.xml",
         "/zh/posts/index.xml": "/zh/feed.xml",
     }.items():

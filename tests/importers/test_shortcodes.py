@@ -45,7 +45,11 @@ def shown(move_in, reader):
             "//blockquote/p",
             ["One.", "Two.", "— Ada"],
         ),
-        ('{{< tabs >}}\n{{< tab name="Go" >}}\nText\n{{< /tab >}}\n{{< /tabs >}}', "//p", ["Go", "Text"]),
+        (
+            '{{< tabs >}}\n{{< tab name="Go" >}}\nText\n{{< /tab >}}\n{{< /tabs >}}',
+            "//*[@class='tabs']//summary | //*[@class='tabs']//p",
+            ["Go", "Text"],
+        ),
         (
             '{{< button href="https://x.example/" >}}Go{{< /button >}}',
             "//a[@href='https://x.example/']",

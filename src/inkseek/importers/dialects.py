@@ -5,9 +5,11 @@ from functools import lru_cache
 
 import comrak
 
+from inkseek.importers.attributes import AttributeLists
 from inkseek.importers.fields import Fields
-from inkseek.importers.markdown import outside_code, outside_fences, split_fences
-from inkseek.importers.shortcodes.shapes import CALLOUTS
+from inkseek.importers.markdown import outside_code, outside_fences, size, split_fences
+from inkseek.importers.report import Report
+from inkseek.importers.shortcodes.shapes import callout_kind
 
 PLAIN_LINE_END = re.compile(r"(?<=[^\s\\|>$}])\n(?=[ \t>]*+(?![-*+] |\d+[.)] |[#|<$]|[-=]{3}|\{%)\S)")
 HTML_BEFORE_MARKDOWN = re.compile(
@@ -19,14 +21,12 @@ DISPLAY_MATH = re.compile(r"(\$\$[^$]*+\$\$)")
 CONTENTS_MARK = re.compile(r"^(?:\[toc\]|\[\[_?toc_?\]\]|@\[toc\])[ \t]*+$", re.M | re.I)
 CALLOUT_MARK = re.compile(r"^([ \t]*+> ?)\[!(\w++)\][-+]?", re.M)
 SIGN = re.compile(r"\[(?:!\w|_?(?i:toc))")  # of either, and quicker to look for
-IMAGE_SIZE = re.compile(r"(\]\([^\s()]++) =\d*+x\d*+\)")
+IMAGE_SIZE = re.compile(r"(\]\([^\s()]++) =(\d*+)x(\d*+)\)")
 # A formula between \( \) or \[ \], whose backslashes are doubled where Markdown would have taken one.
 BRACKETED_MATH = re.compile(r"(?<!\\)(\\\\?)([(\[])((?:(?!\1[()\[\]]|\n\n|`).)++)\1[)\]]", re.S)
 MATH_SWITCHES = ("math", "math.enable", "mathjax", "katex", "latex", "usemath", "usemathjax")
-HEADING_ATTRIBUTES = re.compile(
-    r"^(#{1,6} [^\n{]++)\{ ?((?:[.#][a-zA-Z]|[\w-]++=\")[^{}\n]*+)\}[ \t]*+$", re.M
-)
-BLOCK_ATTRIBUTES = re.compile(r"^ {0,3}\{ ?(?:[.#][a-zA-Z]|[\w-]++=\")[^{}\n]*+\}[ \t]*+$", re.M)
+MATH_KEYS = [f"{table}{name}" for table in ("", "params.") for name in MATH_SWITCHES]  # Hugo has `params`
+GOLDMARK_ATTRIBUTES = r"\{ ?((?:[.#][a-zA-Z]|[\w-]++=[\"\d])[^{}\n]*+)\}"
 EMOJI = re.compile(r"(?<![a-zA-Z0-9:/]):[a-z0-9_+-]{1,40}+:")
 WITH_EMOJI = comrak.ExtensionOptions()
 WITH_EMOJI.shortcodes = True
@@ -34,18 +34,21 @@ WITH_EMOJI.shortcodes = True
 
 def standard(text: str, *settings: Fields) -> str:
     """For the additions that editors and themes share. `settings` are the post's and the site's."""
-    has_math = any(fields.flag(name) for fields in settings for name in MATH_SWITCHES)
+    has_math = any(fields.flag(name) for fields in settings for name in MATH_KEYS)
 
     def plain(prose: str) -> str:
-        prose = IMAGE_SIZE.sub(r"\1)", CALLOUT_MARK.sub(_callout, CONTENTS_MARK.sub("", prose)))
+        prose = IMAGE_SIZE.sub(_sized, CALLOUT_MARK.sub(_callout, CONTENTS_MARK.sub("", prose)))
         return BRACKETED_MATH.sub(_formula, prose) if has_math else prose
 
     return outside_code(text, plain) if has_math or SIGN.search(text) or IMAGE_SIZE.search(text) else text
 
 
+def _sized(found: re.Match[str]) -> str:
+    return f"{found[1]}){{{size(found[2], found[3])}}}".removesuffix("{}")
+
+
 def _callout(mark: re.Match[str]) -> str:
-    kind = next((kind for kind, names in CALLOUTS.items() if mark[2].lower() in names), "NOTE")
-    return f"{mark[1]}[!{kind}]"
+    return f"{mark[1]}[!{callout_kind({mark[2].lower()})}]"
 
 
 def _formula(found: re.Match[str]) -> str:
@@ -54,16 +57,12 @@ def _formula(found: re.Match[str]) -> str:
     return f"$`{tex.strip()}`$" if bracket == "(" else f"$${tex}$$"
 
 
-def without_attributes(text: str, of_blocks: bool) -> str:
-    """Goldmark's `{.class #id}` after a heading or a block. A heading keeps its id."""
-
-    def heading(found: re.Match[str]) -> str:
-        id = re.search(r'(?:^|\s)(?:#|id=")([^\s"]+)', found[2])
-        return f"{found[1]}{{#{id[1]}}}" if id else found[1]
+def with_goldmark_attributes(text: str, of_blocks: bool, report: Report) -> str:
+    """`{.class #id}` after a heading and, where the site switches them on, under any block."""
+    lists = AttributeLists(GOLDMARK_ATTRIBUTES, report)
 
     def plain(prose: str) -> str:
-        prose = HEADING_ATTRIBUTES.sub(heading, prose)
-        return BLOCK_ATTRIBUTES.sub("", prose) if of_blocks else prose
+        return lists.of_headings(lists.of_blocks(prose) if of_blocks else prose)
 
     return outside_fences(text, plain) if "{" in text else text
 

@@ -1,12 +1,15 @@
 """The names that generators and themes give to a post's fields, and the shapes their values take."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from copy import copy
 from datetime import UTC, datetime, tzinfo
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 from inkseek.articles.model import Status
+from inkseek.articles.validation import WEB_ADDRESS
 from inkseek.errors import BadInput
 from inkseek.importers import markdown
 from inkseek.importers.dates import parse_date
@@ -19,7 +22,12 @@ NAMES = {
     "subtitle": "subtitle",
     "summary": "summary description excerpt intro introduction abstract",
     "author": "author authors attribution",
-    "tags": "tags tag categories category series",
+    "tags": "tags tag",
+    "categories": "categories category",
+    "series": "series",
+    "pinned": "pinned pin sticky top",
+    "canonical": "canonical canonicalurl canonicallink",
+    "noindex": "noindex robotsnoindex seo.noindex",
     "keywords": "keywords",
     "cover": "cover coverimage coverimg indeximg featuredimage featureimage image images thumbnail headerimg "
     "headerimage header.image header.overlayimage header.teaser banner bannerimg topimg heroimage "
@@ -38,27 +46,43 @@ INNER_NAMES = ("name", "image", "src", "url", "path", "filename", "feature", "ti
 WITHHELD = ("draft", "private", "pending", "trash", "unpublished", "protected", "members", "paid")
 NO_OPTIONS = Options()
 PICTURE = re.compile(r"[./]")
+NO_INDEX = re.compile(r"\b(?:noindex|none)\b", re.I)
+ABSOLUTE = re.compile(r"https?://")
+
+Key = tuple[str, ...]  # the plain names on the way to a value
 
 
 class Fields:
-    """A post's front matter, a document's fields, or a site's configuration."""
+    """A post's front matter, a document's fields, or a site's configuration.
+
+    It remembers which names were asked for, so that the report can count the others.
+    """
 
     def __init__(self, table: Mapping[str, Any], options: Options = NO_OPTIONS, zone: tzinfo = UTC) -> None:
         self.table = table
-        self._values = _by_plain_name(table)
         self._options = options
         self._zone = zone
+        self._values = _by_key(table)
+        self._used: set[Key] = set()
+
+    def over(self, table: Mapping[str, Any]) -> Self:
+        """These fields with a table's laid over them. What is read from either counts as used in both."""
+        both = copy(self)
+        both.table = merged(self.table, table)
+        both._values = _by_key(both.table)
+        return both
+
+    def peek(self, name: str) -> Any:
+        """The value of the source's own field, which may be a dotted path. This is not yet using it."""
+        key = _key(name)
+        if key not in self._values:
+            outer = self.peek(".".join(key[:-1])) if len(key) > 1 else None
+            self._values[key] = _by_key(outer).get(key[-1:]) if isinstance(outer, dict) else None
+        return self._values[key]
 
     def get(self, name: str) -> Any:
-        """The value of the source's own field, which may be a dotted path."""
-        name = plain_name(name)
-        if name in self._values or "." not in name:
-            return self._values.get(name)
-        first, *rest = name.split(".")
-        value = self._values.get(first)
-        for step in rest:
-            value = _by_plain_name(value).get(step) if isinstance(value, dict) else None
-        return value
+        self._used.add(_key(name))
+        return self.peek(name)
 
     def text(self, name: str) -> str:
         return ", ".join(texts(self.get(name)))
@@ -68,12 +92,37 @@ class Fields:
 
     def values(self, field: str) -> list[Any]:
         """Whatever stands under any of the names for one of our fields."""
-        mapped = [name for name in self._options.fields.get(field, "").split(",") if name]
-        found = (self.get(name) for name in (*mapped, *NAMES[field].split()))
-        return [value for value in found if value is not None and texts(value)]
+        return [value for value in map(self.get, self._names(field)) if texts(value)]
 
     def first(self, field: str) -> str:
-        return next((", ".join(texts(value)) for value in self.values(field)), "")
+        names = (name for name in self._names(field) if texts(self.peek(name)))
+        return next(map(self.text, names), "")
+
+    def pick(self, names: Iterable[str], fits: Callable[[str], object]) -> str:
+        """The first text under these names that fits. Themes use one name for different things."""
+        for name in names:
+            if text := next(filter(fits, texts(self.peek(name))), ""):
+                self.get(name)
+                return text
+        return ""
+
+    def unused(self) -> list[str]:
+        """The names, as the source spells them, of the values that nothing has read."""
+        entered = {key[:end] for key in self._used for end in range(1, len(key))}
+
+        def within(table: Mapping[str, Any], prefix: str) -> Iterator[str]:
+            for name, value in table.items():
+                if (key := _key(f"{prefix}{name}")) in self._used or value in (None, "", [], {}):
+                    continue
+                if key in entered and isinstance(value, dict):
+                    yield from within(value, f"{prefix}{name}.")
+                else:
+                    yield f"{prefix}{name}"
+
+        return list(within(self.table, ""))
+
+    def _names(self, field: str) -> list[str]:
+        return [*filter(None, self._options.fields.get(field, "").split(",")), *NAMES[field].split()]
 
     def date(self, field: str) -> datetime | None:
         return parse_date(self.first(field), self._zone)
@@ -99,13 +148,11 @@ class Fields:
         )
         return "unlisted" if hidden else "published"
 
+    def terms(self, field: str) -> list[str]:
+        return list(dict.fromkeys(term for value in self.values(field) for term in _terms(value)))
+
     def post(self, key: str, body: str) -> Post:
-        tags = [tag for value in self.values("tags") or self.values("keywords") for tag in _tags(value)]
-        covers = (text for value in self.values("cover") for text in texts(value) if PICTURE.search(text))
-        try:
-            updated = self.date("updated")
-        except BadInput:
-            updated = None  # themes use these names for free text too
+        updated = self.pick(self._names("updated"), _is_date)
         if (framed := self.text("iframe")).startswith(("//", "http://", "https://")):
             body = f"{markdown.frame(framed, self.first('title'))}\n\n{body}"
         return Post(
@@ -115,15 +162,20 @@ class Fields:
             status=self.status(),
             lang=self.first("lang"),
             date=self.date("date"),
-            updated=updated,
-            tags=list(dict.fromkeys(tags)),
+            updated=parse_date(updated, self._zone),
+            tags=self.terms("tags") or self.terms("keywords"),
+            categories=self.terms("categories"),
+            series=[name for value in self.values("series") for name in texts(value)],
             subtitle=self.first("subtitle"),
             summary=markdown.as_text(self.first("summary")),
-            cover=next(covers, ""),
+            cover=self.pick(self._names("cover"), PICTURE.search),
             author=self.first("author"),
             aliases=[alias for value in self.values("aliases") for alias in texts(value)],
             translation_key=self.first("translation_key"),
-            link=link if (link := self.first("link")).startswith(("http://", "https://")) else "",
+            link=self.pick(self._names("link"), ABSOLUTE.match),
+            pinned=any(flag(value) or count(value) for value in self.values("pinned")),  # or its rank
+            canonical=self.pick(self._names("canonical"), WEB_ADDRESS.fullmatch),
+            noindex=any(map(flag, self.values("noindex"))) or bool(self.pick(["robots"], NO_INDEX.search)),
         )
 
 
@@ -152,8 +204,15 @@ def count(value: Any) -> int:
     return int(digits[0]) if digits else 0
 
 
-def _tags(value: Any) -> list[str]:
-    return texts(re.split("[,，、]", value) if isinstance(value, str) else value)
+def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables within the two are merged too. Names that differ only in their case are one name."""
+    result = dict(base)
+    spellings = {str(name).lower(): name for name in base}
+    for name, value in over.items():
+        name = spellings.get(str(name).lower(), name)
+        both = isinstance(value, dict) and isinstance(result.get(name), dict)
+        result[name] = merged(result[name], value) if both else value
+    return result
 
 
 @lru_cache(1000)
@@ -161,5 +220,20 @@ def plain_name(name: object) -> str:
     return str(name).lower().replace("-", "").replace("_", "")
 
 
-def _by_plain_name(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {plain_name(name): value for name, value in table.items()}
+@lru_cache(1000)
+def _key(name: object) -> Key:
+    return tuple(plain_name(name).split("."))
+
+
+def _by_key(table: Mapping[str, Any]) -> dict[Key, Any]:
+    return {_key(name): value for name, value in table.items()}
+
+
+def _terms(value: Any) -> list[str]:
+    return texts(re.split("[,，、]", value) if isinstance(value, str) else value)
+
+
+def _is_date(text: str) -> bool:
+    with suppress(BadInput):
+        return bool(parse_date(text))
+    return False

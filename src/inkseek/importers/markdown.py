@@ -6,6 +6,8 @@ from html import escape
 from urllib.parse import quote
 
 from inkseek.markup import render
+from inkseek.markup.attribute_lists import LENGTH
+from inkseek.markup.fences import read_fence
 
 FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?![^\n`]*`)|~{3,}+)(.*)$", re.M)
 FENCE_MARK = re.compile(r"```.*|~~~.*")  # far quicker to search for than the start of a line
@@ -46,6 +48,11 @@ def outside_code(text: str, change: Callable[[str], str]) -> str:
     return "".join(piece if code else change(piece) for piece, code in split_code(text))
 
 
+def unknown_fence_options(text: str) -> list[str]:
+    openings = (FENCE.match(piece) for piece, fenced in split_fences(text) if fenced)
+    return [f"``` {name}" for opening in openings if opening for name in read_fence(opening[2]).unknown]
+
+
 def as_text(text: str) -> str:
     """For a summary, which is plain text here. A lone * or _ is likelier to be meant as typed."""
     return " ".join(render(text).text.split()) if MARKUP.search(text) else text
@@ -63,21 +70,41 @@ def link(text: str, url: str) -> str:
     return f"[{text or literal(url)}]({destination(url)})"
 
 
-def image(url: str, alt: str = "") -> str:
-    return f"![{literal(alt)}]({destination(url)})"
+def image(url: str, alt: str = "", attributes: str = "") -> str:
+    return f"![{literal(alt)}]({destination(url)})" + f"{{{attributes}}}" * bool(attributes)
+
+
+def size(width: str = "", height: str = "") -> str:
+    """A picture's attributes, for lengths in pixels or per cent."""
+    sides = {"width": width, "height": height}
+    return " ".join(f"{side}={length}" for side, length in sides.items() if LENGTH.fullmatch(length))
 
 
 def figure(picture: str, caption: str) -> str:
     """Both parts are Markdown. A plain caption can be the picture's title, which is easier to edit."""
     if picture.startswith("!") and not re.search(r'[\\"`*_\[<\n$]', caption):
-        return f'{picture[:-1]} "{caption}")'
+        start, _, attributes = picture.rpartition(")")
+        return f'{start} "{caption}"){attributes}'
     return f"<figure>\n\n{picture}\n\n<figcaption>\n\n{caption}\n\n</figcaption>\n</figure>"
 
 
-def code_block(code: str, language: str = "") -> str:
+def gallery(pictures: str) -> str:
+    apart = re.sub(r"\s*\n\s*(?=\[?!\[)", "\n\n", pictures.strip())  # or line breaks could come between them
+    return f'<div class="gallery">\n\n{apart}\n\n</div>'
+
+
+def code_block(
+    code: str, language: str = "", *, title: str = "", first_line: int | None = None, marked: str = ""
+) -> str:
+    """Its lines are numbered if it has a `first_line`. `marked` counts from the top, as in "2 4-6"."""
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
-    language = re.split(r"[^\w+#.-]", language)[0]
-    return f"{fence}{language}\n{code}\n{fence}"
+    title = " ".join(re.sub('["`]', "'", title).split())
+    marked = " ".join(re.findall(r"\d+(?:-\d+)?", marked))
+    options = f' title="{title}"' * bool(title) + f' hl_lines="{marked}"' * bool(marked)
+    if first_line is not None:
+        options += " linenos" + f" start={first_line}" * (first_line != 1)
+    language = re.split(r"[^\w+#.-]", language)[0] or "text" * bool(options)
+    return f"{fence}{language}{options}\n{code}\n{fence}"
 
 
 def html_block(html: str) -> str:
@@ -92,8 +119,13 @@ def callout(kind: str, title: str, text: str) -> str:
     return quotation(f"[!{kind}] {title}".rstrip() + f"\n{text}")
 
 
-def details(summary: str, text: str) -> str:
-    return f"<details>\n<summary>{escape(summary)}</summary>\n\n{text}\n\n</details>"
+def details(summary: str, text: str, is_open: bool = False) -> str:
+    return f"<details{' open' * is_open}>\n<summary>{escape(summary)}</summary>\n\n{text}\n\n</details>"
+
+
+def tabs(folds: str) -> str:
+    """Each of the `details` becomes a tab."""
+    return f'<div class="tabs">\n{folds.strip()}\n</div>'
 
 
 def frame(url: str, title: str = "") -> str:

@@ -30,24 +30,29 @@ class Fence(Struct, frozen=True):
     link: str  # where the code comes from
     first_number: int | None  # None if the lines are not numbered
     marks: list[range]  # the first line is 1
+    unknown: list[str]  # the names of the options that mean nothing here
 
 
 def read_fence(info: str) -> Fence:
     named = LANGUAGE.match(info)
     rest = info[named.end() :] if named else info
     said: dict[str, str] = {}
-    words = []
+    words, unknown = [], []
     for part in PART.finditer(rest):
         word = (part["word"] or "").removeprefix(":")
-        if part["name"]:
-            said[MEANINGS.get(part["name"].lower(), "")] = part["value"].strip("\"'")
+        if part["name"] and part["name"].lower() not in MEANINGS:
+            unknown.append(part["name"])
+        elif part["name"]:
+            said[MEANINGS[part["name"].lower()]] = part["value"].strip("\"'")
         elif part["lines"]:
             said["marks"] = part["lines"]
         elif part["link"]:
             said["link"] = part["link"]
         elif (flag := word.lower().lstrip(".")) in NAMES["numbers"] or flag == "nolineno":
             said["numbers"] = "no" if flag == "nolineno" else "yes"
-        elif "link" not in said and not _is_in_braces(rest, part.start()):
+        elif _is_in_braces(rest, part.start()):
+            unknown += filter(None, [word])
+        elif "link" not in said:
             words.append(part["label"] or word)
     start = RANGE.match(said.get("start", ""))
     first = int(start[1]) if start else 1
@@ -58,6 +63,7 @@ def read_fence(info: str) -> Fence:
         link=said.get("link", ""),
         first_number=first if is_numbered else None,
         marks=_ranges(said.get("marks", ""), 1) + _ranges(said.get("marks_as_numbered", ""), first),
+        unknown=unknown,
     )
 
 

@@ -38,7 +38,7 @@ def anchor(html: str, title: str) -> tuple[str, list[Heading]]:
             inside = inside[: chosen.start()].rstrip()
         text = line_of(inside)
         own = attributes.pop("id", "")
-        name = stem = safe_id(chosen[1] if chosen else own or _slug(text))
+        name = stem = safe_id(chosen[1] if chosen else own or slug(text))
         while name in taken and name != own:
             repeats[stem] += 1
             name = f"{stem}-{repeats[stem]}"
@@ -57,5 +57,5 @@ def add_links(html: str) -> str:
     return ANCHORED.sub(rf'<h\1 id="\2"\3>\4{link}</h\1>', html)
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     return NOT_IN_SLUG.sub("", text.lower()).replace(" ", "-") or "section"

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from inkseek import limits
@@ -50,15 +51,22 @@ class Folder:
             raise BadInput(Message("it is not UTF-8 text; save it with the UTF-8 encoding"))
         return text
 
+    def starts_with(self, name: str, starts: tuple[bytes, ...]) -> bool:
+        with suppress(OSError):  # whoever reads the whole file reports that
+            if path := self.file(name):
+                with path.open("rb") as file:
+                    return file.read(max(map(len, starts))).startswith(starts)
+        return False
+
     def walk(self, under: str = "") -> Iterator[str]:
-        """Every file but hidden ones, in a fixed order."""
+        """Every file but hidden ones and those of JavaScript packages, in a fixed order."""
         top = self._inside(under)
         if top is None:
             self._report.skip(under, Message("it is outside the source folder"))
             return
         for parent, folders, files in os.walk(top, onerror=self._unreadable):
             here = Path(under, Path(parent).relative_to(top))
-            folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+            folders[:] = sorted(filter(_is_entered, folders))
             for name in folders:
                 if Path(parent, name).is_symlink():
                     self._report.skip((here / name).as_posix(), Message("links to folders are not followed"))
@@ -82,6 +90,10 @@ class Folder:
             return None
         path = Path(os.path.realpath(self.root / name))
         return path if path.is_relative_to(self.root) else None
+
+
+def _is_entered(folder: str) -> bool:
+    return folder == ".well-known" or (folder[0] != "." and folder != "node_modules")
 
 
 def ancestors(path: str) -> list[str]:

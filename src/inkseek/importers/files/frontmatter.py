@@ -11,6 +11,7 @@ import yaml
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.importers.files.folder import Folder
+from inkseek.messages import Message
 
 Table = dict[str, Any]
 
@@ -43,7 +44,7 @@ def split(text: str) -> tuple[Table | None, str]:
     if opening := OPENING.match(text):
         closing = CLOSING[opening[1]].search(text, opening.end())
         if closing is None:
-            raise BadInput(f"its front matter has no closing {opening[1]} line")
+            raise BadInput(Message("its front matter has no closing {mark} line", mark=opening[1]))
         # Blank lines stand in for the opening, so that an error's line number is the file's.
         head = "\n" * opening[0].count("\n") + text[opening.end() : closing.start()]
         if opening[1] == ";;;" and not head.lstrip().startswith("{"):
@@ -53,7 +54,7 @@ def split(text: str) -> tuple[Table | None, str]:
         try:
             table, end = json.JSONDecoder().raw_decode(text, opening.end())
         except ValueError as error:
-            raise BadInput(f"invalid JSON: {error}") from None
+            raise BadInput(_invalid("json", error)) from None
         return table, text[end:].lstrip("\n")
     return None, text
 
@@ -73,16 +74,25 @@ def split_leniently(text: str) -> tuple[Table | None, str]:
 
 
 def parse(text: str, form: str) -> Table:
-    try:
-        value = {"toml": tomllib.loads, "json": json.loads}.get(form, _yaml)(text)
-    except yaml.MarkedYAMLError as error:
-        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"invalid YAML{line}: {error.problem}") from None
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise BadInput(f"invalid {form.upper()}: {error}") from None
-    if not isinstance(value, dict | None):
-        raise BadInput(f"its {form.upper()} is not a set of names and values")
+    if not isinstance(value := parse_any(text, form), dict | None):
+        raise BadInput(Message("its {form} is not a set of names and values", form=form.upper()))
     return value or {}
+
+
+def parse_any(text: str, form: str) -> Any:
+    try:
+        return {"toml": tomllib.loads, "json": json.loads}.get(form, _yaml)(text)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise BadInput(
+            Message("invalid YAML at line {line}: {error}", line=line, error=error.problem)
+        ) from None
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        raise BadInput(_invalid(form, error)) from None
+
+
+def _invalid(form: str, error: Exception) -> Message:
+    return Message("invalid {form}: {error}", form=form.upper(), error=str(error))
 
 
 def read_config(folder: Folder, *names: str) -> Table:
@@ -92,7 +102,7 @@ def read_config(folder: Folder, *names: str) -> Table:
     try:
         return parse(folder.read(name), name.rpartition(".")[2])
     except BadInput as error:
-        raise BadInput(f"Cannot read {name}: {error}") from None
+        raise BadInput(Message("Cannot read {name}: {error}", name=name, error=error)) from None
 
 
 def _yaml(text: str) -> Any:
@@ -102,5 +112,5 @@ def _yaml(text: str) -> Any:
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         aliases += isinstance(event, yaml.AliasEvent)
         if depth > limits.JSON_DEPTH or aliases > limits.JSON_DEPTH:
-            raise BadInput(f"its YAML has more than {limits.JSON_DEPTH} levels or aliases")
+            raise BadInput(Message("its YAML has more than {most} levels or aliases", most=limits.JSON_DEPTH))
     return yaml.load(text, AsTyped)

@@ -9,6 +9,7 @@ from inkseek.errors import TooLarge
 from inkseek.importers.report import Report
 from inkseek.importers.shortcodes import shapes
 from inkseek.importers.shortcodes.tags import Block, Tag, Token, check_depth, pair
+from inkseek.messages import Message
 
 Rule = Callable[[Tag], str | None]  # None leaves the tag to the next rule
 
@@ -23,6 +24,7 @@ class Expander:
 
     def __init__(self, templates: Mapping[str, str], report: Report) -> None:
         self._templates = templates
+        self._report = report
         self._unknown = report.unknown_shortcodes
 
     def expand(self, tokens: Iterable[Token], builtin: Rule) -> str:
@@ -48,6 +50,11 @@ class Expander:
         return page.text()
 
     def convert(self, tag: Tag, builtin: Rule) -> str:
+        result = self._converted(tag, builtin)
+        self._report.count_unused("attributes", *shapes.left_out(tag, result))
+        return result
+
+    def _converted(self, tag: Tag, builtin: Rule) -> str:
         if tag.name in self._templates:
             return fill(self._templates[tag.name], tag)
         for rule in (builtin, shapes.recognise):
@@ -130,7 +137,9 @@ class Layout:
     def _grow(self, size: int) -> None:
         self._size += size
         if self._size > limits.DOCUMENT_BYTES:
-            raise TooLarge(f"its tags expand to more than {limits.DOCUMENT_BYTES // limits.MB} MB")
+            raise TooLarge(
+                Message("its tags expand to more than {size} MB", size=limits.DOCUMENT_BYTES // limits.MB)
+            )
 
 
 def _dedented(nodes: list[str | Tag]) -> list[str | Tag]:

@@ -15,7 +15,9 @@ QUOTES = {"quote", "blockquote", "pullquote", "epigraph", "centerquote", "cq"}
 FOLDS = {"details", "fold", "folding", "collapse", "expand", "spoiler", "accordion", "toggle"}
 FOLDS |= {"hidetoggle", "hideblock"}
 RAW_HTML = {"raw", "rawhtml", "html", "unsafe"}
-WRAPPERS = RAW_HTML | {"center", "centered", "tabs", "tabset", "columns", "gallery"}
+WRAPPERS = RAW_HTML | {"center", "centered", "columns"}
+TAB_GROUPS = {"tabs", "tabset", "tabpane", "tabgroup", "codetabs"}
+GALLERIES = {"gallery", "carousel", "swiper"}
 ENCRYPTED = {"encrypt", "encryptor"}
 CALLOUTS = {
     "CAUTION": {"caution", "danger", "error", "failure", "bug"},
@@ -24,9 +26,10 @@ CALLOUTS = {
     "TIP": {"tip", "idea", "success"},
     "NOTE": {"note", "notice", "info", "admonition", "alert", "callout", "hint", "aside"},
 }
-CONTAINERS = {"tab"}.union(QUOTES, FOLDS, *CALLOUTS.values())
+CONTAINERS = {"tab"}.union(TAB_GROUPS, QUOTES, FOLDS, *CALLOUTS.values())
 LOOKS = {"default", "primary", "secondary", "light", "dark", "no-icon", "true", "false", "simple", "flat"}
-LOOKS |= {"red", "orange", "yellow", "green", "blue", "purple", "pink", "gray", "grey", "modern", "disabled"}
+COLOURS = {"red", "orange", "yellow", "green", "blue", "purple", "pink", "gray", "grey", "cyan"}
+LOOKS |= {"modern", "disabled", *COLOURS}
 STYLES = LOOKS.union(*CALLOUTS.values())
 WORDING = ("title", "text", "label", "caption", "content", "summary", "header", "description", "name")
 OPTION = re.compile(r"fa[a-z]? fa-.*|#[0-9a-fA-F]{3,8}|\d+(?:px|%|r?em)|.*\w: ?[\w#]+;.*|\W+")
@@ -63,18 +66,38 @@ def unknown(tag: Tag) -> str:
     return tag.body + "".join(f" ({text})" for text in wording)
 
 
+def left_out(tag: Tag, result: str) -> list[str]:
+    """The tag's options and colours that its Markdown does not have, such as "figure class" or "note red"."""
+    named = [key for key, value in tag.named.items() if key not in tag.used and value not in result]
+    colours = [
+        word for word in (arg.partition(",")[0] for arg in tag.args) if word in COLOURS and word not in result
+    ]
+    return [f"{tag.name} {option}" for option in (*named, *colours)]
+
+
 def picture(tag: Tag, url: str, caption: str = "") -> str:
     caption = caption or " ".join(filter(None, (tag.get("title"), tag.get("caption"), tag.body)))
-    shown = markdown.image(url, tag.get("alt") or caption)
+    shown = markdown.image(url, tag.get("alt") or caption, _size(tag))
     if (target := tag.get("link", "href")) and target != url:
         shown = markdown.link(shown, target)
     return Block(markdown.figure(shown, caption)) if caption else shown
 
 
-def code(tag: Tag, language: str, caption: str = "") -> str:
+def _size(tag: Tag) -> str:
+    size = markdown.size(tag.named.get("width", ""), tag.named.get("height", ""))
+    tag.used.update(re.findall("width|height", size))
+    return size
+
+
+def code(tag: Tag, language: str, title: str = "") -> str:
+    """With line numbers and marked lines, as Hugo's and Jekyll's `highlight` ask for them."""
     if not tag.multiline and tag.get("inline") == "true":
         return f"`` {tag.body} ``"
-    return Block(titled(caption, markdown.code_block(tag.body, language)))
+    numbered = "linenos" in tag.args or tag.get("linenos", "linenumbers").lower() not in ("", "false")
+    start = tag.get("linenostart", "start")
+    first_line = (int(start[:9]) if start.isdecimal() else 1) if numbered else None
+    marked = tag.get("hl_lines", "mark_lines")
+    return Block(markdown.code_block(tag.body, language, title=title, first_line=first_line, marked=marked))
 
 
 def _code(tag: Tag, words: set[str]) -> str | None:
@@ -83,8 +106,8 @@ def _code(tag: Tag, words: set[str]) -> str | None:
             tag.body if tag.body.startswith("$") else f"$${tag.body}$$" if tag.multiline else f"${tag.body}$"
         )
         return Block(formula) if tag.multiline else formula
-    if words & DRAWN_BY_SCRIPT:
-        return code(tag, tag.name)
+    if drawn := words & DRAWN_BY_SCRIPT:
+        return code(tag, min(drawn))
     language = tag.get("lang", "language", "syntax", "code", 0)
     wraps_code = tag.body.startswith(("```", "~~~"))
     if wraps_code and words & CODE:
@@ -98,23 +121,36 @@ def _code(tag: Tag, words: set[str]) -> str | None:
 def _container(tag: Tag, words: set[str]) -> str | None:
     title = tag.get(*WORDING) or _heading(tag)
     if words & FOLDS:
-        return Block(markdown.details(title or "…", tag.body))
+        return Block(markdown.details(title or "…", tag.body, tag.get("open") == "true"))
     if words & QUOTES:
         credit = ", ".join(
             filter(None, (title, tag.get("author", "by"), tag.get("source", "cite"), tag.get("link", "url")))
         )
         return Block(markdown.quotation(tag.body + (f"\n\n— {credit}" if credit else "")))
     if any(words & names for names in CALLOUTS.values()):
-        hints = words | {value.lower() for value in _values(tag)}
-        kind = next(kind for kind, names in CALLOUTS.items() if hints & names)
+        kind = callout_kind(words | {value.lower() for value in _values(tag)})
         return Block(markdown.callout(kind, title, tag.body))
     if "tab" in words:
-        return Block(titled(title, tag.body))
+        return _tab(tag, title)
+    if words & TAB_GROUPS:
+        is_tabs = tag.body.startswith("<details") and tag.body.endswith("</details>")
+        return Block(markdown.tabs(tag.body) if is_tabs else tag.body)
+    if words & GALLERIES:
+        return Block(titled(tag.get("title", "caption"), markdown.gallery(tag.body)))
     if words & RAW_HTML and tag.multiline and tag.body.startswith("<") and tag.body.endswith(">"):
         return Block(markdown.html_block(tag.body))
     if words & WRAPPERS:
         return Block(titled(tag.get("title", "caption"), tag.body)) if tag.multiline else tag.body
     return None
+
+
+def _tab(tag: Tag, title: str) -> str:
+    """Some themes' tabs hold bare code, and name its language."""
+    language = tag.get("codelang", "lang")
+    is_code = language.lower() in languages() and "```" not in tag.body
+    text = markdown.code_block(tag.body, language) if is_code else tag.body
+    chosen = tag.get("selected", "active", "default") == "true"
+    return Block(markdown.details(title or tag.get("tabname") or language or "…", text, chosen))
 
 
 def _file(tag: Tag, words: set[str]) -> str | None:
@@ -152,6 +188,10 @@ def _link(tag: Tag, words: set[str]) -> str | None:
         return None
     label = tag.body or tag.get(*WORDING) or " ".join(value for value in tag.args if value != url)
     return markdown.link(label, url)
+
+
+def callout_kind(words: set[str]) -> str:
+    return next((kind for kind, names in CALLOUTS.items() if words & names), "NOTE")
 
 
 def titled(title: str, text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from inkseek import limits
 from inkseek.errors import TooLarge
+from inkseek.messages import Message
 
 ARGUMENT = re.compile(
     r"""(?:([\w-]{1,64}+)[ \t]*+=[ \t]*+)?(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'(?!\S)|`([^`]*+)`|(\S+))""", re.S
@@ -32,6 +33,7 @@ class Tag:
     multiline: bool = False
     args: list[str] = field(init=False, default_factory=list)
     named: dict[str, str] = field(init=False, default_factory=dict)
+    used: set[str | int] = field(init=False, default_factory=set)  # the arguments that `get` has given
 
     def __post_init__(self) -> None:
         for name, quoted, *others in ARGUMENT.findall(self.source):
@@ -46,6 +48,7 @@ class Tag:
         for key in keys:
             found = self.args[key : key + 1] if isinstance(key, int) else [self.named.get(key, "")]
             if any(found):
+                self.used.add(key)
                 return found[0]
         return ""
 
@@ -100,4 +103,4 @@ def pair(tokens: Iterable[Token]) -> list[str | Tag]:
 
 def check_depth(depth: int) -> None:
     if depth > limits.SHORTCODE_DEPTH:
-        raise TooLarge(f"its tags nest more than {limits.SHORTCODE_DEPTH} deep")
+        raise TooLarge(Message("its tags nest more than {most} deep", most=limits.SHORTCODE_DEPTH))

@@ -16,11 +16,16 @@ from inkseek.importers.options import Options
 from inkseek.importers.records import Post, reference
 from inkseek.importers.report import Report
 from inkseek.importers.sources.source import HTML, MARKDOWN, OTHER_MARKUP, FolderSource
+from inkseek.markup.headings import slug
+from inkseek.messages import Message
 
 HEADING = re.compile(r"\s*+(?:# ++([^\n]+)|([^\n]+)\n=+[ \t]*+$)", re.M)
 LANGUAGE_SUFFIX = re.compile(r"\.((?:zh|en|ja|ko|de|fr|es|it|pt|ru|nl)(?:-[a-zA-Z]{2,4})?)$")
 OBSIDIAN_COMMENT = re.compile(r"%%(?:(?!%%).)*+%%", re.S)
-WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|#\n]++)(?:#[^\[\]|\n]*+)?(?:\|([^\[\]\n]++))?\]\]")
+WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|#\\\n]*+)(?:#([^\[\]|\\\n]*+))?(?:\\?\|([^\[\]\n]++))?\]\]")
+SIZED_PICTURE = re.compile(r"!\[([^\[\]\n]*?)\\?\|(\d++)(?:x(\d++))?\](\([^()\n]*+\))")
+ALT_AND_SIZE = re.compile(r"(.*?)(?:(?:^|\|)(\d+)(?:x(\d+))?)?")
+BLOCK_ID = re.compile(r" \^[\w-]++$", re.M)
 
 
 class Plain(FolderSource):
@@ -28,7 +33,7 @@ class Plain(FolderSource):
 
     @staticmethod
     def recognises(folder: Folder) -> bool:
-        return any(name.lower().endswith(MARKDOWN) for name in Folder(folder.root, Report()).walk())
+        return any(name.lower().endswith(MARKDOWN) for name in folder.walk_quietly())
 
     def __init__(self, folder: Folder, options: Options, report: Report, only: Path | None = None) -> None:
         super().__init__(folder, options, report)
@@ -43,14 +48,14 @@ class Plain(FolderSource):
 
     def posts(self) -> Iterator[Post]:
         for name in (name for name in self._names if name.lower().endswith(HTML)):
-            self.report.skip(name, "in a folder with no generator, only Markdown files are posts")
+            self.report.skip(name, Message("in a folder with no generator, only Markdown files are posts"))
         texts = (name for name in self._names if name.lower().endswith((*MARKDOWN, *OTHER_MARKUP)))
         yield from self.read_each(texts, self._read)
 
     def _read(self, name: str) -> Post:
         table, body = frontmatter.split(self.folder.read(name))
         if not (table or body.strip()):
-            raise BadInput("it is empty")
+            raise BadInput(Message("it is empty"))
         fields = Fields(table or {}, self.options)
         post = fields.post(name, "")
         path = posixpath.splitext(name)[0]
@@ -73,28 +78,44 @@ class Plain(FolderSource):
         if fields.text("type") == "page" or fields.text("layout") == "page":
             post.kind = "page"
         own = fields.first("path")
-        slug = "-".join((fields.text("slug") or posixpath.basename(path.removesuffix("/index"))).split())
+        last = "-".join((fields.text("slug") or posixpath.basename(path.removesuffix("/index"))).split())
         post.path = (
             self.address(own)
             if own and "://" not in own
-            else self.address(suffix[1] if suffix else "", parent, slug, "/")
+            else self.address(suffix[1] if suffix else "", parent, last, "/")
         )
         post.folders = [posixpath.dirname(name)]
-        return post
+        return self.finished(post, fields)
 
     def _prose(self, name: str, text: str) -> str:
-        text = OBSIDIAN_COMMENT.sub("", text) if self._is_vault else text
-        return WIKI_LINK.sub(lambda link: self._wiki(link, name), text)
+        text = BLOCK_ID.sub("", OBSIDIAN_COMMENT.sub("", text)) if self._is_vault else text
+        return WIKI_LINK.sub(lambda link: self._wiki(link, name), SIZED_PICTURE.sub(_sized, text))
 
     def _wiki(self, link: re.Match[str], origin: str) -> str:
-        """[[Another note]] and ![[picture.png]], as note-taking apps write them."""
-        name = self._by_name.get(_stem(posixpath.basename(link[2].strip())))
+        """[[Another note#A heading|label]] and ![[picture.png|300]], as note-taking apps write them."""
+        embeds, target, part, label = (group.strip() for group in link.groups(""))
+        name = self._by_name.get(_stem(posixpath.basename(target))) if target or not part else origin
         if not name:
             return link[0]
         if name.lower().endswith(MARKDOWN):
-            return markdown.link(link[3] or link[2], reference(name))
+            if embeds:
+                self.report.unconverted(
+                    origin, Message("{link} is a link here, not a copy of the note", link=link[0])
+                )
+            if part.startswith("^"):
+                self.report.count_unused("attributes", "#^block")
+            heading = "" if part.startswith("^") else part.rpartition("#")[2]
+            shown = label or " > ".join(filter(None, (target, heading))) or part
+            return markdown.link(shown, reference(name, heading and slug(heading)))
         relative = posixpath.relpath(name, posixpath.dirname(origin) or ".")
-        return markdown.image(relative) if link[1] else markdown.link(link[3] or link[2], relative)
+        if embeds and (parts := ALT_AND_SIZE.fullmatch(label)):
+            return markdown.image(relative, parts[1], markdown.size(*parts.groups("")[1:]))
+        return markdown.link(label or target, relative)
+
+
+def _sized(picture: re.Match[str]) -> str:
+    alt, width, height, address = picture.groups("")
+    return f"![{alt}]{address}{{{markdown.size(width, height)}}}"
 
 
 def _stem(name: str) -> str:

@@ -8,7 +8,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import ClassVar
 
+from inkseek.importers import markdown
 from inkseek.importers.dates import time_zone
+from inkseek.importers.fields import Fields
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.options import Options
 from inkseek.importers.records import Listing, Post, Site, host_of
@@ -103,10 +105,11 @@ class FolderSource(Source):
         universal = date.astimezone(UTC)
         return [local] if local.date() == universal.date() else [local, universal]
 
-    def publish_files(self, address: str, folder: str, names: Iterable[str]) -> None:
-        """The files of this folder were served under that address."""
-        for name in names:
-            self.site.files[posixpath.join(address, name.removeprefix(folder).lstrip("/"))] = name
+    def finished(self, post: Post, fields: Fields) -> Post:
+        """Count what is left over. Call it when nothing more will be read from the post's front matter."""
+        self.report.count_unused("keys", *fields.unused())
+        self.report.count_unused("attributes", *markdown.unknown_fence_options(post.body))
+        return post
 
     def is_list_page(self, post: Post, *hints: str) -> bool:
         """Whether the page stands for one of the theme's lists. If so, its address will lead to ours."""

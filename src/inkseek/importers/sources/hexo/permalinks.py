@@ -9,7 +9,7 @@ from typing import Any
 
 from inkseek.errors import BadInput
 from inkseek.importers.fields import Fields, texts
-from inkseek.importers.files.frontmatter import Table
+from inkseek.messages import Message
 
 TOKEN = re.compile(r":(\w*[^_\W])")
 NAME_PARTS = {"year": r"\d{4}", "month": r"\d\d", "day": r"\d\d", "i_month": r"\d\d?", "i_day": r"\d\d?"}
@@ -50,17 +50,14 @@ def term_slug(name: str, config: Fields, renamed: str) -> str:
     return slugize((config.get(renamed) or {}).get(name) or name, config.get("filename_case"))
 
 
-def permalink(config: Fields, table: Table, slug: str, categories: list[str], date: datetime) -> str:
+def permalink(config: Fields, fields: Fields, slug: str, categories: list[str], date: datetime) -> str:
     """`date` is in the site's time zone."""
     seconds = str(int(date.timestamp()))
-    values = (config.get("permalink_defaults") or {}) | {
-        key: value for key, value in table.items() if texts(value)
-    }
-    values |= {
+    values: dict[str, object] = {
         "title": slug,
         "slug": slug,
         "name": posixpath.basename(slug),
-        "post_title": slugize("".join(texts(table.get("title"))), 1),
+        "post_title": slugize(fields.text("title"), 1),
         "category": "".join(categories[-1:]) or config.get("default_category") or "uncategorized",
         "hash": sha1((slug + seconds).encode(), usedforsecurity=False).hexdigest()[:12],
         "timestamp": seconds,
@@ -71,8 +68,11 @@ def permalink(config: Fields, table: Table, slug: str, categories: list[str], da
     values.update(zip(units, f"{date:%Y %m %d %H %M %S}".split(), strict=True))
 
     def value(token: re.Match[str]) -> str:
-        if token[1] not in values:
-            raise BadInput(f"the permalink pattern needs `{token[1]}`, which its front matter lacks")
-        return ",".join(texts(values[token[1]]))
+        found = values.get(token[1]) or fields.get(token[1]) or config.get(f"permalink_defaults.{token[1]}")
+        if not texts(found):
+            raise BadInput(
+                Message("the permalink pattern needs `{key}`, which its front matter lacks", key=token[1])
+            )
+        return ",".join(texts(found))
 
     return TOKEN.sub(value, config.get("permalink") or ":year/:month/:day/:title/")

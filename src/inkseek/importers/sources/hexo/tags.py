@@ -1,18 +1,20 @@
-"""Hexo's built-in tag plugins, and those that most of its themes share."""
+"""Hexo's built-in tag plugins."""
 
 import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from textwrap import dedent
 
 from inkseek.importers import markdown
-from inkseek.importers.files.folder import Folder
+from inkseek.importers.fields import count
 from inkseek.importers.records import reference
 from inkseek.importers.shortcodes import liquid, shapes
 from inkseek.importers.shortcodes.tags import Block, Tag, Token
+from inkseek.importers.sources.hexo import theme_tags
 
-TAB_MARK = re.compile(r"<!-- ?(?:(?:tab|timeline)\b([^@>]{0,200})[^>]{0,50}|end(?:tab|timeline) ?)-->")
+CODE_OPTION = re.compile(r"(?<!\S)([a-z_]+):(?!//)(\S+)")
 COMMENT = re.compile(r"\{#\s(?:(?!\{#|#\}).)*+#\}", re.S)
 
 
@@ -26,8 +28,7 @@ def tokens(text: str) -> Iterator[Token]:
 
 @dataclass
 class Builtins:
-    folder: Folder
-    code_folder: str
+    read_code: Callable[[str], str | None]  # a file in the site's folder of code, if it is public
     title_of: Callable[[str], str]
 
     def __call__(self, tag: Tag) -> str | None:
@@ -54,39 +55,36 @@ class Builtins:
                 return self._included_code(tag)
             case "blockquote" | "quote" if tag.children is not None:
                 return Block(markdown.quotation(tag.body + (f"\n\n— {tag.source}" if tag.source else "")))
-            case "gi" | "grouppicture" | "gp":
-                return Block(tag.body)
             case "pullquote":
                 return Block(markdown.quotation(tag.body))
-            case "label":
-                words = " ".join(word for word in tag.args if word not in shapes.LOOKS)
-                return f"<mark>{tag.source.partition('@')[2].strip() or words or first}</mark>"
-            case "hideInline":  # the text, then its button's label and colours
-                return tag.source.partition(",")[0]
-            case "cb" | "checkbox":
-                text, _, options = tag.source.partition(",")
-                return f"{'☑' if re.match(r' *(true|checked)', options) else '☐'} {text}"
-            case "note" if tag.children is None:  # some themes take the text as an argument
-                return Block(markdown.callout("NOTE", "", rest if first in shapes.STYLES else tag.source))
-            case "tabs" | "subtabs" | "timeline" if tag.children is not None:
-                parts = TAB_MARK.sub(lambda mark: "\n" + shapes.titled(mark[1] or "", ""), tag.body)
-                return Block(shapes.titled(tag.source.partition(",")[0] * (tag.name == "timeline"), parts))
-        return None
+        return theme_tags.convert(tag)
 
     def _included_code(self, tag: Tag) -> str | None:
         *options, file = tag.args or [""]
-        if not self.folder.file(name := posixpath.join(self.code_folder, file)) or ".." in file:
+        if (text := self.read_code(file)) is None:
             return None
         span = dict(re.findall(r"\b(from|to):(\d+)", tag.source))
-        lines = self.folder.read(name).rstrip().split("\n")
+        lines = text.rstrip().split("\n")
         code = "\n".join(lines[max(int(span.get("from", 1)) - 1, 0) : int(span.get("to", len(lines)))])
-        return _code(" ".join(options), dedent(code), posixpath.splitext(file)[1][1:])
+        title = [] if any(":" not in option for option in options) else [posixpath.basename(file)]
+        return _code(" ".join((*title, *options)), dedent(code), posixpath.splitext(file)[1][1:])
 
 
 def _code(arguments: str, code: str, language: str) -> str:
-    named = re.search(r"\blang:(\S+)", arguments)
-    caption = " ".join(re.sub(r"(?<!\S)[a-z_]+:(?!//)\S+", "", arguments).split())
-    return Block(shapes.titled(caption, markdown.code_block(code, named[1] if named else language)))
+    """[title] [option:value...] [address [its text]]. Marks go by the numbers that the lines show."""
+    options = dict(CODE_OPTION.findall(arguments))
+    title, url, label, *_ = (*re.split(r"(https?://\S+)", CODE_OPTION.sub("", arguments), maxsplit=1), "", "")
+    first = count(options.get("first_line")) or 1
+    marked = re.sub(r"\d{1,9}", lambda line: str(max(int(line[0]) - first + 1, 0)), options.get("mark", ""))
+    numbered = options.get("line_number", str(first > 1).lower()) == "true"
+    block = markdown.code_block(
+        code,
+        options.get("lang", language),
+        title=title,
+        first_line=first if numbered else None,
+        marked=marked,
+    )
+    return Block(f"{block}\n\n{markdown.link(label.strip(), url)}" if url else block)
 
 
 def _image(tag: Tag) -> str | None:
@@ -94,9 +92,10 @@ def _image(tag: Tag) -> str | None:
     at = next((n for n, value in enumerate(tag.args) if re.search(r"[./]", value)), None)
     if at is None:
         return None
-    words = " ".join(value for value in tag.args[at + 1 :] if not value.isdecimal())
+    pixels = list(takewhile(str.isdecimal, tag.args[at + 1 : at + 3]))
+    words = " ".join(tag.args[at + 1 + len(pixels) :])
     title, alt, *_ = (*(re.findall(r"""["']([^"']+)["']""", words) or [words]), "")
-    picture = markdown.image(tag.args[at], alt or title)
+    picture = markdown.image(tag.args[at], alt or title, markdown.size(*pixels))
     return Block(markdown.figure(picture, title)) if title else picture
 
 

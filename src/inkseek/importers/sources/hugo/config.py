@@ -7,12 +7,13 @@ from datetime import tzinfo
 from typing import Any
 
 from inkseek.importers.dates import time_zone
-from inkseek.importers.fields import flag, texts
+from inkseek.importers.fields import Fields, merged, texts
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table, read_config
+from inkseek.importers.sources.hugo import globs
 
 FORMS = ("toml", "yaml", "yml", "json")
-ROOT_FILES = tuple(f"{stem}.{form}" for stem in ("hugo", "config") for form in FORMS)
+CONFIG_FILES = tuple(f"{stem}.{form}" for stem in ("hugo", "config") for form in FORMS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Language:
     prefix: str
     enabled: bool
     zone: tzinfo
-    settings: Table  # the site's, with this language's over them
+    settings: Fields  # the site's, with this language's over them
 
     @property
     def taxonomies(self) -> list[str]:
@@ -31,61 +32,51 @@ class Language:
     @property
     def feeds(self) -> list[str]:
         """The file names of each list's feeds."""
-        formats = (self.get("outputformats") or {}).items()
-        names = [each.get("basename") for key, each in formats if re.search("rss|atom|feed", key)]
+        formats = lowered(self.settings.peek("outputformats") or {}).items()
+        names = [
+            self.get(f"outputformats.{key}.basename") for key, _ in formats if re.search("rss|atom|feed", key)
+        ]
         return [f"{name}.xml" for name in texts(["index", *names])]
 
     def get(self, path: str) -> Any:
-        value: Any = self.settings
-        for step in path.lower().split("."):
-            value = value.get(step) if isinstance(value, dict) else None
-        return value
+        return self.settings.get(path)
 
 
 def read_languages(folder: Folder) -> dict[str, Language]:
     """The site's languages, the default one first."""
-    config = _read(folder)
-    declared = {key: table or {} for key, table in (config.get("languages") or {}).items() if key[0] != "_"}
-    named = str(config.get("defaultcontentlanguage") or "").lower()
+    config = Fields(_read(folder))
+    named_tables = (config.get("languages") or {}).items()
+    declared = {key.lower(): table or {} for key, table in named_tables if key[0] != "_"}
+    named = config.text("defaultcontentlanguage").lower()
     default = named or ("en" if "en" in declared or not declared else next(iter(declared)))
     tables: Table = {default: {}} | declared
     languages = {}
-    for key, own in tables.items():
-        settings = merged(config, own)
-        code = str(settings.get("languagecode") or settings.get("locale") or "")
-        tag = code if code and (not declared or "languagecode" in own or "locale" in own) else key
+    for key, table in tables.items():
+        settings, own = config.over(table), Fields(table)
+        code = settings.text("languagecode") or settings.text("locale")
+        tag = code if code and (not declared or own.get("languagecode") or own.get("locale")) else key
         if not declared and code.startswith("en") and not key.startswith("en"):
             tag = key  # a new site's en-us is often left in place
         tag = tag if declared or code or named else ""
-        in_subdir = flag(config.get("defaultcontentlanguageinsubdir")) and not own.get("baseurl")
-        disabled = flag(own.get("disabled")) or key in texts(config.get("disablelanguages"))
+        in_subdir = config.flag("defaultcontentlanguageinsubdir") and not own.get("baseurl")
+        disabled = settings.flag("disabled") or key in map(str.lower, texts(config.get("disablelanguages")))
         prefix = key if key != default or in_subdir else ""
         languages[key] = Language(
-            key, tag, prefix, not disabled, time_zone(settings.get("timezone") or ""), settings
+            key, tag, prefix, not disabled, time_zone(settings.text("timezone")), settings
         )
     return languages
 
 
-def mounted(language: Language, component: str) -> list[tuple[str, str, str]]:
-    """The folders that make up `content`, `static` or `assets`, each with its place and language."""
-    mounts = []
-    for mount in language.get("module.mounts") or []:
-        top, _, place = str(mount.get("target", "")).partition("/")
-        if top == component:
-            matrix = (mount.get("sites") or {}).get("matrix") or {}
-            key = "".join(texts(mount.get("lang") or matrix.get("languages"))[:1]).lower()
-            mounts.append((posixpath.normpath(mount["source"]), place, key))
-    folders = texts(language.get(component.replace("assets", "asset") + "dir")) or [component]
-    return mounts or [(posixpath.normpath(name), "", language.key) for name in folders]
-
-
-def merged(base: Table, over: Table) -> Table:
-    return base | {
-        key: merged(base[key], value)
-        if isinstance(value, dict) and isinstance(base.get(key), dict)
-        else value
-        for key, value in over.items()
-    }
+def is_for_everyone(table: Fields, language: Language) -> bool:
+    """Whether a page or a mount belongs to the site's default role and version, the only ones read."""
+    for dimension, usual in (("role", "guest"), ("version", "v1.0.0")):
+        if patterns := table.get(f"sites.matrix.{dimension}s"):
+            declared = language.get(f"{dimension}s") or [usual]
+            if not globs.selects(
+                patterns, language.get(f"defaultcontent{dimension}") or next(iter(declared))
+            ):
+                return False
+    return True
 
 
 def lowered(value: Any) -> Any:
@@ -96,15 +87,15 @@ def lowered(value: Any) -> Any:
 
 
 def _read(folder: Folder) -> Table:
-    config: Table = lowered(read_config(folder, *ROOT_FILES))
+    config: Table = read_config(folder, *CONFIG_FILES)
     for name in (*folder.walk("config/_default"), *folder.walk("config/production")):
         if name.rpartition(".")[2] not in FORMS:
             continue
         topic, *middle, _ = posixpath.basename(name).lower().split(".")  # as in params.zh.toml
-        table = lowered(read_config(folder, name))
+        table = read_config(folder, name)
         if (
             topic not in ("hugo", "config")
-            and list(table) != [topic]
+            and list(lowered(table)) != [topic]
             and not (topic == "languages" and middle)
         ):
             table = {topic: table}

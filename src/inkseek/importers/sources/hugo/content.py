@@ -3,14 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from inkseek.importers.fields import texts
 from inkseek.importers.files.folder import Folder, ancestors
 from inkseek.importers.report import Report
-from inkseek.importers.sources.hugo.config import Language, mounted
+from inkseek.importers.sources.hugo.config import Language
+from inkseek.importers.sources.hugo.mounts import Mount, mounts
 from inkseek.importers.sources.source import TEXTS
+from inkseek.messages import Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,13 @@ class Page:
         return self.stem == "_index" or not self.path
 
     @property
+    def kind(self) -> str:
+        top, _, term = self.path.partition("/")
+        if self.is_section and top in self.language.taxonomies:
+            return "term" if term else "taxonomy"
+        return "page" if not self.is_section else "section" if self.path else "home"
+
+    @property
     def is_bundle(self) -> bool:
         return self.stem in ("index", "_index")
 
@@ -32,22 +39,24 @@ class Page:
 class Content:
     def __init__(self, folder: Folder, languages: dict[str, Language], report: Report) -> None:
         self.pages: dict[str, Page] = {}
-        self.resources: dict[str, list[str]] = defaultdict(list)  # a bundle's folder -> its files
+        self.resources: dict[str, list[Page]] = defaultdict(list)  # a bundle's path -> its files
         self.loose_files: list[Page] = []  # those in no bundle
         self._languages = languages
         self._by_path: dict[str, list[Page]] = defaultdict(list)
         self._by_name: dict[str, list[Page]] = defaultdict(list)
-        found = list(self._walk(folder, report))
+        found = self._walk(folder, report)
         leaves = {page.path for page in found if page.stem == "index" and page.path}
         for page in found:
             bundle = next((parent for parent in ancestors(page.path) if parent in leaves), None)
             if not page.file.lower().endswith(TEXTS):
                 if bundle:
-                    self.resources[page.file.removesuffix(page.path.removeprefix(bundle))].append(page.file)
+                    self.resources[bundle].append(page)
                 else:
                     self.loose_files.append(page)
             elif bundle:
-                report.skip(page.file, "it lies inside a page bundle, where Hugo makes no page of it")
+                report.skip(
+                    page.file, Message("it lies inside a page bundle, where Hugo makes no page of it")
+                )
             else:
                 self.pages[page.file] = page
                 self._by_path[page.path.lower()].append(page)
@@ -61,12 +70,22 @@ class Content:
 
     def is_list(self, section: Page) -> bool:
         """Whether posts or terms lie below it. If not, its text makes it a page like any other."""
-        is_term = section.path.partition("/")[0] in section.language.taxonomies
-        return is_term or not section.path or (section.language.key, section.path) in self.parents
+        return section.kind != "section" or (section.language.key, section.path) in self.parents
 
     def section(self, language: Language, path: str) -> Page | None:
         pages = self._by_path.get(path.lower(), [])
         return next((page for page in pages if page.is_section and page.language is language), None)
+
+    def owner(self, file: Page) -> Page | None:
+        """The section that a loose file belongs to, unless only other languages have that section."""
+        for path in reversed(ancestors(file.path)):
+            if own := self.section(file.language, path):
+                return own
+            if "/" not in path:  # a top folder is a section even with no _index file
+                return Page("", file.language, path, "_index")
+            if any(page.is_section for page in self._by_path.get(path.lower(), [])):
+                break
+        return None
 
     def find(self, target: str, origin: Page, lang: str) -> Page | None:
         """What `ref` and `relref` mean: a path from the page, one from the top, or a bare name."""
@@ -80,32 +99,43 @@ class Content:
         pages += self._by_name.get(target, [])
         return min(pages, key=lambda page: page.language.key != lang, default=None)
 
-    def _walk(self, folder: Folder, report: Report) -> Iterator[Page]:
+    def _walk(self, folder: Folder, report: Report) -> list[Page]:
         default = next(iter(self._languages.values()))
-        roots: dict[str, tuple[str, Language]] = {}
-        for language in self._languages.values():
-            for root, place, key in mounted(language, "content"):
-                roots.setdefault(root, (place, self._languages.get(key, default)))
-        ignored = [re.compile(pattern) for pattern in texts(default.get("ignorefiles"))]
-        seen = set()
+        mounted = {
+            mount: None for language in self._languages.values() for mount in mounts(language, "content")
+        }
+        places: dict[tuple[str, str], Page] = {}
+        seen, unseen = set(), {}
         # One language's folder may lie inside another's.
-        for root in sorted(roots, key=lambda root: (-root.count("/"), roots[root][1] is not default)):
-            place, language = roots[root]
-            for file in folder.walk(root):
-                if file in seen or file.endswith("~"):
+        inner_first = sorted(
+            mounted, key=lambda mount: not any(_is_within(mount, other) for other in mounted)
+        )
+        for mount in inner_first:
+            for file, inside, is_seen in mount.files(folder):
+                name, is_text = posixpath.basename(file), file.lower().endswith(TEXTS)
+                if file in seen or name.startswith(("#", "_content.")) or name.endswith("~"):
+                    continue
+                if not is_seen or "/#" in f"/{inside}" or "/." in f"/{inside}":
+                    unseen[file] = is_text
                     continue
                 seen.add(file)
-                if any(pattern.search(f"/{file}") for pattern in ignored):
-                    report.skip(file, "the site's ignoreFiles setting leaves it out")
-                    continue
-                inside = posixpath.join(place, posixpath.relpath(file, root))
-                path, key = self._split(inside) if file.lower().endswith(TEXTS) else (inside, "")
+                path, key = self._split(inside) if is_text else (inside, "")
                 parent, stem = posixpath.split(path)
                 path = parent if stem in ("index", "_index") else path
-                yield Page(file, self._languages.get(key, language), path, stem)
+                page = Page(file, self._languages.get(key or mount.lang, default), path, stem)
+                first = places.setdefault((page.language.key, path.lower()), page)
+                if first is not page:
+                    report.skip(file, Message("Hugo publishes {file} in its place", file=first.file))
+        for file in (file for file, is_text in unseen.items() if is_text and file not in seen):
+            report.skip(file, Message("the site's mounts or its ignoreFiles setting leave it out"))
+        return list(places.values())
 
     def _split(self, name: str) -> tuple[str, str]:
         """hello.zh.md -> hello, zh"""
         stem = posixpath.splitext(name)[0]
         bare, suffix = posixpath.splitext(stem)
         return (bare, suffix[1:].lower()) if suffix[1:].lower() in self._languages else (stem, "")
+
+
+def _is_within(mount: Mount, other: Mount) -> bool:
+    return mount.source.startswith(f"{other.source}/")

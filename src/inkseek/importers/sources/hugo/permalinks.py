@@ -5,11 +5,12 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from datetime import datetime
-from fnmatch import fnmatchcase
 
 from inkseek.errors import BadInput
-from inkseek.importers.fields import flag
-from inkseek.importers.sources.hugo.config import Language, lowered
+from inkseek.importers.fields import Fields, flag
+from inkseek.importers.sources.hugo import globs
+from inkseek.importers.sources.hugo.config import Language, is_for_everyone, lowered
+from inkseek.messages import Message
 
 TOKEN = re.compile(r":([a-z]+|[A-Z][a-z]+|\d+)(?:\[([^\]]*)\])?")
 # By name, and as parts of Go's reference date. A leading hyphen drops the padding.
@@ -67,7 +68,7 @@ def permalink(place: Place) -> str:
         path = place.path if place.older else place.slugged_path or place.path
         if place.kind == "page" and place.slug:
             path = posixpath.join(posixpath.dirname(path), place.slug)
-    ugly = language.get("uglyurls")
+    ugly = lowered(language.get("uglyurls"))
     ugly = ugly.get("".join(place.sections[:1]).lower()) if isinstance(ugly, dict) else ugly
     path = f"{language.prefix}/{urlize(path, language)}".rstrip("/")
     return path + (".html" if flag(ugly) and place.kind in ("page", "term") else "/")
@@ -92,11 +93,10 @@ def _finish(path: str) -> str:
 
 
 def _pattern(place: Place) -> str:
-    rules = place.language.get("permalinks") or {}
+    rules = lowered(place.language.get("permalinks") or {})
     if isinstance(rules, list):
         for rule in map(lowered, rules):
-            target = rule.get("target") or {}
-            if matches(target, place.kind, place.path, place.language):
+            if matches(Fields(rule.get("target") or {}), place.kind, place.path, place.language):
                 return str(rule["pattern"])
         return ""
     section = "".join(place.sections[:1]).lower() or "/"
@@ -106,16 +106,12 @@ def _pattern(place: Place) -> str:
     return found if isinstance(found, str) else ""
 
 
-def matches(target: dict[str, str], kind: str, path: str, language: Language) -> bool:
+def matches(target: Fields, kind: str, path: str, language: Language) -> bool:
     """Whether a page is among those that a `cascade` or a permalink rule aims at."""
-    values = {"kind": kind, "path": f"/{path.lower()}", "lang": language.key, "environment": "production"}
-    return all(_glob(str(target[name]).lower(), value) for name, value in values.items() if target.get(name))
-
-
-def _glob(pattern: str, value: str) -> bool:
-    if choice := re.fullmatch(r"([^{]*)\{([^}]*)\}([^{]*)", pattern):
-        return any(fnmatchcase(value, choice[1] + option + choice[3]) for option in choice[2].split(","))
-    return fnmatchcase(value, pattern)
+    values = {"kind": kind, "path": f"/{path}", "environment": "production"}
+    values |= dict.fromkeys(("lang", "sites.matrix.languages"), language.key)
+    selected = all(globs.selects(target.get(name), value) for name, value in values.items())
+    return selected and is_for_everyone(target, language)
 
 
 def _expand(pattern: str, place: Place) -> str:
@@ -143,7 +139,11 @@ def _expand(pattern: str, place: Place) -> str:
             # Hugo passes each part through a URL, where + is a space and a final # is nothing.
             word = urlize(words[token[1]], place.language)
             return word if place.older else word.replace("+", " ").removesuffix("#")
-        raise BadInput(f"its address pattern, {pattern}, has the unknown part {token[0]}")
+        raise BadInput(
+            Message(
+                "its address pattern, {pattern}, has the unknown part {part}", pattern=pattern, part=token[0]
+            )
+        )
 
     return TOKEN.sub(value, pattern)
 

@@ -69,8 +69,10 @@ class Builtins:
                 return shapes.picture(
                     tag, url, " ".join(filter(None, (tag.get("title"), tag.get("caption"), credit)))
                 )
-            case "highlight" if "hl_inline=true" in tag.source:
-                return f"`` {tag.body} ``"
+            case "highlight" if tag.children is not None:  # its options are one argument: "a=1, b=2 3"
+                options = re.findall(r"(\w+) ?= ?([^,]*)", tag.get(1))
+                tag.named |= {name.lower(): value.strip() for name, value in options}
+                return f"`` {tag.body} ``" if tag.get("hl_inline") == "true" else shapes.code(tag, tag.get(0))
             case "katex" if tag.children is None:  # it only switches formulas on
                 return ""
             case "qr":

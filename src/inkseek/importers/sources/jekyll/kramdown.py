@@ -3,23 +3,27 @@
 import re
 
 from inkseek.importers import dialects, markdown
+from inkseek.importers.attributes import AttributeLists
+from inkseek.importers.report import Report
 
 COMMENT = re.compile(r"\{::comment\}(?:(?!\{:)[\s\S])*+\{:/(?:comment)?\}")
 CONTENTS = re.compile(r"^(?:[-*]|1\.) [^\n]*\n\{:\s?toc\s?\}[ \t]*$", re.M)  # the item that it replaces
-HEADING_ID = re.compile(r"^(#{1,6} [^\n{]++)\n?\{:[^{}#\n]*+#([\w-]++)[^{}\n]*+\}", re.M)
-ATTRIBUTES = re.compile(r"^[ \t]*+\{:[^{}\n]*+\}[ \t]*+\n|\{:[^{}\n]*+\}", re.M)
+ATTRIBUTES = r"\{:([^{}\n]*+)\}"
 MARKDOWN_INSIDE = re.compile(r"""(<\w++[^<>]{0,200}) markdown=["']?(?:1|block)["']?([^<>]*+>)""")
 FORMULA = re.compile(r"\$\$([^$]++)\$\$")
 TABLE = re.compile(r"(?:\A|(?<=\n\n))(?:\|[^\n]*+(?:\n|\Z))++")
 
 
-def to_commonmark(text: str) -> str:
+def to_commonmark(text: str, report: Report) -> str:
+    lists = AttributeLists(ATTRIBUTES, report)
+
     def plain(prose: str) -> str:
-        if "{:" in prose:
-            prose = HEADING_ID.sub(r"\1 {#\2}", CONTENTS.sub("", COMMENT.sub("", prose)))
-            prose = ATTRIBUTES.sub("", prose)
         return MARKDOWN_INSIDE.sub(r"\1\2\n\n", FORMULA.sub(_formula, prose))
 
+    if "{:" in text:
+        text = markdown.outside_code(text, lambda prose: CONTENTS.sub("", COMMENT.sub("", prose)))
+        text = markdown.outside_fences(text, lambda prose: lists.of_headings(lists.of_blocks(prose)))
+        text = markdown.outside_code(text, lists.of_spans)
     text = markdown.outside_fences(markdown.outside_code(text, plain), lambda prose: TABLE.sub(_table, prose))
     return dialects.with_loose_html(text)
 

@@ -8,7 +8,7 @@ STYLES = {
     "date": "/:categories/:year/:month/:day/:title:output_ext",
     "pretty": "/:categories/:year/:month/:day/:title/",
     "ordinal": "/:categories/:year/:y_day/:title:output_ext",
-    "weekdate": "/:categories/:w_year/W:week/:short_day/:title:output_ext",
+    "weekdate": "/:categories/:year/W:week/:short_day/:title:output_ext",
     "none": "/:categories/:title:output_ext",
 }
 DATE_TOKENS = {
@@ -34,6 +34,20 @@ def slugify(text: str, pretty: bool = False) -> str:
     """The pretty form, which `:title` has, keeps capitals and the punctuation that URLs allow."""
     slug = re.sub(r"[^\w.~!$&'()+,;=@]+" if pretty else r"[\W_]+", "-", text).strip("-")
     return slug if pretty else slug.lower()
+
+
+def of_static_file(pattern: str, entry: str, collection: str) -> str:
+    """The address of a collection's file that has no front matter."""
+    path, ending = posixpath.splitext(entry)
+    values = {
+        "collection": collection,
+        "path": path,
+        "output_ext": "",
+        "name": posixpath.basename(path),
+        "title": "",
+    }
+    filled = re.sub(f":({'|'.join(values)})", lambda token: values[token[1]], pattern)
+    return posixpath.normpath(filled) + ending
 
 
 def expand(

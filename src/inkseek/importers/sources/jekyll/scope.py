@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from inkseek.importers.fields import texts
+from inkseek.importers.fields import Fields, texts
 from inkseek.importers.files.frontmatter import Table
+from inkseek.messages import Message
 
 # What only a build of the site could know.
 BUILT = re.compile(
@@ -29,11 +30,14 @@ class Scope:
             elif value is None:
                 return None
             elif name in ("relative_url", "absolute_url"):
-                value = value if "://" in value else f"{self._value('site.baseurl')}/{value.lstrip('/')}"
+                host = self._value("site.url") if name == "absolute_url" else ""
+                value = (
+                    value if "://" in value else f"{host}{self._value('site.baseurl')}/{value.lstrip('/')}"
+                )
             elif name in ("prepend", "append"):
                 value = (other or "") + value if name == "prepend" else value + (other or "")
             elif name not in NO_EFFECT:
-                self._unconverted(f"the Liquid filter {name} is not applied")
+                self._unconverted(Message("the Liquid filter {name} is not applied", name=name))
         return value
 
     def _value(self, term: str) -> str | None:
@@ -49,7 +53,7 @@ class Scope:
             return term
         value: Any = self.variables
         for step in term.split("."):
-            value = value.get(step) if isinstance(value, dict) else None
+            value = value.get(step) if isinstance(value, dict | Fields) else None
         return value
 
     def holds(self, condition: str) -> bool | None:

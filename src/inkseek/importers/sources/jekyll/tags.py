@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from inkseek import limits
 from inkseek.errors import TooLarge
 from inkseek.importers import markdown
 from inkseek.importers.fields import Fields
@@ -17,6 +18,7 @@ from inkseek.importers.shortcodes.expansion import Expander
 from inkseek.importers.shortcodes.tags import Block, Tag, Token
 from inkseek.importers.sources.jekyll.scope import Scope
 from inkseek.importers.sources.source import MARKDOWN
+from inkseek.messages import Message
 
 MOST_INCLUDES = 100  # in one post
 NOT_RUN = {"for", "case", "tablerow", "when", "break", "continue"}
@@ -42,18 +44,21 @@ class Template:
         self._root = root
         self._folder = folder
         self._expander = expander
-        self._includes = 0
+        self._includes = self._depth = 0
 
     def render(self, text: str) -> str:
         return BRANCH.sub("", self._expander.expand(tokens(text), self._rule))
 
     def _rule(self, tag: Tag) -> str | None:
+        if tag.name != "highlight":
+            tag.used.update(tag.named)  # in an expression, `a = b` is no option
         match tag.name:
             case liquid.OUTPUT:
                 value = self._scope.evaluate(tag.source.strip("-"))
                 if value is None:
-                    self._unconverted(f"{{{{{tag.source}}}}} has no value, and stays as typed")
-                    return f"{{{{{tag.source}}}}}"
+                    typed = f"{{{{{tag.source}}}}}"
+                    self._unconverted(Message("{tag} has no value, and stays as typed", tag=typed))
+                    return typed
                 return Block(value.strip("\n")) if "\n" in value.strip() else value
             case "highlight":
                 return shapes.code(tag, tag.get(0))
@@ -72,7 +77,9 @@ class Template:
                 return self._chosen(tag)
             case name if name in NOT_RUN:
                 if tag.children is not None:
-                    self._unconverted(f"{{% {name} %}} is not run; all its text is shown once")
+                    self._unconverted(
+                        Message("{tag} is not run; all its text is shown once", tag=_written(tag))
+                    )
                 return BRANCH.sub("", tag.body)
             case name if name not in ("comment", "#"):
                 return None
@@ -88,7 +95,7 @@ class Template:
             if holds == "1":
                 break
             if holds == "?":
-                self._unconverted(f"{{% {tag.name} {tag.source} %}} is taken to hold")
+                self._unconverted(Message("{tag} is taken to hold", tag=_written(tag)))
         return "".join(shown)
 
     def _link(self, tag: Tag) -> str:
@@ -118,19 +125,29 @@ class Template:
             for item in (Fields(each) for each in items or () if isinstance(each, dict))
             if (url := item.text("image_path"))
         ]
-        return Block("\n\n".join([*pictures, call.get("caption")])) if pictures else None
+        gallery = markdown.gallery("\n\n".join(pictures))
+        return Block(f"{gallery}\n\n{call.get('caption')}".strip()) if pictures else None
 
     def _copy(self, name: str, call: Tag) -> str | None:
         self._includes += 1
-        if self._includes > MOST_INCLUDES:
-            raise TooLarge(f"it includes more than {MOST_INCLUDES} files, or one that includes itself")
+        if self._includes > MOST_INCLUDES or self._depth > limits.SHORTCODE_DEPTH:
+            raise TooLarge(
+                Message("it includes more than {most} files, or one that includes itself", most=MOST_INCLUDES)
+            )
         text = self._folder.read(name) if self._folder.file(name) else None
         if text is None:
             return None
         shows_by_logic = re.search(r"\{%|<script", text) and re.search(r"\{\{|<", text)
         if shows_by_logic and not name.endswith(MARKDOWN):
             return None
+        call.used.update(call.named)
         outer, self._scope.variables["include"] = self._scope.variables.get("include"), call.named
+        self._depth += 1
         result = self.render(text).strip()
+        self._depth -= 1
         self._scope.variables["include"] = outer
         return Block(result) if "\n" in result else result
+
+
+def _written(tag: Tag) -> str:
+    return f"{{% {tag.name} {tag.source} %}}"
