@@ -113,7 +113,8 @@ def jekyll(seed):
             f"{top}{tree.path(folders)}{tree.choice(starts)}{tree.number()}.md", **tree.fields(*switches)
         )
         tree.file(
-            f"{top}{tree.path(folders)}{tree.choice(starts)}{tree.number()}{tree.choice(['.pdf', '.pdf', '.pdf~'])}"
+            f"{top}{tree.path(folders)}{tree.choice(starts)}{tree.number()}"
+            + tree.choice([".pdf", ".pdf", ".pdf~"])
         )
     tree.file(".well-known/security.txt")
     tree.link_to([name for name in tree.files if name.endswith(".pdf")], "links-to-all.md")
@@ -214,7 +215,8 @@ def hugo(seed):
             tree.text(f"{name}/part.md")
     for _ in range(20):
         tree.file(
-            f"{tree.choice(['content', 'static'])}/{tree.choice(sections)}/{tree.choice('ab')}{tree.number()}.pdf"
+            tree.choice(["content", "static"])
+            + f"/{tree.choice(sections)}/{tree.choice('ab')}{tree.number()}.pdf"
         )
     tree.file("static/.well-known/security.txt")
     tree.link_to(
@@ -262,7 +264,8 @@ def hexo(seed):
     for _ in range(25):
         tree.text(f"source/{tree.path(folders)}{tree.choice(starts)}{tree.number()}.md", date=PAST)
         tree.file(
-            f"source/{tree.path(folders)}{tree.choice(starts)}{tree.number()}{tree.choice(['.pdf', '.pdf', '.pdf%'])}"
+            f"source/{tree.path(folders)}{tree.choice(starts)}{tree.number()}"
+            + tree.choice([".pdf", ".pdf", ".pdf%"])
         )
     tree.file("source/.well-known/security.txt")
     outside_posts = [name for name in tree.files if name.endswith(".pdf") and "/_posts/" not in name]

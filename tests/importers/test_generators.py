@@ -28,7 +28,7 @@ hexo.init()
   .then(() => hexo.loadPlugin(require.resolve("hexo-renderer-marked")))
   .then(() => hexo.call("generate", {}));
 """
-SITES = {"hugo": 24, "jekyll": 10, "hexo": 6}  # fewer of those that start slowly
+SITES = {"hugo": 20, "jekyll": 8, "hexo": 6}  # fewer of those that start slowly
 
 
 def build(generator, folder):

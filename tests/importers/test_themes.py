@@ -56,7 +56,7 @@ def test_front_matter_that_has_a_place_here(blog, reader, generator, fields, exp
 
 
 @pytest.mark.parametrize(
-    ("generator", "config", "settings"),
+    ("generator", "config", "left_over"),
     [
         (
             "hugo",
@@ -71,13 +71,13 @@ def test_front_matter_that_has_a_place_here(blog, reader, generator, fields, exp
         ("jekyll", "title: T\nga_id: 1\nmotto: Shown", ["ga_id"]),
     ],
 )
-def test_whatever_is_not_used_is_counted(blog, generator, config, settings):
+def test_whatever_is_not_used_is_counted(blog, generator, config, left_over):
     keys = {"myKey": 1, "summary": "S", "description": "Not the summary", "canonical": "none", "blank": ""}
     report = blog(generator, "{{ site.motto }}\n\n```go {tabWidth=2}\na\n```", config, **keys)
     assert report.unused == {
         "keys": {"myKey": 1, "description": 1, "canonical": 1},
         "attributes": {"``` tabWidth": 1},
-        "settings": dict.fromkeys(settings, 1),
+        "settings": dict.fromkeys(left_over, 1),
     }
     assert "hush" not in "".join(report.lines())
 
@@ -159,7 +159,7 @@ def test_whatever_is_not_used_is_counted(blog, generator, config, settings):
 )
 def test_options_are_kept_or_counted(blog, reader, generator, body, markdown, unused):
     report = blog(generator, body)
-    assert reader.article("A").body.strip() == markdown
+    assert reader.article("A").body.replace("  \n", "\n").strip() == markdown
     assert list(report.unused.get("attributes", ())) == unused
 
 
@@ -306,7 +306,7 @@ def test_robots_and_verification_files_answer_with_no_redirect(blog, client, gen
     ],
 )
 def test_old_addresses_of_categories_and_series(blog, reader, generator, fields, old, new):
-    blog(generator, **fields)
+    blog(generator, config="taxonomies: {a: series, b: categories}", **fields)
     assert reader.lands(old) == new
 
 

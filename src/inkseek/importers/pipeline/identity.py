@@ -60,6 +60,7 @@ class Identities:
 
     def __init__(self, form: str, blog: str, existing: Existing) -> None:
         self._prefix = f"{form}|{_digest(blog)}|"
+        self._nameless_prefix = f"{form}|{_digest('')}|"
         self._existing = existing
         self._matched: set[str] = set()
 
@@ -74,6 +75,7 @@ class Identities:
         unmatched = self._match((stub, self._existing.ids.get(stub.origin)) for stub in unmatched)
         unmatched = self._match((stub, self._by_address(stub, [stub.old_path])) for stub in unmatched)
         unmatched = self._match((stub, self._by_address(stub, stub.aliases)) for stub in unmatched)
+        unmatched = self._match((stub, self._from_nameless_blog(stub)) for stub in unmatched)
         dated = {(each.title, each.lang, each.publish_at): each.id for each in self.left_over() if each.title}
         unmatched = self._match((stub, dated.get((stub.title, stub.lang, stub.date))) for stub in unmatched)
         for stub in unmatched:
@@ -106,6 +108,13 @@ class Identities:
     def _by_latest_origin(self, stub: PostStub) -> str | None:
         id = self._existing.ids.get(stub.origin)
         return id if id and self._existing.imported[id].origin == stub.origin else None
+
+    def _from_nameless_blog(self, stub: PostStub) -> str | None:
+        """The same file and title, imported before without the blog's configuration."""
+        id = self._existing.ids.get(self._nameless_prefix + _digest(stub.key), "")
+        return (
+            id if id in self._existing.articles and self._existing.articles[id].title == stub.title else None
+        )
 
     def _by_address(self, stub: PostStub, addresses: Sequence[str]) -> str | None:
         """The article at one of these, if only the file's name or only the blog's has changed since."""

@@ -68,11 +68,16 @@ def unknown(tag: Tag) -> str:
 
 def left_out(tag: Tag, result: str) -> list[str]:
     """The tag's options and colours that its Markdown does not have, such as "figure class" or "note red"."""
-    named = [key for key, value in tag.named.items() if key not in tag.used and value not in result]
-    colours = [
-        word for word in (arg.partition(",")[0] for arg in tag.args) if word in COLOURS and word not in result
+    around_body = result.replace(tag.body, "", 1)
+    colours = COLOURS.intersection(word.partition(",")[0] for word in tag.args)
+    options = {name: value for name, value in tag.named.items() if name not in tag.used}
+    options |= {colour: colour for colour in sorted(colours)}
+    words = set(re.findall(r"\w+", around_body)) if options else set()
+    return [
+        f"{tag.name} {name}"
+        for name, value in options.items()
+        if not words.issuperset(re.findall(r"\w+", value))
     ]
-    return [f"{tag.name} {option}" for option in (*named, *colours)]
 
 
 def picture(tag: Tag, url: str, caption: str = "") -> str:

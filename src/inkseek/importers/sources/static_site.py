@@ -68,6 +68,8 @@ class StaticSite(FolderSource):
     def finish(self, *settings: Fields) -> None:
         """Call it after the last post, with the site's and its theme's settings, the weightiest first."""
         theme_settings.read(self.site, settings)
+        if self.site.friends:  # where the themes that make such a page by themselves put it
+            self.site.listings.setdefault(self.address("links/"), Listing("friends"))
         icons = sorted(filter(FAVICON.search, self.site.files), key=lambda path: path.count("/"))
         self.site.favicon = self.site.favicon or "".join(icons[:1])
         self._withhold_the_rest()

@@ -61,7 +61,8 @@ class Hexo(StaticSite):
 
     def __init__(self, folder: Folder, options: Options, report: Report) -> None:
         super().__init__(folder, options, report)
-        self._config = config = Fields(DEFAULTS | frontmatter.read_config(folder, *CONFIG_FILES))
+        self._written = Fields(frontmatter.read_config(folder, *CONFIG_FILES))
+        self._config = config = self._written.over(DEFAULTS | dict(self._written.table))
         self._root = posixpath.normpath(config.text("source_dir"))
         if _is_source_alone(folder):
             self._root = "."
@@ -98,7 +99,7 @@ class Hexo(StaticSite):
         self._add_list("category_dir", Listing("tags", taxonomy="categories"))
         yield from self.read_each(names, self._read)
         self.site.menu = theme_settings.menu([*self._themes, self._config], "navbar.menu menu nav.menu")
-        self.finish(*self._themes, self._config)
+        self.finish(*self._themes, self._written)
 
     def _theme_settings(self) -> list[Fields]:
         """From each of the places where a theme can be configured, the weightiest first."""
