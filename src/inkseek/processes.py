@@ -65,9 +65,8 @@ class Child:
     def _receive(self) -> None:
         with cast("IO[bytes]", self._process.stdout) as results, suppress(EOFError, pickle.UnpicklingError):
             while True:
-                value, error = pickle.load(results)
-                future = self._unanswered.popleft()
-                future.set_exception(error) if error else future.set_result(value)
+                reply = pickle.load(results)
+                _settle(self._unanswered.popleft(), reply)
         self._process.wait()
         with self._sending:
             with suppress(OSError):
@@ -90,8 +89,20 @@ class Job(Child):
         self.outcome = self.submit(function, *arguments)
 
 
-def _send(value: object, pipe: IO[bytes]) -> None:
-    pipe.write(pickle.dumps(value))
+def _settle(future: Future[Any], reply: bytes) -> None:
+    try:
+        value, error = pickle.loads(reply)
+    except Exception as unreadable:
+        error = unreadable
+    if error:
+        future.set_exception(error)
+    else:
+        future.set_result(value)
+
+
+def _send(pickled: bytes, pipe: IO[bytes]) -> None:
+    """Pickled once more, so that the reader takes a whole message before it imports what that names."""
+    pickle.dump(pickled, pipe)
     pipe.flush()
 
 
@@ -109,7 +120,7 @@ def _serve() -> None:
         except (InkseekError, OSError) as error:
             result = None, error
         try:
-            _send(result, results)
+            _send(pickle.dumps(result), results)
         except OSError:  # the parent is gone
             os._exit(1)
 

@@ -121,7 +121,7 @@ def test_articles_that_an_older_release_rendered_get_the_new_rendering(app, clie
         transaction.execute(articles.update().values(markup_version=0))
         transaction.log(ARTICLES, article.id)
     assert "<p>Old" in client.get(article.url).text
-    app.articles.do_chores()
+    app.articles.render_outdated()
     assert app.articles.get(article.id) == article
     assert not app.drafts.open(article.id).is_outdated
     assert "main.go" in client.get(article.url).text

@@ -2,11 +2,13 @@
 
 import os
 import secrets
+import ssl
 import subprocess
 import sys
 import time
 from base64 import b64encode
 from contextlib import closing
+from urllib.request import urlopen
 
 import pytest
 import requests
@@ -15,8 +17,10 @@ from msgspec.structs import replace
 from inkseek.errors import BadInput, IndexNotReady, Unavailable
 from inkseek.schema.definition import CollectionSettings, Definition
 from inkseek.search import open_engine
+from inkseek.search.certificates import tls_context
 from inkseek.search.engine import Plan
 from inkseek.search.query import EVERYTHING, Term
+from inkseek.settings import Settings
 from tests.operations.gateway import forward, gateway, private_authority
 from tests.support import environment_of, eventually, free_port, publish
 
@@ -201,6 +205,17 @@ def test_tls_with_a_private_authority_and_a_login(index, index_at, tmp_path):
         with pytest.raises(Unavailable, match="refused the login") as refused:
             ids_in(index_at(search_url=f"https://ink:wrong-cret@{address}", **trusting))
     assert "cret" not in f"{untrusted.value} {refused.value}"
+
+
+def test_an_authority_that_strict_checking_refuses_is_trusted(tmp_path):
+    authority, certificate = private_authority(tmp_path)
+    strict = ssl.create_default_context(cafile=authority)
+    strict.verify_flags |= ssl.VERIFY_X509_STRICT  # the default from Python 3.13 on
+    with gateway(lambda *_: (200, "hello"), certificate=certificate) as address:
+        with pytest.raises(OSError, match="key usage"):
+            urlopen(f"https://{address}", context=strict)
+        ours = tls_context(Settings(data=tmp_path, search_ca_file=authority.name))
+        assert urlopen(f"https://{address}", context=ours).read() == b'"hello"'
 
 
 def test_an_api_key(index, index_at):

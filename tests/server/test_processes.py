@@ -61,9 +61,8 @@ def test_the_set_up_link_is_printed_once_and_works_on_every_worker(serve):
 def test_dead_children_are_replaced_and_none_outlives_a_killed_server(app, serve):
     server = with_workers(serve, 2)
     for child in psutil.Process(server.process.pid).children():
-        if "resource_tracker" not in " ".join(child.cmdline()):
-            child.kill()
-            eventually(lambda child=child: is_gone(child))
+        child.kill()
+        eventually(lambda child=child: is_gone(child))
     eventually(lambda: listening_workers(server) == 2, 90)
     publish_notes(app, 1, title="Walrus")
     eventually(

@@ -154,7 +154,8 @@ class Inkseek(Services):
             IndexUpdater("suggest", self.suggest_engine, sources, start),
         ]
         tasks = [
-            PeriodicTask("publish on schedule", 0.5, self.articles.do_chores),
+            PeriodicTask("publish on schedule", 0.5, self.articles.publish_due),
+            PeriodicTask("render older articles again", 0.5, self.articles.render_outdated),
             PeriodicTask(
                 "remove a killed command's files", 10, partial(remove_abandoned, self.settings.data)
             ),

@@ -153,11 +153,6 @@ class Articles:
                     deleted += 1
         return deleted
 
-    def do_chores(self) -> None:
-        """What one process does for all, every half second."""
-        self.publish_due()
-        self.render_outdated()
-
     def render_outdated(self) -> None:
         """Render again a few of the articles that an older release rendered. Their version stays."""
         with self._store.read() as connection:

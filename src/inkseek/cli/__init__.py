@@ -2,6 +2,9 @@
 
 import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -10,14 +13,31 @@ from inkseek.cli import collections, demo, importing, keys, maintenance, serve, 
 from inkseek.errors import InkseekError
 
 
+@contextmanager
+def _exiting_on_sigterm() -> Iterator[None]:
+    """As Ctrl-C does, SIGTERM then lets a command undo what it has begun, and remove its scratch files."""
+
+    def leave(number: int, _frame: object) -> None:
+        sys.exit(128 + number)  # the status that a shell gives a killed command
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, leave)
+    try:
+        yield
+    finally:
+        if signal.getsignal(signal.SIGTERM) is leave:  # `serve` sets its own
+            signal.signal(signal.SIGTERM, before)
+
+
 class Commands(click.Group):
     """Shows a failure that the user can act on as one line, not as a traceback."""
 
     def invoke(self, context: click.Context) -> Any:
-        # As Ctrl-C does, SIGTERM lets a command undo what it has begun, and remove its scratch files.
-        signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
         try:
-            return super().invoke(context)
+            with _exiting_on_sigterm():
+                return super().invoke(context)
         except InkseekError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:

@@ -5,7 +5,6 @@ import ssl
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,6 +14,7 @@ import urllib3
 from inkseek.errors import BadInput, InkseekError, Unavailable
 from inkseek.schema.definition import Document, FieldType
 from inkseek.schema.mappings import TYPES
+from inkseek.search.certificates import tls_context
 from inkseek.settings import Settings
 
 PAGE_SIZE = 500
@@ -149,15 +149,6 @@ def _api_key(url: urllib3.util.Url, settings: Settings) -> str:
 
 def _trusted(settings: Settings) -> ssl.SSLContext:
     """The usual authorities, and the private one of `search_ca_file`."""
-    context = ssl.create_default_context()
-    # Python 3.13 would refuse the authorities that Elasticsearch made for itself before April 2025.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    if settings.search_ca_file:
-        file = settings.data / Path(settings.search_ca_file).expanduser()
-        try:
-            context.load_verify_locations(file)
-        except OSError as error:
-            raise BadInput(
-                f"search_ca_file names {file}, which is no certificate: {error.strerror}"
-            ) from None
+    context = tls_context(settings)
+    context.load_default_certs()
     return context

@@ -14,6 +14,7 @@ from inkseek.importers.services import Services
 from inkseek.importers.sources.recognition import open_source
 from inkseek.importers.sources.search_index import SearchIndex
 from inkseek.messages import Message
+from inkseek.store.scratch import scratch_folder
 
 
 def run_import(
@@ -25,14 +26,14 @@ def run_import(
     report = Report(dry_run=options.dry_run)
     # In the data folder, because the system's temporary one is often memory.
     with (
-        tempfile.TemporaryDirectory(prefix="import-", dir=app.settings.data) as scratch,
+        scratch_folder(app.settings.data) as scratch,
         tempfile.TemporaryFile(dir=scratch) as spool,
     ):
         try:
             opened = (
                 SearchIndex(str(source), app.settings, options, report)
                 if str(source).startswith(("http://", "https://"))
-                else open_source(Path(source), Path(scratch), options, report)
+                else open_source(Path(source), scratch, options, report)
             )
             pipeline = Pipeline(app, opened, spool, progress or (lambda _done, _total: None))
             entries = pipeline.read()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from sqlalchemy import Engine
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from inkseek.limits import MB
 from inkseek.store.connections import WAIT_FOR_WRITER_SECONDS, disk_full
@@ -65,7 +65,7 @@ class Disk:
     @contextmanager
     def _if_possible(self) -> Iterator[sqlite3.Connection]:
         """Tidying must not make writers queue behind a long read, such as a backup's."""
-        with suppress(sqlite3.OperationalError, OperationalError), self._engine.connect() as connection:
+        with suppress(sqlite3.Error, DBAPIError), self._engine.connect() as connection:
             database = cast("sqlite3.Connection", connection.connection.driver_connection)
             database.execute("PRAGMA busy_timeout=500").close()
             try:

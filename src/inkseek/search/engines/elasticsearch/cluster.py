@@ -1,9 +1,7 @@
 """Requests to the search servers: who they are, how long to wait, and what a failure means."""
 
 import logging
-import ssl
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,6 +17,7 @@ from elastic_transport.client_utils import url_to_node_config
 
 from inkseek.breaker import Breaker
 from inkseek.errors import BadInput, Conflict, IndexNotReady, InkseekError, Unavailable
+from inkseek.search.certificates import tls_context
 from inkseek.settings import Settings
 
 SUPPORTED = {"Elasticsearch": (8, 9), "OpenSearch": (2, 3)}
@@ -183,27 +182,8 @@ def _node(url: str, settings: Settings) -> NodeConfig:
     if settings.search_api_key:
         node.headers = HttpHeaders({"authorization": f"ApiKey {settings.search_api_key}"})
     if settings.search_ca_file and node.scheme == "https":
-        node.ssl_context = trusting(settings.data / Path(settings.search_ca_file).expanduser())
+        node.ssl_context = tls_context(settings)
     return node
-
-
-def trusting(authority: Path) -> ssl.SSLContext:
-    """Checks the host's name and the chain up to this CA.
-
-    Python 3.13's default context also demands a key usage of the CA. The ones that Elasticsearch generated
-    before April 2025 have none.
-    """
-    if not authority.is_file():
-        raise BadInput(f"search_ca_file names {authority}, which is not a file.")
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # the file may hold an intermediate CA alone
-    try:
-        context.load_verify_locations(authority)
-    except OSError as error:
-        raise BadInput(
-            f"search_ca_file names {authority}, which gives no PEM certificate ({error})."
-        ) from None
-    return context
 
 
 class _FastJson(JsonSerializer):
