@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from inkseek.accounts.ownership import Ownership
+from inkseek.app import Inkseek
 from inkseek.errors import Conflict, Forbidden
 from inkseek.web.admin.permissions import NEEDED
 from inkseek.web.factory import create_app
@@ -235,3 +236,19 @@ def test_a_profile_shows_on_the_authors_page_and_bylines_follow_its_name(app, li
     assert page.xpath(f"//main//a[@href='{article.url}']")
     everyone = lin.get("/en/authors/").text
     assert [name for name in ("Lin Yu", "Ada", "林 Lin") if name not in everyone] == []
+
+
+@pytest.mark.embedded
+def test_an_export_carries_profiles_for_their_users_to_take_up(app, cli, lin, make_settings, tmp_path):
+    write(lin, "Tea", "publish")
+    OpenForm(lin, "/admin/account", "Save").send(file=(BytesIO(png()), "me.png"), **{"bio.en": "Drinks tea."})
+    cli("export", tmp_path / "out")
+    cli("import", tmp_path / "out", settings=(elsewhere := make_settings("embedded")))
+    with Inkseek(elsewhere) as moved:
+        moved.users.add(NAME, PASSWORD)
+        user = Author(create_app(moved, index=False).test_client())
+        user.log_in()
+        OpenForm(user, "/admin/account", "Save").send(public_name="lin")
+        [profile] = parse(user.get("/en/authors/lin/")).find_class("profile")
+        assert "Drinks tea." in profile.text_content()
+        assert user.get(profile.xpath(".//img/@src")[0]).status_code == 200

@@ -60,14 +60,14 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// Replaces one part of this page with that part of a fresh copy. A later call cancels an earlier one.
-let refreshing;
+// Replaces one part of this page with that part of a fresh copy. A later call for a part cancels the earlier.
+const refreshing = {};
 async function refresh(selector, url) {
-  refreshing?.abort();
-  refreshing = new AbortController();
+  refreshing[selector]?.abort();
+  const { signal } = (refreshing[selector] = new AbortController());
   try {
     const headers = { "X-CSRF-Token": document.querySelector("[name=csrf_token]").value };
-    const html = await (await fetch(url, { headers, signal: refreshing.signal })).text();
+    const html = await (await fetch(url, { headers, signal })).text();
     const fresh = new DOMParser().parseFromString(html, "text/html").querySelector(selector);
     if (fresh) document.querySelector(selector).replaceWith(fresh);
     else location.reload(); // the login has expired
