@@ -1,6 +1,16 @@
 import pytest
+from werkzeug.test import Client
 
-from tests.api.support import FILMS, Api
+from inkseek.web.factory import create_app
+from tests.api.support import FILMS, Api, forwarding_to
+
+
+@pytest.fixture(params=["create_app", "serve"])
+def client(request, app, serve):
+    """Every test of the API runs against the Flask app, and against the real server."""
+    if request.param == "serve":
+        return Client(forwarding_to(serve().url))
+    return create_app(app).test_client()
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 import json
 
+import requests
+from werkzeug import Request, Response
+
 FILMS = [
     {"id": 1, "title": "The Tin Harbour", "year": 1999, "genres": ["Drama"], "studio": "north", "votes": 90},
     {"id": 2, "title": "The Tide Table", "year": 2004, "genres": ["Comedy"], "studio": "north", "votes": 70},
@@ -50,6 +53,24 @@ class Api:
 
     def texts(self, path):
         return [each["text"] for each in self("GET", path)["suggestions"]]
+
+
+def forwarding_to(url):
+    """A WSGI app that passes each request to a real server."""
+
+    @Request.application
+    def forward(request):
+        # Looking for a collection that is not there makes the server take in what the test has just written.
+        requests.get(f"{url}/api/no-such-collection")
+        target = url + request.environ["RAW_URI"].encode("latin-1").decode()
+        headers = dict(request.headers) | {"Host": None, "Content-Length": None}
+        reply = requests.request(
+            request.method, target, data=request.get_data(), headers=headers, allow_redirects=False
+        )
+        reply.headers.pop("Content-Encoding", None)
+        return Response(reply.content, reply.status_code, reply.headers.items())
+
+    return forward
 
 
 def ndjson(*lines):

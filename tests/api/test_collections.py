@@ -1,10 +1,7 @@
 import pytest
 
 from inkseek import limits
-from inkseek.app import Inkseek
 from inkseek.collections import statistics
-from inkseek.web.factory import create_app
-from tests.api.support import FILMS, Api
 
 
 def test_creating_describing_and_dropping(writer, anyone):
@@ -118,20 +115,7 @@ def test_what_the_api_does_not_have_is_refused_by_name(films, anyone):
     assert (reply.status_code, reply.headers["Allow"]) == (405, "GET, HEAD, POST")
 
 
-@pytest.mark.embedded
-def test_only_costly_queries_are_throttled(make_settings):
-    with Inkseek(make_settings("embedded", costly_queries_per_minute=2)) as app:
-        app.collection("films").create(public=True).add(FILMS)
-        anyone = Api(create_app(app).test_client())
-        costly = {"query": {"regexp": {"title.keyword": ".*e.*"}}}
-        statuses = [anyone.open("POST", "films/_search", costly).status_code for _ in range(6)]
-        assert (statuses[0], statuses[-1]) == (200, 429)
-        for _ in range(5):
-            assert anyone.ids("films/_search?q=harbour") == ["1"]
-            assert anyone.ids("films/_search", {"query": {"match": {"title": "harbour"}}}) == ["1"]
-            assert anyone.texts("films/_suggest?q=cq") == ["重庆的夏天"]
-
-
+@pytest.mark.parametrize("client", ["create_app"], indirect=True)  # a server saves its counts later
 def test_searches_are_counted_but_not_their_later_pages(app, films, anyone):
     for query in ["Harbour", "harbour+", "harbour&from=10", "zzzzzz", ""]:
         anyone("GET", f"films/_search?q={query}")

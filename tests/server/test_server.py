@@ -45,7 +45,7 @@ def memory_of(site):
     return psutil.Process(site.server.process.pid).memory_full_info().uss
 
 
-def test_the_front_answers_as_the_flask_app_alone_does(site):
+def test_the_server_answers_as_the_flask_app_alone_does(site):
     alone = create_app(site.app, index=False).test_client()
     paths = [site.chinese.url, site.chinese.url.rstrip("/"), f"/result/{site.chinese.id}", "/zh/feed.xml"]
     paths += ["/sitemap.xml", "/api/articles/_suggest?q=huan", "/api/nothing/_search?q=a", "/api/articles/_x"]
@@ -58,7 +58,7 @@ def test_the_front_answers_as_the_flask_app_alone_does(site):
             assert served.headers.get(name) == expected.headers.get(name), (path, name)
 
 
-def test_ready_bytes_honour_head_validators_and_encodings(site):
+def test_cached_responses_honour_head_validators_and_encodings(site):
     for path in ["/feed.xml", site.notes[0].url] * 2:
         plain = requests.get(site.url + path, headers={"Accept-Encoding": "identity"})
         packed, head = requests.get(site.url + path), requests.head(site.url + path)

@@ -1,7 +1,11 @@
 import threading
 from queue import SimpleQueue
 
-from inkseek.web.server.thread_pools import Lane
+import pytest
+
+from inkseek import limits
+from inkseek.errors import RateLimited
+from inkseek.web.server.thread_pools import Lane, ThreadPool
 from tests.support import eventually
 
 
@@ -15,3 +19,16 @@ def test_a_slow_job_does_not_hold_up_those_behind_it():
     assert [done.get(timeout=60) for _ in range(3)][-1] == "slow"
     lane.start("anyone", lambda: done.put("later"))
     assert done.get(timeout=60) == "later"
+
+
+def test_one_caller_takes_neither_every_thread_nor_every_place_in_the_queue():
+    pool, release, done = ThreadPool("test", 4), threading.Event(), SimpleQueue()
+    taken = 3 + limits.WAITING_REQUESTS
+    for _ in range(taken):
+        pool.start("greedy", lambda: release.wait(60) and done.put("greedy"))
+    with pytest.raises(RateLimited):
+        pool.start("greedy", print)
+    pool.start("other", lambda: done.put("other"))
+    assert done.get(timeout=60) == "other"
+    release.set()
+    assert [done.get(timeout=60) for _ in range(taken)] == ["greedy"] * taken

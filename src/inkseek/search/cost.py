@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from inkseek import limits
 from inkseek.search import query as tree
-from inkseek.search.columns import ID, path_of
+from inkseek.search.columns import ID, Kind, kind_of, path_of
 from inkseek.search.engine import Buckets, Plan, Summary
 from inkseek.search.sample import Sample
 
@@ -85,11 +85,14 @@ def _clause(sample: Sample, documents: int, leaf: tree.Query) -> float:
         return one_term
     if isinstance(leaf, tree.Terms):
         return one_term * min(len(leaf.values), 20) + len(leaf.values) * 0.001
-    field_kb = _field_kb(sample, documents, getattr(leaf, "column", ID))
+    field_kb = _field_kb(sample, documents, column := getattr(leaf, "column", ID))
     if isinstance(leaf, tree.Phrase):
         return len(leaf.tokens) * (one_term + field_kb * (0.00015 if leaf.slop else 0.00005))
-    if tree.is_pattern(leaf):  # it may walk through every value of the field
-        return AUTOMATON_MS + documents * 0.0003 + field_kb * 0.004
+    if isinstance(leaf, tree.Fuzzy):
+        return AUTOMATON_MS + 5 * one_term
+    if tree.is_pattern(leaf) and not isinstance(leaf, tree.Prefix):  # it may walk through every term
+        has_long_terms = kind_of(column) == Kind.KEYWORD
+        return AUTOMATON_MS + documents * 0.0003 + field_kb * (0.003 if has_long_terms else 0.0005)
     return 2 * one_term + field_kb * 0.0001
 
 

@@ -1,20 +1,24 @@
 """Chooses the thread that answers an API request."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from time import perf_counter
 
 from granian.rsgi import HTTPProtocol
 
+from inkseek import limits
 from inkseek.app import Inkseek
 from inkseek.errors import InkseekError
 from inkseek.web.api.answering import TooSlowHere, answer
 from inkseek.web.api.replies import Reply, failure
-from inkseek.web.api.requests import Request
+from inkseek.web.api.requests import CutShort, Request
 from inkseek.web.api.routing import route
 from inkseek.web.monitoring.latencies import Recorder, Route
-from inkseek.web.server.responses import send
+from inkseek.web.server.bodies import TooSlow
+from inkseek.web.server.responses import CLOSE, refusal, send
 from inkseek.web.server.thread_pools import Lane, ThreadPool
 
 
@@ -42,14 +46,32 @@ class ApiRequests:
     def __init__(self, inkseek: Inkseek, record: Recorder) -> None:
         self._inkseek = inkseek
         self._record = record
-        self.lane = Lane("search", 16)
+        self._lane = Lane("search", 16)
         # Apart, so that a service which hangs takes only the threads of those who need it.
         self._pools: dict[str | None, ThreadPool | Lane] = {
-            "search": ThreadPool("search", 12) if inkseek.settings.search_url else self.lane,
-            "suggest": ThreadPool("suggest", 12) if inkseek.settings.redis_url else self.lane,
+            "search": ThreadPool("search", 12) if inkseek.settings.search_url else self._lane,
+            "suggest": ThreadPool("suggest", 12) if inkseek.settings.redis_url else self._lane,
             None: ThreadPool("api", 16),
         }
         self._slow_pool = ThreadPool("slow", 2)
+        self._receiving: dict[Exchange, Callable[[], None] | None] = {}  # with what ends the wait
+        self._lock = threading.RLock()
+
+    def receive(self, exchange: Exchange) -> None:
+        """Start it once its body, which is short, has come."""
+        received = partial(self._received, exchange)
+        with self._lock:
+            self._receiving[exchange] = exchange.connection.read(received, partial(received, None))
+
+    def tend(self) -> None:
+        """Call it often, from any thread."""
+        self._lane.overtake_slow_job()
+        for exchange in list(self._receiving):
+            if perf_counter() - exchange.began < limits.BODY_SECONDS:
+                return
+            if stop_receiving := self._receiving.pop(exchange, None):
+                stop_receiving()
+                self._end(exchange, refusal(exchange.request, TooSlow(), CLOSE))
 
     def start(self, exchange: Exchange) -> None:
         engine = None
@@ -59,6 +81,16 @@ class ApiRequests:
             exchange.route = Route.SEARCH
             exchange.watch_client()
         self._queue(self._pools[engine], exchange)
+
+    def _received(self, exchange: Exchange, body: bytes | None) -> None:
+        with self._lock:
+            if not self._receiving.pop(exchange, None):
+                return  # it has just been refused as too slow
+        if body is None:
+            self._end(exchange, refusal(exchange.request, CutShort(), CLOSE))
+        else:
+            exchange.request.body = BytesIO(body)
+            self.start(exchange)
 
     def _queue(self, pool: ThreadPool | Lane, exchange: Exchange) -> None:
         try:

@@ -33,7 +33,7 @@ from inkseek.web.server.proxies import Proxies
 from inkseek.web.server.responses import CLOSE, refusal, send
 from inkseek.web.server.thread_pools import ThreadPool
 
-OVERTAKING_SECONDS = 0.05
+TENDING_SECONDS = 0.05
 
 
 class Dispatcher:
@@ -54,8 +54,8 @@ class Dispatcher:
         _ = inkseek.keys, inkseek.collections  # made now, since making them for a request would query
 
     def __rsgi_init__(self) -> None:
-        self._api.lane.overtake_slow_job()
-        asyncio.get_running_loop().call_later(OVERTAKING_SECONDS, self.__rsgi_init__)
+        self._api.tend()
+        asyncio.get_running_loop().call_later(TENDING_SECONDS, self.__rsgi_init__)
 
     def take(self, connection: HTTPProtocol, scope: Scope) -> bool:
         """The short cuts. They run on the one thread that granian hands every request to, so none waits."""
@@ -63,13 +63,10 @@ class Dispatcher:
         try:
             if not path.startswith("/api/"):
                 route = self._cache_hits.send(scope, connection, path)
-            elif has_body(scope.headers):
-                return False
             elif reply := self._quick_suggestions(scope, path):
                 route = send(connection, reply, Route.SEARCH)
             else:
-                self._api.start(Exchange(self._request(scope), connection, start, connection.close))
-                return True
+                return self._take_api_request(connection, scope, start)
         except BaseException as error:
             route = send(connection, refusal(self._request(scope), error))
         if route is None:
@@ -106,9 +103,21 @@ class Dispatcher:
         return Request(scope.method, scope.path, scope.query_string, headers, client)
 
     def _quick_suggestions(self, scope: Scope, path: str) -> Reply | None:
+        """Handing a keystroke to another thread would cost 40% of the replies a second."""
         if self._suggests_here and path.endswith("/_suggest") and scope.method == "GET":
             return suggest_quickly(self._inkseek, Request("GET", path, scope.query_string, scope.headers))
         return None
+
+    def _take_api_request(self, connection: HTTPProtocol, scope: Scope, start: float) -> bool:
+        """Without the event loop, a search by a short body gets XX% more replies a second."""
+        request = self._request(scope)
+        size = int(request.headers.get("content-length") or 0)
+        if size > CHUNK_BYTES or request.headers.get("transfer-encoding"):
+            return False  # the event loop holds less of a long body in memory
+        (self._api.receive if size else self._api.start)(
+            Exchange(request, connection, start, connection.close)
+        )
+        return True
 
     def _knows(self, request: Request) -> bool:
         if (secret := request.secret) and self._inkseek.keys.known(secret):

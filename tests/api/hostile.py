@@ -1,0 +1,161 @@
+"""Seeded requests that are within every limit on size, and ask for as much work as they can."""
+
+import json
+import math
+import random
+from urllib.parse import urlencode
+
+COMMON = ["the", "a", "of", "is", "and", "in", "to", "film", "by", "it", "on", "的", "服务", "网格", "流量"]
+PATTERNS = [".*", ".*e.*", "[a-z]*e[a-z]{8}", ".*(a|e|i).*t.*", "(.*a){4}.*", "t.*", ".{0,40}e.{3}"]
+
+
+class Hostile:
+    """`texts` are the collection's fields of text, and `number` is a field of numbers or dates."""
+
+    def __init__(self, seed, collection, texts, number):
+        self.random = random.Random(seed)
+        self.pick = self.random.choice
+        self.collection, self.texts, self.number = collection, texts, number
+
+    def request(self):
+        """A method, a path and a body."""
+        path, body = self.pick(
+            [self.exact] * 4 + [self.algolia] * 3 + [self.typed, self.suggest, self.page]
+        )()
+        return ("GET", path, None) if body is None else ("POST", path, json.dumps(body))
+
+    def up_to(self, most):
+        """Every order of magnitude is as likely, so that many requests fall just within the budget."""
+        return min(most, int(math.exp(self.random.uniform(0, math.log(most * 1.5)))))
+
+    def many(self, make, most):
+        count = self.up_to(most)
+        return [make()] * count if self.random.random() < 0.4 else [make() for _ in range(count)]
+
+    def some(self, **makers):
+        return {name: make() for name, make in makers.items() if self.random.random() < 0.35}
+
+    def field(self):
+        return self.pick([*self.texts, self.number])
+
+    def word(self):
+        letters = self.pick(["etaoinshr", "的一是在不了有和人这中大为上个国我以要他"])
+        return self.pick([self.pick(COMMON), "".join(self.random.choices(letters, k=self.up_to(8)))])
+
+    def words(self, most):
+        return " ".join(self.many(self.pick([self.word, lambda: self.pick(COMMON)]), most))
+
+    def text(self):
+        shape = self.pick(["{}", "{}", '"{}"', "-{}"])
+        return " ".join(self.many(lambda: shape.format(self.words(4)), 200))[:1000]
+
+    def names(self, most=200):
+        return self.many(
+            lambda: self.pick([self.field(), "*", "*e" * self.up_to(20), f"*{self.word()}"]), most
+        )
+
+    def tag(self):
+        return "<" + "b" * self.up_to(99)
+
+    def order(self):
+        return self.many(lambda: f"{self.pick([self.field(), '_score'])}:{self.pick(['asc', 'desc'])}", 16)
+
+    def clause(self):
+        field = self.pick(self.texts)
+        either = self.pick([field, f"{field}.keyword"])
+        return self.pick(
+            [
+                lambda: {"match": {field: self.words(100)}},
+                lambda: {"match": {field: {"query": self.words(8), "fuzziness": 2}}},
+                lambda: {"multi_match": {"query": self.words(30), "fields": self.texts}},
+                lambda: {"match_phrase": {field: {"query": self.words(8), "slop": self.pick([0, 5, 50])}}},
+                lambda: {"regexp": {either: self.pick(PATTERNS)}},
+                lambda: {"wildcard": {either: "*" + "*".join(self.word()) + "*"}},
+                lambda: {"prefix": {either: self.pick(["t", "th", "Th", "co", "in"])}},
+                lambda: {"range": {either: {"gt": self.pick("0BMa")}}},
+                lambda: {"range": {self.number: {"gt": self.up_to(2000)}}},
+                lambda: {"exists": {"field": field}},
+                lambda: {"terms": {either: self.many(self.word, 2000)}},
+                lambda: {"bool": {"must_not": [{"term": {field: self.word()}}]}},
+            ]
+        )()
+
+    def query(self):
+        query = {"bool": {self.pick(["should", "should", "must", "filter"]): self.many(self.clause, 500)}}
+        return self.pick([query, query, query, {"function_score": {"query": query, "random_score": {}}}])
+
+    def exact(self):
+        def aggregation():
+            return {"terms": {"field": self.field(), "size": self.up_to(10_000)}}
+
+        def highlight():
+            style = {"pre_tags": [self.tag()], "post_tags": [self.tag()], "fragment_size": self.up_to(10_000)}
+            fields = {name: {} for name in self.names(20)}
+            return style | {
+                "fields": fields,
+                "number_of_fragments": self.up_to(100),
+                "require_field_match": False,
+            }
+
+        body = self.some(
+            size=lambda: self.up_to(10_000),
+            sort=lambda: [dict([key.split(":")]) for key in self.order()],
+            aggs=lambda: dict(enumerate(self.many(aggregation, 32))),
+            highlight=highlight,
+            _source=self.names,
+        )
+        body |= {"query": self.query()} if self.random.random() < 0.8 else {}
+        body |= self.some(**{"from": lambda: self.up_to(10_001 - body.get("size", 10)) - 1})
+        return f"/api/{self.collection}/_search{self.pick(['', '?pretty'])}", body
+
+    def filters(self):
+        return self.many(lambda: f"{self.pick(self.texts)}:{self.word()}", 256)
+
+    def typed(self):
+        parameters = self.some(
+            q=self.text,
+            size=lambda: self.up_to(10_000),
+            sort=self.order,
+            facets=lambda: self.many(self.field, 32),
+            filter=self.filters,
+            _source=self.names,
+            **{"from": lambda: self.up_to(9000)},
+        )
+        return f"/api/{self.collection}/_search?{urlencode(parameters, doseq=True)}", None
+
+    def suggest(self):
+        parameters = self.some(
+            size=lambda: self.up_to(100), fields=lambda: self.names(1000), filter=self.filters
+        )
+        text = self.pick([self.text, self.word])()
+        return f"/api/{self.collection}/_suggest?{urlencode(parameters | {'q': text}, doseq=True)}", None
+
+    def page(self):
+        path = self.pick(["/search", f"/_inkseek/collections/{self.collection}"])
+        parameters = self.some(page=lambda: self.up_to(1000), tag=self.word) | {"q": self.text()}
+        return f"{path}?{urlencode(parameters)}", None
+
+    def algolia(self):
+        def search():
+            order = self.pick(["", "", ":" + ",".join(self.order())])
+            facet = {
+                "type": "facet",
+                "facet": self.field(),
+                "facetQuery": self.words(100),
+                "maxFacetHits": 1000,
+            }
+            return {"indexName": self.collection + order, **self.pick([{}, {}, {}, facet])} | self.some(
+                query=self.text,
+                hitsPerPage=lambda: self.up_to(1000),
+                offset=lambda: self.up_to(9000),
+                facets=lambda: self.names(100),
+                maxValuesPerFacet=lambda: self.up_to(1000),
+                facetFilters=lambda: [[each.replace(":", self.pick([":", ":-"])) for each in self.filters()]],
+                filters=lambda: " OR ".join(self.many(lambda: f"{self.field()} > 1", 256)),
+                attributesToRetrieve=self.names,
+                attributesToSnippet=lambda: [f"{name}:{self.up_to(9999)}" for name in self.names(10)],
+                highlightPreTag=self.tag,
+                highlightPostTag=self.tag,
+            )
+
+        return "/api/1/indexes/*/queries", {"requests": self.many(search, 50)}
