@@ -69,10 +69,11 @@ class Hostile:
                 lambda: {"match": {field: {"query": self.words(8), "fuzziness": 2}}},
                 lambda: {"multi_match": {"query": self.words(30), "fields": self.texts}},
                 lambda: {"match_phrase": {field: {"query": self.words(8), "slop": self.pick([0, 5, 50])}}},
+                lambda: {"fuzzy": {either: {"value": self.word() * self.up_to(30), "fuzziness": 2}}},
                 lambda: {"regexp": {either: self.pick(PATTERNS)}},
                 lambda: {"wildcard": {either: "*" + "*".join(self.word()) + "*"}},
                 lambda: {"prefix": {either: self.pick(["t", "th", "Th", "co", "in"])}},
-                lambda: {"range": {either: {"gt": self.pick("0BMa")}}},
+                lambda: {"range": {either: {self.pick(["gt", "lt"]): self.words(200)[:256]}}},
                 lambda: {"range": {self.number: {"gt": self.up_to(2000)}}},
                 lambda: {"exists": {"field": field}},
                 lambda: {"terms": {either: self.many(self.word, 2000)}},
@@ -106,6 +107,11 @@ class Hostile:
         )
         body |= {"query": self.query()} if self.random.random() < 0.8 else {}
         body |= self.some(**{"from": lambda: self.up_to(10_001 - body.get("size", 10)) - 1})
+        if "sort" in body and self.random.random() < 0.4:
+            body.pop("from", None)
+            body["search_after"] = [
+                self.words(200)[:256] if min(key) in self.texts else 1 for key in body["sort"]
+            ]
         return f"/api/{self.collection}/_search{self.pick(['', '?pretty'])}", body
 
     def filters(self):

@@ -68,6 +68,16 @@ def door(request, site):
     ("path", "body", "advice"),
     [
         ("films/_search", phrases(1000), "fewer clauses"),
+        (
+            "films/_search",
+            {"query": {"range": {"title.keyword": {"gt": "一" * 250, "lt": "龥" * 250}}}},
+            "clauses",
+        ),
+        (
+            "films/_search",
+            {"query": {"bool": {"should": [{"fuzzy": {"title": "一二三" * 80}}] * 32}}},
+            "clauses",
+        ),
         ("films/_count", phrases(1000), "fewer clauses"),
         ("films/_search", {"sort": ["_score", *["title"] * 15]}, "fewer keys"),
         (
@@ -94,6 +104,12 @@ def test_only_a_write_key_has_no_budget(site, door):
     for key in (None, site.app.keys.create("read")):
         assert "at most" in Api(door, key).refusal("POST", "films/_search", phrases(300))
     assert Api(door, site.app.keys.create("write"))("POST", "films/_search", phrases(300))["hits"]["hits"]
+
+
+def test_many_large_aggregations_are_answered(site, door):
+    body = {"size": 0, "aggs": {f"a{n}": {"terms": {"field": "id", "size": 10_000}} for n in range(7)}}
+    found = Api(door, site.app.keys.create("write"))("POST", "films/_search", body)["aggregations"]
+    assert [len(each["buckets"]) for each in found.values()] == [10_000] * 7
 
 
 def test_everyday_requests_take_a_small_part_of_the_budget(site, monkeypatch):

@@ -21,7 +21,7 @@ MOST_DOCUMENTS = 50_000
 MOST_FIELD_KB = 25_000
 MOST_HIGHLIGHTED_KB = 40  # of one document
 
-AUTOMATON_MS = 8  # to build that of a regular expression or a fuzzy word
+AUTOMATON_MS = 8  # to build that of a regular expression
 CHEAP_COUNT_MS = 100
 
 
@@ -62,7 +62,7 @@ def estimate(sample: Sample, plan: Plan, output: Output, count_matches: Callable
     hits = min(plan.size, sample.documents)
     size = sample.largest(hits)
     return Cost(
-        clauses * (1 + len(plan.order) + bool(plan.aggregations)),  # each of these runs the query again
+        clauses * _runs(plan) + _resuming(sample, documents, plan),
         _sorting(plan, documents, count_matches if clauses < CHEAP_COUNT_MS else lambda: documents),
         sum(_aggregation(sample, documents, each) for each in plan.aggregations.values()),
         hits * (0.006 + size * (0.008 + 0.02 * sample.share(output.returned)))
@@ -79,6 +79,20 @@ def picking(hits: int, fields: int, *pattern_lists: Sequence[str] | None) -> flo
     return hits * fields * sum(0.001 + 0.0001 * len(each) for names in pattern_lists for each in names or ())
 
 
+def _runs(plan: Plan) -> float:
+    """How often the embedded engine may run the query: to break ties, to aggregate, and to shuffle."""
+    keys = len(plan.order)
+    shuffles = 0 if plan.seed is None else 3 + (plan.offset + plan.size) / 50
+    return 1 + keys + keys**2 / 4 + bool(plan.aggregations) + shuffles
+
+
+def _resuming(sample: Sample, documents: int, plan: Plan) -> float:
+    """`search_after` finds its place by a range for each key, which runs again for each key."""
+    places = zip(plan.order, plan.after or (), strict=False)
+    ranges = [tree.Range(key.column, value) for key, value in places if key.column]
+    return len(plan.order) * sum(_clause(sample, documents, each) for each in ranges)
+
+
 def _clause(sample: Sample, documents: int, leaf: tree.Query) -> float:
     one_term = 0.02 + documents * 0.00001  # the commonest word, which every document has
     if isinstance(leaf, tree.Term | tree.Everything | tree.Nothing):
@@ -88,12 +102,21 @@ def _clause(sample: Sample, documents: int, leaf: tree.Query) -> float:
     field_kb = _field_kb(sample, documents, column := getattr(leaf, "column", ID))
     if isinstance(leaf, tree.Phrase):
         return len(leaf.tokens) * (one_term + field_kb * (0.00015 if leaf.slop else 0.00005))
+    if isinstance(leaf, tree.Prefix):
+        return 2 * one_term + field_kb * 0.0001 + len(leaf.text) * 0.002
     if isinstance(leaf, tree.Fuzzy):
-        return AUTOMATON_MS + 5 * one_term
-    if tree.is_pattern(leaf) and not isinstance(leaf, tree.Prefix):  # it may walk through every term
+        return 5 * one_term + len(leaf.text.encode(errors="replace")) * 0.15  # its automaton grows with it
+    if tree.is_pattern(leaf):  # it may walk through every term
         has_long_terms = kind_of(column) == Kind.KEYWORD
-        return AUTOMATON_MS + documents * 0.0003 + field_kb * (0.003 if has_long_terms else 0.0005)
+        building = _text_bounds([leaf.low, leaf.high]) if isinstance(leaf, tree.Range) else 0
+        return AUTOMATON_MS + building + documents * 0.0003 + field_kb * (0.003 if has_long_terms else 0.0005)
     return 2 * one_term + field_kb * 0.0001
+
+
+def _text_bounds(bounds: Sequence[object]) -> float:
+    """tantivy gets a range of text as a pattern for each beginning of its bounds."""
+    texts = [bound for bound in bounds if isinstance(bound, str)]
+    return sum(len(text) * (0.2 + len(text.encode(errors="replace")) * 0.005) for text in texts)
 
 
 def _field_kb(sample: Sample, documents: int, column: tree.Column) -> float:
@@ -122,14 +145,16 @@ def _aggregation(sample: Sample, documents: int, wanted: Buckets | Summary) -> f
     if isinstance(wanted, Summary):
         return 0.05 + documents * 0.00005
     is_varied = wanted.column == ID or path_of(wanted.column) in sample.varied
-    return 0.1 + documents * (0.0012 if is_varied else 0.0002) + min(wanted.size, documents) * 0.006
+    return 0.1 + documents * (0.0007 if is_varied else 0.0002) + min(wanted.size, documents) * 0.006
 
 
 def _highlights(sample: Sample, size: float, leaves: list[tree.Query], output: Output) -> float:
     """For one hit. A word may match a fiftieth of a text, and a pattern all of it."""
     if not output.highlighted:
         return 0
-    scans = sum(not isinstance(leaf, tree.Term | tree.Everything) for leaf in leaves)
+    scans = sum(
+        isinstance(leaf, tree.Phrase | tree.Regexp) + 0.2 * isinstance(leaf, tree.Fuzzy) for leaf in leaves
+    )
     matched = 1 if any(map(tree.is_pattern, leaves)) else min(len(leaves) / 50, 1)
-    per_kb = 0.04 + 0.04 * scans + matched * (0.5 + 0.005 * output.tag_chars)
+    per_kb = 0.04 + 0.04 * scans + 0.002 * len(leaves) + matched * (0.5 + 0.005 * output.tag_chars)
     return sum(0.06 + size * sample.share(fields) * per_kb for fields in output.highlighted)

@@ -15,7 +15,7 @@ from inkseek.web.api.replies import PREFLIGHT, Reply, encode, failure, headers_f
 from inkseek.web.api.requests import Request, read_parameters
 from inkseek.web.api.routing import WrongMethod, route
 
-SLOW_MILLISECONDS = 100
+SLOW_MILLISECONDS = 150
 
 
 class TooSlowHere(Exception):

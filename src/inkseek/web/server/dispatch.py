@@ -109,7 +109,7 @@ class Dispatcher:
         return None
 
     def _take_api_request(self, connection: HTTPProtocol, scope: Scope, start: float) -> bool:
-        """Without the event loop, a search by a short body gets XX% more replies a second."""
+        """Without the event loop, small searches are answered sooner."""
         request = self._request(scope)
         size = int(request.headers.get("content-length") or 0)
         if size > CHUNK_BYTES or request.headers.get("transfer-encoding"):

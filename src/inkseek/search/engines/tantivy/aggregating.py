@@ -9,6 +9,7 @@ from inkseek.search.engine import Buckets, Counts, Summary, Totals
 from inkseek.search.query import Column, Value
 
 EVERY_VALUE = 2**31
+MOST_BUCKETS = 65_000  # that tantivy gives in one call
 MARGIN = 20  # values asked for beyond those wanted, which usually take in every tie for the last place
 BY_COUNT, BY_VALUE = {"_count": "desc"}, {"_key": "asc"}
 
@@ -37,7 +38,11 @@ def aggregate(
         if (slot := slots.get(what.column))
     }
     results: dict[str, Counts | Totals] = {}
-    for name, reply in (searcher.aggregate(native, requests) if requests else {}).items():
+    is_large = sum(what.size + MARGIN for what in wanted.values() if isinstance(what, Buckets)) > MOST_BUCKETS
+    parts = [{name: request} for name, request in requests.items()] if is_large else [requests]
+    for name, reply in (
+        entry for part in parts if part for entry in searcher.aggregate(native, part).items()
+    ):
         what = wanted[name]
         if isinstance(what, Summary):
             results[name] = Totals(reply["count"], reply["min"], reply["max"], reply["sum"])
