@@ -104,8 +104,8 @@ def _clause(sample: Sample, documents: int, leaf: tree.Query) -> float:
         return len(leaf.tokens) * (one_term + field_kb * (0.00015 if leaf.slop else 0.00005))
     if isinstance(leaf, tree.Prefix):
         return 2 * one_term + field_kb * 0.0001 + len(leaf.text) * 0.002
-    if isinstance(leaf, tree.Fuzzy):
-        return 5 * one_term + len(leaf.text.encode(errors="replace")) * 0.15  # its automaton grows with it
+    if isinstance(leaf, tree.Fuzzy):  # priced by memory, not time: its automaton takes up to 0.2 MB a byte
+        return 5 * one_term + len(leaf.text.encode(errors="replace"))
     if tree.is_pattern(leaf):  # it may walk through every term
         has_long_terms = kind_of(column) == Kind.KEYWORD
         building = _text_bounds([leaf.low, leaf.high]) if isinstance(leaf, tree.Range) else 0
@@ -114,9 +114,9 @@ def _clause(sample: Sample, documents: int, leaf: tree.Query) -> float:
 
 
 def _text_bounds(bounds: Sequence[object]) -> float:
-    """tantivy gets a range of text as a pattern for each beginning of its bounds."""
+    """tantivy gets a range of text as a pattern for each beginning of its bounds. Each takes memory too."""
     texts = [bound for bound in bounds if isinstance(bound, str)]
-    return sum(len(text) * (0.2 + len(text.encode(errors="replace")) * 0.005) for text in texts)
+    return sum(len(text) * (0.2 + len(text.encode(errors="replace")) * 0.008) for text in texts)
 
 
 def _field_kb(sample: Sample, documents: int, column: tree.Column) -> float:
