@@ -30,6 +30,7 @@ def test_what_the_first_release_published_wrongly_is_taken_back(cli, make_settin
     settings = make_settings(setup)
     cli("restore", Path(__file__).with_name("released") / "site.backup", settings=settings)
     withheld = ["/members/", "/wp-content/uploads/plan.png", "/content/images/coupon.png"]
+    withheld += ["/private-notes.html", "/2019/01/01/regret.html"]
     with Inkseek(settings) as app:
         reader = Reader(app, create_app(app, index=False).test_client())
         copies = [reader.lands(url) for url in withheld]
@@ -38,7 +39,7 @@ def test_what_the_first_release_published_wrongly_is_taken_back(cli, make_settin
         assert [report.created for report in reports] == [0, 0, 0]
         assert [url for url in (*withheld, *copies) if not reader.misses(url)] == []
         shown = [article for article in app.articles.all() if article.state != "draft"]
-        assert {article.title for article in shown} >= {"Open", "Letter", "Glue"}
+        assert {article.title for article in shown} == {"Open", "Letter", "Glue"}
         assert "Secret" not in " ".join(article.body for article in shown)
         assert reader.states()["Secret-Mail"] == "draft"
         assert "/wp-content/uploads/plan.png" in details(reports[0].unpublished)
@@ -84,7 +85,7 @@ class TestEmbedded:
         assert move_in({"_config.yml": "title: T\nexclude: [vault]"}, dry_run=True).unpublished
         assert reader.get("/vault/pay.csv").text == "Ada,1"
         assert "vault/plan.md" in details(move_in({}).unpublished)
-        assert all(map(reader.misses, (page, stored, "/vault/pay.csv")))
+        assert all(map(reader.misses, (page, stored, "/vault/pay.csv", "/vault/shown.png")))
         assert (reader.get(used).mimetype, reader.get("/mine.csv").text) == ("image/png", "Bo,2")
         assert move_in({}).unpublished == []
 

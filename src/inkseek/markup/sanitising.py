@@ -91,7 +91,7 @@ def _refused_attributes(tags: Iterable[tuple[str, str]]) -> list[str]:
             elif name in allowed.ATTRIBUTES["*"] or name in allowed.ATTRIBUTES.get(tag, ()):
                 continue
             elif name.startswith("on") or not (tag == "iframe" or COSMETIC.fullmatch(name)):
-                refused.append(f"{name} attribute")
+                refused.append(Message("{name} attribute", name=name))
     return refused
 
 
@@ -132,7 +132,7 @@ def _sandbox(inside: str, removed: list[str]) -> str:
     if source.startswith("//"):
         source = attributes["src"] = f"https:{source}"
     if not source.lower().startswith("https://"):
-        removed.append("<iframe> without https")
+        removed.append(Message("<iframe> without https"))
         return f'<a href="{escape(source)}">{escape(source)}</a>' if source else ""
     attributes.setdefault("title", source.split("/")[2])
     kept = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())

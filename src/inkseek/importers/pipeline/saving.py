@@ -82,8 +82,7 @@ class Saver:
             self._count(post, write)
             for warning in result.warnings:
                 report.unconverted(post.name, warning)
-            if result.removed:
-                report.removed_html.append(Remark(post.name, ", ".join(result.removed)))
+            report.removed_html += [Remark(post.name, kind) for kind in result.removed]
         self._batch, self._chars = [], 0
 
     def close(self) -> None:

@@ -96,6 +96,7 @@ class SearchIndex(Source):
             post.id = id
         else:
             post.aliases.append(f"/result/{id}")
+        self.report.count_unused("keys", *fields.unused())
         return post
 
     def _advice(self, known: dict[str, str]) -> str:
