@@ -241,7 +241,7 @@ def hexo(seed):
         "exclude": tree.some(
             "private/**", "private*", "**/docs/*", "{notes,docs}/*.pdf", "_posts/private/**"
         ),
-        "include": tree.some("_old/**", "{,docs/}_b*", ".well-known/**"),
+        "include": tree.some("_old/**", "{notes,docs}/_b*", ".well-known/**"),
         "ignore": tree.some(
             "**/source/_posts/private", "**/notes/{a,private}*", "docs/**", "**/private-*/**", share=0.2
         ),

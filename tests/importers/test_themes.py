@@ -98,7 +98,7 @@ def test_whatever_is_not_used_is_counted(blog, generator, config, left_over):
             "![](//x.example/a.png){width=50%}",
             ["figure class"],
         ),
-        ("hugo", "## Tea {.wide #cha}", "## Tea {#cha}", [".wide"]),
+        ("hugo", "## Tea {.wide #v1.2}", "## Tea {#v1.2}", [".wide"]),
         ("hugo", "{{< mermaid >}}\ngraph LR\n{{< /mermaid >}}", "```mermaid\ngraph LR\n```", []),
         (
             "jekyll",
@@ -348,3 +348,19 @@ def test_a_draft_section_hides_its_posts_if_hugo_may_have_been_old(move_in, read
     report = move_in({config: "", "content/s/a.md": post(title="A"), **section})
     assert (reader.states(), reader.misses("/s/cup.png")) == ({"A": state}, True)
     assert "the section is withheld" in report.notes[0].detail
+
+
+@pytest.mark.parametrize(
+    ("generator", "config", "page"),
+    [
+        (
+            "hugo",
+            "menus: {main: [{name: Plan, pageRef: /plan}, {name: Old, url: /plan/}]}",
+            "content/plan.md",
+        ),
+        ("jekyll", "header_pages: [plan.md]", "plan.md"),
+    ],
+)
+def test_a_menu_does_not_name_a_draft(app, blog, generator, config, page):
+    blog(generator, config=config, files={page: post(title="Plan", draft=True)})
+    assert app.site.current.menu == ()

@@ -10,7 +10,9 @@ from inkseek.importers.report import Report
 from inkseek.importers.shortcodes.shapes import CALLOUTS
 from inkseek.markup.attribute_lists import CLASSES, SIZES
 
-ATTRIBUTE = re.compile(r"""([.#][^\s.#,}]++)|([\w-]++)(?: ?= ?(?:"([^"]*+)"|'([^']*+)'|([^\s,]++)))?""")
+ATTRIBUTE = re.compile(
+    r"""(#[^\s,}]++|\.[^\s.#,}]++)|([\w-]++)(?: ?= ?(?:"([^"]*+)"|'([^']*+)'|([^\s,]++)))?"""
+)
 PICTURE = r"!\[[^\[\]\n]*+\](?:\((?:[^()\n]++|\([^()\n]*+\))*+\)|\[[^\[\]\n]*+\])"
 HEADING = re.compile(r"#{1,6} ")
 NOT_A_PARAGRAPH = re.compile(r"[|<]|(?:[-*+]|\d+\.) ")
@@ -80,7 +82,7 @@ class AttributeLists:
     def _heading(self, heading: str, attributes: Attributes) -> str:
         id = next((name for name in attributes if name[0] == "#"), "")
         self._drop({name: "" for name in attributes if name != id})
-        return f"{heading.rstrip()} {{{id}}}" if id else heading.rstrip()
+        return f"{heading}{{{id}}}" if id else heading.rstrip()
 
     def _picture(self, picture: str, attributes: Attributes) -> str:
         kept = []

@@ -22,7 +22,7 @@ from inkseek.importers.sources.source import FolderSource
 ROOT_FILE = re.compile(r"/\.well-known/.+|/(?!(?:index|404)\.)[^/]+\.(?:txt|xml|html?)")
 LINKS_PAGES = {"link", "links", "flink", "friend", "friends"}
 FAVICON = re.compile(r"/favicon\.(?:svg|png|ico)$")
-URL_PUNCTUATION = "/:@!$&'()*+,;=%#"
+URL_PUNCTUATION = "/:@!$&'()*+,;=%"
 
 
 class StaticSite(FolderSource):

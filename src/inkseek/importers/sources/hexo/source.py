@@ -62,7 +62,8 @@ class Hexo(StaticSite):
     def __init__(self, folder: Folder, options: Options, report: Report) -> None:
         super().__init__(folder, options, report)
         self._written = Fields(frontmatter.read_config(folder, *CONFIG_FILES))
-        self._config = config = self._written.over(DEFAULTS | dict(self._written.table))
+        unset = {name: value for name, value in DEFAULTS.items() if name not in self._written.table}
+        self._config = config = self._written.over(unset)
         self._root = posixpath.normpath(config.text("source_dir"))
         if _is_source_alone(folder):
             self._root = "."

@@ -1,8 +1,10 @@
 """The tag plugins that Hexo's themes share: NexT's, Butterfly's, Fluid's, Volantis's and their relatives'."""
 
 import re
+from contextlib import suppress
 from html import escape
 
+from inkseek.errors import BadInput
 from inkseek.importers import markdown
 from inkseek.importers.files import frontmatter
 from inkseek.importers.shortcodes import shapes
@@ -76,9 +78,9 @@ def _with_body(tag: Tag, styles: set[str], text: str) -> str | None:
             events = [before, *(shapes.titled(title, part) for title, part in parts)]
             return Block(shapes.titled(tag.source.partition(",")[0], "\n\n".join(filter(None, events))))
         case "flink":
-            return Block(
-                theme_settings.as_markdown(theme_settings.links(frontmatter.parse_any(tag.body, "yaml")))
-            )
+            with suppress(BadInput):  # then its text is shown as it is
+                friends = theme_settings.links(frontmatter.parse_any(tag.body, "yaml"))
+                return Block(theme_settings.as_markdown(friends)) if friends else None
     return None
 
 

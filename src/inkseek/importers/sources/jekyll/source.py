@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 from inkseek.articles.site import MenuItem
 from inkseek.errors import BadInput, InkseekError
@@ -24,7 +24,7 @@ from inkseek.importers.sources import theme_settings
 from inkseek.importers.sources.jekyll import kramdown, permalinks, tags
 from inkseek.importers.sources.jekyll.config import Config, File, is_published
 from inkseek.importers.sources.source import HTML, LIST_PAGES, TEXTS
-from inkseek.importers.sources.static_site import LINKS_PAGES, ROOT_FILE, StaticSite
+from inkseek.importers.sources.static_site import LINKS_PAGES, ROOT_FILE, URL_PUNCTUATION, StaticSite
 from inkseek.messages import Message
 
 CONFIG_FILES = ("_config.yml", "_config.yaml", "_config.toml")
@@ -208,10 +208,16 @@ class Jekyll(StaticSite):
         for date in self.local_dates(post.date) if post.date else [None]:
             path = self.address(permalinks.expand(pattern, file.path, slug, categories, date, collection))
             post.path = post.path or path.removesuffix("index.html")
-            id = posixpath.join(posixpath.dirname(path.rstrip("/")), slug)
-            post.feed_id = post.feed_id or self.full_url(path if self._feed_has_urls else id)
+            post.feed_id = post.feed_id or self._feed_id(path, slug)
             bare = path.removesuffix(".html")  # hosts serve /hello.html as /hello too
             post.guesses += [path] if path.endswith("/") else [bare, f"{bare}.html"]
+
+    def _feed_id(self, path: str, slug: str) -> str:
+        """A post's `id` is its slug, as typed, in the folder above its address."""
+        if self._feed_has_urls:
+            return self.full_url(path)
+        folder = self.full_url(posixpath.join(posixpath.dirname(path.rstrip("/")), ""))
+        return folder and folder + quote(slug, f"{URL_PUNCTUATION}#")
 
     def _is_theme_page(self, post: Post, fields: Fields, body: str) -> bool:
         name = _page_name(post)
