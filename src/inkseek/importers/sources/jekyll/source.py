@@ -283,8 +283,8 @@ def _page_name(post: Post) -> str:
 
 
 def _front_matter(file: File, defaults: Table, own: Table) -> Table:
-    """Categories add up, from the folders, the defaults and the file. Any other key is replaced."""
-    table = defaults | own
+    """Categories add up, from the folders, the defaults and the file. Other values replace a default."""
+    table = defaults | {key: value for key, value in own.items() if value is not None or key not in defaults}
     lists = [file.categories, *(_words(each.get("categories")) for each in (defaults, own))]
     table["categories"] = texts([*lists, table.pop("category", None)])
     table["tags"] = texts([table.pop("tag", None), _words(table.get("tags"))])
