@@ -17,7 +17,7 @@ def author(app, visitor):
 
 @pytest.fixture
 def site(app, serve, page):
-    """A real server, with Chromium logged in. Script errors and policy violations fail the test."""
+    """A real server, with the browser logged in. Script errors and policy violations fail the test."""
     app.users.add(NAME, PASSWORD)
     server = serve()
     faults = []

@@ -9,9 +9,9 @@ expect.set_options(timeout=30_000)
 SEND_FILE = """(area, [kind, name, data]) => {
   const transfer = new DataTransfer();
   transfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
-  area.dispatchEvent(kind === "paste"
-    ? new ClipboardEvent(kind, { clipboardData: transfer, cancelable: true })
-    : new DragEvent(kind, { dataTransfer: transfer, cancelable: true }));
+  // Firefox empties a ClipboardEvent that a script makes, so this is a plain event with the same property.
+  const property = kind === "paste" ? "clipboardData" : "dataTransfer";
+  area.dispatchEvent(Object.assign(new Event(kind, { cancelable: true }), { [property]: transfer }));
 }"""
 
 

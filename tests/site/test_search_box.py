@@ -120,6 +120,7 @@ def test_markup_in_a_title_stays_text(page, box, typed):
     assert page.locator("select, textarea").count() == 0
 
 
+@pytest.mark.chromium_only
 def test_searching_needs_no_javascript(browser, live):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()

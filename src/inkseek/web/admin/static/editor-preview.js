@@ -1,6 +1,6 @@
 // The panes, and the live preview, which the server renders as it would for readers.
 
-import { Refusal, ask, fields, form, onEdit, onReconnect, say, show } from "./editor-server.js";
+import { Refusal, ask, fields, form, isComposing, onEdit, onReconnect, say, show } from "./editor-server.js";
 
 const PAUSE = 120;
 const frame = form.querySelector("iframe");
@@ -20,7 +20,8 @@ function choosePane(name) {
 async function update() {
   const page = frame.contentDocument;
   const body = new URLSearchParams(["title", "body", "lang"].map((name) => [name, fields[name].value]));
-  if (busy || `${body}` === shown || form.dataset.pane === "write" || !page?.querySelector(".prose")) return;
+  const isInView = form.dataset.pane !== "write" && page?.querySelector(".prose");
+  if (busy || !isInView || isComposing() || `${body}` === shown) return;
   busy = true;
   try {
     const { html, intro, removed, warnings } = await ask("/render", body);

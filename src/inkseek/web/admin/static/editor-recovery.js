@@ -31,7 +31,7 @@ function offerCopy() {
 async function saveLeftArticles() {
   const created = [];
   for (const { key, id, basis, sequence, values } of leftCopies().filter((copy) => copy.isNew)) {
-    const body = new URLSearchParams({ ...values, action: "autosave", basis, sequence: sequence + 1 });
+    const body = new URLSearchParams({ ...values, action: "autosave", basis, sequence });
     const reply = await askLoggedIn(`/articles/${id}`, body).catch(() => null);
     if (reply) dropCopy(key); // otherwise it waits for the next visit, here or in that article's editor
     if (reply?.created) created.push({ href: `${form.dataset.root}/admin/articles/${id}`, textContent: values.title || say.sayUntitled });

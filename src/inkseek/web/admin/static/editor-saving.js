@@ -21,11 +21,11 @@ let timer, waitingSince, leaving;
 
 export const isSaved = () => JSON.stringify(values()) === saved;
 
-// Gives false if the browser could not keep it.
+// Another tab may send the copy, so it is numbered like a request. Gives false if the browser cannot keep it.
 function keepCopy() {
   if (isSaved()) return dropCopy();
   const { id } = form.dataset;
-  return putCopy({ id, isNew: "new" in form.dataset, basis: fields.basis.value, sequence, values: values() });
+  return putCopy({ id, isNew: "new" in form.dataset, basis: fields.basis.value, sequence: ++sequence, values: values() });
 }
 
 // Saves go one at a time, because each builds on the reply to the one before.

@@ -26,14 +26,15 @@ export function onEdit(handle) {
 export const onReconnect = (handle) => form.addEventListener("reconnect", handle);
 export const reconnected = () => form.dispatchEvent(new Event("reconnect"));
 
-let composition = null;
-let endComposition;
-form.addEventListener("compositionstart", () => (composition ??= new Promise((resolve) => (endComposition = resolve))));
-for (const type of ["compositionend", "focusout"]) {
-  form.addEventListener(type, () => (endComposition?.(), (composition = null)), { capture: true });
+let composing = false;
+form.addEventListener("compositionstart", () => (composing = true));
+for (const type of ["compositionend", "focusout"]) form.addEventListener(type, () => (composing = false), { capture: true });
+export const isComposing = () => composing;
+
+// Changing the text under an input method would cut its work short.
+export async function composed() {
+  while (composing) await new Promise((resolve) => setTimeout(resolve, 100));
 }
-export const isComposing = () => composition !== null;
-export const composed = () => composition;
 
 const NAMES = form.dataset.names.split(" ");
 const control = (name) => [...form.querySelectorAll(`[name=${name}]`)].at(-1); // a checkbox follows a hidden field
