@@ -108,7 +108,7 @@ def test_a_macro_that_grows_without_end_harms_no_other_article():
 
 def test_drawing_goes_on_after_its_process_has_ended():
     render("$x$")
-    TYPESETTER._child.kill()
+    TYPESETTER._child.stop()
     assert tree("$y$").cssselect("math")
 
 

@@ -202,3 +202,11 @@ def test_a_collections_page_says_that_a_long_list_goes_on(app, client):
         [{"title": "Crowd", "cast": [f"A{n}" for n in range(15)]}]
     )
     assert texts(read(client, "/_inkseek/collections/films"), ".rest") == ["and 3 moreA12, A13, A14"]
+
+
+def test_search_finds_and_filters_by_category_and_series(app, client):
+    publish(app, "Oolong", categories=["Drinks"], series=["Leaves"])
+    publish(app, "Cake", categories=["Food"])
+    for query in ("q=drinks", "q=leaves", "filter=categories:Drinks"):
+        hits = client.get(f"/api/articles/_search?{query}").json["hits"]["hits"]
+        assert [hit["_source"]["title"] for hit in hits] == ["Oolong"]

@@ -14,7 +14,7 @@ from inkseek.store.tables.articles import article_texts, articles
 # The state is checked afterwards: in the query, it would lure SQLite away from the index on ids.
 ROWS = select(
     *articles.c["id", "state", "title", "subtitle", "author", "tags", "lang", "status", "kind", "path"],
-    *articles.c["cover", "publish_at"],
+    *articles.c["cover", "publish_at", "categories", "series"],
     *article_texts.c["summary", "text"],
 ).join_from(articles, article_texts)
 BY_IDS = ROWS.where(articles.c.id.in_(bindparam("ids", expanding=True)))
@@ -60,6 +60,8 @@ def _source(article: Row[*tuple[Any, ...]]) -> Source | None:
         "body": article.text,
         "author": article.author,
         "tags": article.tags,
+        "categories": article.categories,
+        "series": article.series,
         "lang": article.lang,
         "status": article.status,
         "kind": article.kind,

@@ -8,6 +8,7 @@ from functools import lru_cache
 from html import escape, unescape
 from urllib.parse import quote
 
+from inkseek.errors import BadInput
 from inkseek.markup.plain import TAG, shorten
 from inkseek.markup.typesetter import TYPESETTER
 from inkseek.messages import Message
@@ -37,8 +38,8 @@ def draw(html: str, warnings: list[Message]) -> str:
                 return _picture(source)
         except TooComplex:
             has_given_up = True  # so that a text of many such takes no longer than one
-        except ValueError as error:
-            reason = shorten(str(error))
+        except BadInput as error:
+            reason = error.args[0]
         start = shorten(source.partition("\n")[0])
         warnings.append(
             Message("The diagram {start}… is shown as typed: {reason}", start=start, reason=reason)
@@ -48,13 +49,21 @@ def draw(html: str, warnings: list[Message]) -> str:
     return FENCED.sub(picture, html)
 
 
+def _to_svg(source: str) -> str:
+    import mmdr
+
+    try:
+        return mmdr.render(source).svg()
+    except ValueError as error:
+        raise BadInput(shorten(str(error))) from None
+
+
 @lru_cache(maxsize=16)  # the preview asks again at every pause in typing
 def _picture(source: str) -> str:
-    if (drawn := TYPESETTER.diagram(source)) is None:
+    if (svg := TYPESETTER.run(_to_svg, source)) is None:
         raise TooComplex
-    svg = drawn.get("svg", "")
     if not (opening := OPENING_TAG.match(svg)) or not (box := VIEW_BOX.search(opening[0])):
-        raise ValueError(drawn.get("error", "It is empty."))
+        raise BadInput(Message("It draws nothing."))
     width, height = (round(float(length)) for length in box.groups())
     size = f'width="{width}" height="{height}"'
     svg = f"{SIZE_AND_BACKGROUND.sub('', opening[0])[:-1]} {size}>{svg[opening.end() :]}"

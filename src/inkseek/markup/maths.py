@@ -40,7 +40,7 @@ def typeset(html: str, warnings: list[Message]) -> str:
         (tex.to_latex(source, is_block=is_block) if len(source) <= LONGEST_FORMULA else "", is_block)
         for source, is_block in typed
     ]
-    drawn = TYPESETTER.formulas(sources, tex.MACROS)
+    drawn = TYPESETTER.run(_to_mathml, sources)
     if drawn is None:
         warnings.append(Message("The formulas are shown as typed, because one is too complex to draw."))
     shown = (
@@ -48,6 +48,19 @@ def typeset(html: str, warnings: list[Message]) -> str:
         for number, (source, is_block) in enumerate(typed)
     )
     return FORMULA.sub(lambda _: next(shown), html)
+
+
+def _to_mathml(sources: list[tuple[str, bool]]) -> list[str]:
+    from math_core import LatexToMathML
+
+    converter = LatexToMathML(
+        macros=tex.MACROS,
+        continue_on_error=True,
+        allow_unreliable_rendering=True,
+        global_group=True,  # a \newcommand holds for the rest of the article
+        id_prefix="ink-equation-",
+    )
+    return converter.convert_all(sources)
 
 
 def _shown(source: str, is_block: bool, mathml: str, warnings: list[Message]) -> str:

@@ -16,6 +16,8 @@ ARTICLE_FIELDS: dict[str, FieldType] = {
     "cover": "keyword",
     "kind": "keyword",
     "publish_at": "date",
+    "categories": "text",
+    "series": "text",
 }
 
 # An article's document has these too. They can be returned, but not searched.
