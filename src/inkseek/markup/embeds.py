@@ -46,7 +46,8 @@ def enrich_pictures(html: str, images: Images | None) -> tuple[str, str | None]:
             attributes |= _size(info, attributes.get("width", ""), attributes.get("height", ""))
             if info.srcset:
                 attributes |= {"srcset": info.srcset, "sizes": SIZES}
-        if image.start() > first:  # the first picture is likely to be on the first screen
+        # The first picture is likely to be on the first screen, and a diagram has nothing to fetch.
+        if image.start() > first and not source.startswith("data:"):
             attributes["loading"] = "lazy"
         width = attributes.get("width", "")
         icon = width.isdecimal() and len(width) < 4 and int(width) < SMALLEST_COVER

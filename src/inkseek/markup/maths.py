@@ -15,6 +15,7 @@ FORMULA = re.compile(rf'{IN_TEXT.pattern}|<pre><code class="language-(?:math|kat
 NOT_A_FORMULA = re.compile(rf"[^\\_^=]*[{WIDE}][^\\_^=]*|\{{?[A-Z_]{{3,}}\}}?[^\w)\]}}|']+")
 REFUSAL = re.compile(r'<\w+ class="math-core-error" title="(?:\d+: )?([^"]*)"')
 UNKNOWN_LABEL = ">(??)</a>"
+RULE = 'stretchy="true">\u0332'  # of \overline and \underline; few fonts stretch it, so the theme draws it
 LONGEST_FORMULA = 10_000
 
 
@@ -72,6 +73,7 @@ def _shown(source: str, is_block: bool, mathml: str, warnings: list[Message]) ->
     elif UNKNOWN_LABEL in mathml:
         reason = Message("No numbered equation has that label.")
     else:
+        mathml = mathml.replace(f"<mo {RULE}", f'<mo class="rule" {RULE}')
         return mathml.replace("<math", '<math tabindex="0"', 1) if is_block else mathml  # a wide one scrolls
     warnings.append(
         Message("The formula {formula} is shown as typed: {reason}", formula=shorten(source), reason=reason)

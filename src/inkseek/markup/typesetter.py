@@ -32,7 +32,8 @@ class Typesetter:
             for _ in range(2 if self._child else 1):
                 self._child = self._child or Child()
                 with suppress(ChildDied):
-                    return self._child.submit(_within_limits, function, *arguments).result()
+                    result: T = self._child.submit(_within_limits, function, *arguments).result()
+                    return result
                 self._child = None
         return None
 
