@@ -24,7 +24,7 @@ GATHERING_SECONDS = 0.15
 # An index that nobody writes to is only looked at to see whether it is lost: the site's, and so many of the
 # others in turn, at each interval. A thousand idle collections therefore cost no more than these few.
 PATROL_SECONDS = 1.0
-PATROLLED = 5
+PATROLLED = 2
 BUILD_POLL_SECONDS = 0.05
 RETRY_SECONDS = 0.25
 BUILD_RETRY_SECONDS = 5  # after a large build that failed twice, since each try may fill a disk or Redis
