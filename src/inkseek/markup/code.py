@@ -95,8 +95,12 @@ def _in_lines(runs: list[Run], fence: Fence) -> str:
             lines[-1] += [(name, piece), ("", "\n")]
             lines.append([])
         lines[-1].append((name, rest))
+    is_marked = bytearray(len(lines) + 1)
+    for marks in fence.marks:
+        start, stop = max(marks.start, 0), min(max(marks.stop, 0), len(is_marked))
+        is_marked[start:stop] = b"\1" * (stop - start)
     return "".join(
-        f'<span class="line{" marked" * any(number in marks for marks in fence.marks)}">{html}</span>'
+        f'<span class="line{" marked" * is_marked[number]}">{html}</span>'
         for number, line in enumerate(lines, 1)
         if (html := _spans(line))
     )

@@ -15,7 +15,11 @@ FORMULA = re.compile(rf'{IN_TEXT.pattern}|<pre><code class="language-(?:math|kat
 NOT_A_FORMULA = re.compile(rf"[^\\_^=]*[{WIDE}][^\\_^=]*|\{{?[A-Z_]{{3,}}\}}?[^\w)\]}}|']+")
 REFUSAL = re.compile(r'<\w+ class="math-core-error" title="(?:\d+: )?([^"]*)"')
 UNKNOWN_LABEL = ">(??)</a>"
-RULE = 'stretchy="true">\u0332'  # of \overline and \underline; few fonts stretch it, so the theme draws it
+# Chromium misplaces these in many fonts: the line of \overline, which the theme draws instead, and \vec.
+COMBINING_MARKS = {
+    '<mo stretchy="true">\u0332': '<mo class="rule" stretchy="true">\u0332',
+    '<mo stretchy="false">\u20d7': '<mo stretchy="false" mathsize="60%">→',
+}
 LONGEST_FORMULA = 10_000
 
 
@@ -73,7 +77,8 @@ def _shown(source: str, is_block: bool, mathml: str, warnings: list[Message]) ->
     elif UNKNOWN_LABEL in mathml:
         reason = Message("No numbered equation has that label.")
     else:
-        mathml = mathml.replace(f"<mo {RULE}", f'<mo class="rule" {RULE}')
+        for mark, replacement in COMBINING_MARKS.items():
+            mathml = mathml.replace(mark, replacement)
         return mathml.replace("<math", '<math tabindex="0"', 1) if is_block else mathml  # a wide one scrolls
     warnings.append(
         Message("The formula {formula} is shown as typed: {reason}", formula=shorten(source), reason=reason)
