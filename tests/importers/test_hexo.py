@@ -168,3 +168,13 @@ def test_addresses_from_the_cache_and_from_either_time_zone(move_in, reader):
 def test_what_themes_and_editors_add(move_in, reader, body, xpath, expected):
     move_in({"source/_posts/a.md": post(body, title="A", date=DATE), "source/img/cup.png": picture()})
     assert reader.texts("A", xpath) == expected
+
+
+def test_exclude_applies_within_an_asset_folder(move_in, reader):
+    move_in({
+        "_config.yml": "permalink: :title/\npost_asset_folder: true\nexclude: ['private*']",
+        "source/_posts/a.md": post(title="A", date=DATE),
+        "source/_posts/a/cup.png": picture(),
+        "source/_posts/a/private.png": picture("blue"),
+    })  # fmt: skip
+    assert (reader.get("/a/cup.png").data, reader.misses("/a/private.png")) == (picture(), True)

@@ -139,7 +139,9 @@ class Hexo(StaticSite):
                 yield name
             elif top:
                 owner = next((folder for folder in reversed(ancestors(name)) if folder in stems), "")
-                self._assets[owner].append(name)
+                # `exclude` is matched with an asset's path in its post's folder.
+                if not (owner and self._matches(posixpath.relpath(name, owner), "exclude")):
+                    self._assets[owner].append(name)
                 if name.lower().endswith(TEXTS) and not owner:
                     self.report.skip(
                         name, Message("Hexo makes no post of it, for `skip_render` or its ending")
