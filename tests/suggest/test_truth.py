@@ -9,7 +9,6 @@ from hypothesis import HealthCheck, given, settings, strategies
 from rapidfuzz.distance import OSA
 
 from inkseek.suggest import open_engine
-from inkseek.suggest.key_bitmap import KeyBitmap
 from inkseek.suggest.vocabulary import similar
 from inkseek.text.fold import fold
 from tests.suggest.support import WORDS
@@ -121,7 +120,7 @@ def test_every_word_within_the_allowance_is_found(index, incremental):
         beginning = word[: rng.randint(3, 16)]
         for typed in (slip(beginning), slip(slip(beginning))):
             if OSA.distance(typed, beginning) <= (len(typed) >= 4) + (len(typed) >= 8):
-                near = [found for found, *_ in similar(KeyBitmap(index._store), typed)]
+                near = [found for found, *_ in similar(index._store, typed)]
                 assert word.startswith((typed, *near)), typed
 
 

@@ -9,7 +9,7 @@ People type names from memory, so these are indexed in more ways than other text
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from inkseek.search.columns import JOINED, NAMES, PINYIN, WHOLE
 from inkseek.search.query import Column
@@ -29,7 +29,7 @@ RUN_KEY = 12  # characters whose initials or keystrokes make one term
 MID_NAME_INITIALS = 3  # two letters are the initials of something in most names
 
 # What begins a term of WHOLE.
-TITLE, SENSE, READING = "^", "+", "="
+TITLE, SENSE, MAIN_SENSE, READING = "^", "+", "*", "="
 # What begins a term of PINYIN that is not syllables.
 FIRST_INITIALS, LATER_INITIALS = "^", "~"
 ANY_READING = "*"  # tells whether a collection has any
@@ -62,6 +62,12 @@ def add_name(terms: Terms, name: str, own: Sequence[object], *, is_title: bool, 
             _add_readings(terms, folded, own_readings(name, own))
 
 
+def add_main_senses(terms: Terms) -> None:
+    """A sense that another one builds on, as "to go to" does on "to go", is central to its word."""
+    keys = sorted(key.removeprefix(SENSE) for key in terms[WHOLE] if key.startswith(SENSE))
+    terms[WHOLE].update(MAIN_SENSE + key for key, later in pairwise(keys) if later.startswith(key))
+
+
 def add_words(terms: Terms, name: str, words: list[str], *, is_title: bool) -> None:
     """The terms of NAMES and JOINED that are words."""
     names, joined = terms[NAMES], terms[JOINED]
@@ -85,12 +91,20 @@ def _add_readings(terms: Terms, folded: str, own: list[str]) -> None:
         if choices := own_choices(folded, syllables):
             fitting.append(choices)
         # "nǐhǎo" does not say where a syllable ends, and yet is the whole reading.
-        terms[WHOLE].update(READING + key[:KEY_CHARS] for key in (spelling(syllables), toned(reading)) if key)
+        _add_whole_reading(terms, syllables)
+        if tones := toned(reading):
+            terms[WHOLE].add(READING + tones[:KEY_CHARS])
     for choices in fitting or [pinyin.readings(folded)]:
         if any(choices):
             terms[PINYIN].update([ANY_READING, *(term for term, _ in pinyin_terms(choices))])
-        if all(choices):
-            terms[WHOLE].update(READING + "".join(each)[:KEY_CHARS] for each in pinyin.spellings(choices))
+        for spelt in pinyin.spellings(choices) if all(choices) else ():
+            _add_whole_reading(terms, "'".join(spelt))
+
+
+def _add_whole_reading(terms: Terms, spelt: str) -> None:
+    terms[WHOLE].update(
+        READING + key[:KEY_CHARS] for key in (spelling(spelt), pinyin.with_needed_breaks(spelt))
+    )
 
 
 def pinyin_terms(choices: Sequence[Choices]) -> Iterator[tuple[str, Span]]:

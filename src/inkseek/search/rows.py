@@ -16,13 +16,14 @@ from inkseek.search.columns import (
     OVERSIZED,
     POPULARITY,
     SHUFFLE,
+    WHOLE,
     name_fields,
     title_field,
     tokens_column,
     value_column,
     words_column,
 )
-from inkseek.search.names import add_name, no_terms
+from inkseek.search.names import add_main_senses, add_name, no_terms
 from inkseek.search.query import Column
 from inkseek.text.fold import fold
 from inkseek.text.memo import Memo
@@ -30,7 +31,7 @@ from inkseek.text.tokens import is_unspaced, joined_tokens, spelling, split_word
 
 Row = dict[Column, list[Any]]
 
-FORMAT = 5  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
+FORMAT = 6  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
 
 # The longest value that can be matched whole: Elasticsearch's default for text, and Lucene's own limit.
 WHOLE_CHARS = {"text": 256, "keyword": 8191}
@@ -93,6 +94,8 @@ class Rows:
             has_senses = not is_title or type(source.get(path)) is list
             for value in values_at(source, path):
                 add_name(terms, to_text(value), readings, is_title=is_title, has_senses=has_senses)
+        if len(terms[WHOLE]) > 2:
+            add_main_senses(terms)
         return {column: [" ".join(found)] for column, found in terms.items() if found}
 
 

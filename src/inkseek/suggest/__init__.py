@@ -1,4 +1,4 @@
-"""Autocomplete. docs/suggestions.md describes its behaviour and its data structure."""
+"""Autocomplete. docs/suggestions.md describes its behaviour, and docs/architecture.md its index."""
 
 from inkseek.suggest.engine import Engine, open_engine
 from inkseek.suggest.entries import Suggestion

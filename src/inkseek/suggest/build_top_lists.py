@@ -12,7 +12,9 @@ ByFacet = dict[int, list[bytes]]
 Built = tuple[list[bytes], ByFacet, list[bytes]]
 Keep = Callable[[bytes, bytes], object]  # takes a record's name and value
 
-_LAST = b"\xff" * 4  # no member goes on like this: text has no such byte, and a listing has too few
+# Sorts after every continuation of a prefix. UTF-8 has no such byte, and a listing's name has at most three
+# bytes left after the two that a prefix shares.
+_LAST = b"\xff" * 4
 
 
 def split(shared: int, members: list[bytes]) -> Iterator[list[bytes]]:

@@ -16,6 +16,8 @@ from inkseek.suggest.top_lists import TOP_SIZE, TopLists
 
 Match = tuple[Entry, Lookup]
 
+LARGEST_FETCH = 200  # records in one round trip
+
 
 class Collector:
     __slots__ = ("_fields", "_filters", "_rows", "_seen", "room", "size", "store", "suggestions")
@@ -104,7 +106,7 @@ class Collector:
     def _with_rows(self, found: Iterator[Match]) -> Iterator[Match]:
         """Fetches rows a listful at a time, then more and more if they are not enough."""
         done = 0
-        while batch := list(islice(found, max(self.room, min(done // 2, 200)))):
+        while batch := list(islice(found, max(self.room, min(done // 2, LARGEST_FETCH)))):
             self._fetch({entry.id for entry, _ in batch})
             yield from batch
             done += len(batch)

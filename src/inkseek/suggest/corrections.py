@@ -9,8 +9,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from inkseek.suggest.collector import Collector, Match
-from inkseek.suggest.key_bitmap import KeyBitmap
 from inkseek.suggest.lookups import beginning
+from inkseek.suggest.stores.base import Reader
 from inkseek.suggest.vocabulary import similar
 from inkseek.text import typos
 
@@ -23,10 +23,10 @@ class Candidate(NamedTuple):
     word: str
 
 
-def add_corrections(collector: Collector, vocabulary: KeyBitmap, typed: str, *, is_ascii: bool) -> None:
+def add_corrections(collector: Collector, typed: str, *, is_ascii: bool) -> None:
     """A large list of words has misspellings of its own, so a common word may outrank a closer one."""
     for quick in (True, False):
-        candidates = _candidates(vocabulary, typed, quick=quick)
+        candidates = _candidates(collector.store, typed, quick=quick)
         if scored := _look_up(collector, candidates, is_ascii):
             collector.add(map(itemgetter(1), sorted(scored, key=itemgetter(0))), corrected=True)
             return
@@ -34,11 +34,11 @@ def add_corrections(collector: Collector, vocabulary: KeyBitmap, typed: str, *, 
             return
 
 
-def _candidates(vocabulary: KeyBitmap, typed: str, *, quick: bool) -> list[Candidate]:
+def _candidates(store: Reader, typed: str, *, quick: bool) -> list[Candidate]:
     """The best first. With `quick`, those are left out that could hardly be the best."""
     bounds = sorted(
         (typos.score(0 if complete else typos.UNFINISHED, heaviest), edits, word)
-        for word, edits, complete, heaviest in similar(vocabulary, typed, quick=quick)
+        for word, edits, complete, heaviest in similar(store, typed, quick=quick)
     )
     candidates, best = [], inf
     for bound, edits, word in bounds:

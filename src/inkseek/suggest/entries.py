@@ -4,13 +4,14 @@ A member of the ordered set is a key, a zero byte and an entry.
 """
 
 from collections.abc import Iterable
+from itertools import repeat
 from struct import Struct as Packing
 from typing import Any
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder, Encoder
 
-# The groups, best first. An entry rises to one of the first two when its whole key is typed.
+# The groups, best first. An entry is promoted to one of the first two when its whole key is typed.
 EXACT = 0
 EQUIVALENT = 1  # whole pinyin, one sense of a definition, or all of a field other than the first
 PREFIX = 2
@@ -50,11 +51,16 @@ encode = Encoder().encode
 decode = Decoder(Entry).decode
 
 _DOUBLE, _LONG = Packing(">d"), Packing(">Q")
-_HEADS = [encode(Entry(group, b"", "", "", 0, 0, b"", "", group))[:2] for group in range(PINYIN_MIDDLE + 1)]
+
+# A keystroke ranks up to 48 entries and shows 10, so they are ranked as bytes and only those are decoded.
+# MessagePack writes an array's length and then each small number as one byte. An encoded entry therefore
+# has its group as its second byte, and its usual group as its last.
+_GROUP, _USUAL_GROUP, _HEAD = 1, -1, 2
+_HEADS = [encode(Entry(group, b"", "", "", 0, 0, b"", "", 0))[:_HEAD] for group in range(PINYIN_MIDDLE + 1)]
 
 
 def order(weight: float) -> bytes:
-    """Bytes that sort the heaviest first."""
+    """Bytes that sort the heaviest first. A double's bytes sort by its size, with negative ones last."""
     if weight < 0:
         return _DOUBLE.pack(weight)
     return _LONG.pack(2**63 - 1 - _LONG.unpack(_DOUBLE.pack(abs(weight)))[0])
@@ -62,15 +68,15 @@ def order(weight: float) -> bytes:
 
 def usual(members: list[bytes]) -> list[bytes]:
     """The members' entries, as they rank when only a part of their key is typed."""
-    return [_HEADS[member[-1]] + member[member.index(0) + 3 :] for member in members]
+    return [_HEADS[member[_USUAL_GROUP]] + member.partition(END)[2][_HEAD:] for member in members]
 
 
 def ranked(members: list[bytes], prefix: bytes) -> list[bytes]:
     """The entries of members that begin with `prefix`, as they rank when it is typed."""
     typed = len(prefix) - prefix.endswith(END)
     entries = [
-        member[typed + 1 :] if member[typed] == 0 else _HEADS[member[-1]] + member[member.index(0) + 3 :]
-        for member in members
+        entry if len(key) == typed else _HEADS[entry[_USUAL_GROUP]] + entry[_HEAD:]
+        for key, _, entry in map(bytes.partition, members, repeat(END))
     ]
     entries.sort()
     return entries
@@ -82,15 +88,15 @@ def from_the_start(key: bytes) -> tuple[bytes, bytes]:
 
 
 def is_promoted(entry: bytes) -> bool:
-    return entry[1] < PREFIX
+    return entry[_GROUP] < PREFIX
 
 
 def is_before_pinyin(entry: bytes) -> bool:
-    return entry[1] < PINYIN
+    return entry[_GROUP] < PINYIN
 
 
 def demote(entry: bytes) -> bytes:
-    return _HEADS[entry[-1]] + entry[2:]
+    return _HEADS[entry[_USUAL_GROUP]] + entry[_HEAD:]
 
 
 def having(facet: bytes, entries: Iterable[bytes]) -> Iterable[bytes]:

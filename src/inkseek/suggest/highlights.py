@@ -9,6 +9,9 @@ from inkseek.text.highlight import mark
 from inkseek.text.pinyin.own import own_choices
 from inkseek.text.pinyin.readings import Choices
 
+CHARACTERS_A_LETTER = 4  # a letter and its separate accents
+PUNCTUATION = 200  # characters of it that a match may span
+
 
 def highlight(text: str, entry: Entry, typed: str) -> str:
     """`typed` is a key's beginning, or pinyin as `pinyin.typed` gives it."""
@@ -34,7 +37,7 @@ def span(text: str, entry: Entry, typed: str) -> Span | None:
 def _written_span(text: str, start: int, typed: str) -> Span | None:
     """Between the characters of a key, the text may have punctuation."""
     wanted = typed.replace(" ", "")
-    part = text[start : start + 4 * len(typed) + 200]
+    part = _within_reach(text, start, typed)
     folded, end = fold(part), 0
     for character in wanted:
         found = folded.find(character, end)
@@ -46,7 +49,7 @@ def _written_span(text: str, start: int, typed: str) -> Span | None:
 
 def spelt_span(text: str, entry: Entry, typed: str) -> Span | None:
     start, spelt = entry.start, typed.replace(" ", "'")
-    part = text[start : start + 4 * len(typed) + 200]
+    part = _within_reach(text, start, typed)
     folded = fold(part)
     readings: list[list[Choices] | None] = [None]
     if entry.syllables and (whole := fold(text)).endswith(folded):
@@ -56,6 +59,11 @@ def spelt_span(text: str, entry: Entry, typed: str) -> Span | None:
         if end := pinyin.match(folded, spelt, 0, choices):
             return start, start + _unfolded(part, folded, end)
     return None
+
+
+def _within_reach(text: str, start: int, typed: str) -> str:
+    """Spares folding all of a long text."""
+    return text[start : start + len(typed) * CHARACTERS_A_LETTER + PUNCTUATION]
 
 
 def _unfolded(text: str, folded: str, end: int) -> int:

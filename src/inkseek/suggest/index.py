@@ -1,5 +1,6 @@
 """One collection's suggestions: what the indexer writes to, and what a keystroke asks."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from time import monotonic
 
@@ -12,8 +13,7 @@ from inkseek.suggest.collector import Collector
 from inkseek.suggest.corrections import add_corrections
 from inkseek.suggest.entries import Suggestion
 from inkseek.suggest.filters import Filters, condition
-from inkseek.suggest.key_bitmap import KeyBitmap
-from inkseek.suggest.lookups import Input, beginning
+from inkseek.suggest.lookups import Input, Lookup, beginning
 from inkseek.suggest.state import read_state, signature
 from inkseek.suggest.stores.base import Store, beginning_with
 from inkseek.text import compounds, typos
@@ -24,15 +24,18 @@ Pairs = Sequence[tuple[str, str]]  # filters, each a field and a value
 
 LARGE = 100_000  # documents
 SHORT = 2  # characters
-# Pinyin with breaks, or after characters, is checked against each text. This bounds the time that takes.
-CHECKED = 1000
+# Pinyin with breaks, or after characters, is checked against each text. This bounds the time that takes,
+# and the search engine finds the rest.
+CHECKED = 60
 CHECKED_LAST = 40  # nearly any word that matches nothing could be shortened pinyin
+
+# With no space, and not of letters and digits both: 500ml is as likely to be written 500 ml.
+_is_one_word = re.compile(r"[^\s\d]+|[\d.,]+").fullmatch
 
 
 class Index:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._words = KeyBitmap(store)
         self._large = False
         self._recount_at = 0.0
 
@@ -69,13 +72,12 @@ class Index:
 
         # Most keystrokes are one word. Where it is too short to be several, or the collection is large,
         # its completions are all that is given.
-        is_plain = text.isalpha() or text.isdigit()
-        stays_here = is_plain and (len(text) <= SHORT or self._is_large())
+        stays_here = _is_one_word(text) and (len(text) <= SHORT or self._is_large())
         guesses = Guesses.ALL
         if stays_here and not has_synonyms(definition, text):
             if found or (filters and self._matches(definition, typed, scope)):
                 return found
-            if typos.allowed(text) and not is_unspaced(text):
+            if text.isalpha() and typos.allowed(text) and not is_unspaced(text):
                 self._respell(collector, text)
                 guesses = Guesses.NO_SPELLING
             if found:
@@ -127,17 +129,21 @@ class Index:
 
     def _matches(self, definition: Definition, typed: Input, scope: Pairs) -> bool:
         if not scope:
-            return any(self._store.scan([beginning_with(lookup.prefix, 1) for lookup in typed.direct]))
+            return self._has_any(typed.direct)
         collector = self._collect(definition, typed, 1, scope, ())
         return bool(collector and collector.suggestions)
+
+    def _has_any(self, lookups: Sequence[Lookup]) -> bool:
+        return bool(lookups) and any(self._store.scan([beginning_with(each.prefix, 1) for each in lookups]))
 
     def _respell(self, collector: Collector, text: str) -> None:
         """Takes one word for two, or else for a typo."""
         word = fold(text)
-        if halves := [beginning(" ".join(each), "written") for each in compounds.splits(word)]:
+        halves = [beginning(" ".join(each), "written") for each in compounds.splits(word)]
+        if self._has_any(halves):
             collector.take(halves)
         if not collector.suggestions:
-            add_corrections(collector, self._words, word, is_ascii=text.isascii())
+            add_corrections(collector, word, is_ascii=text.isascii())
 
     def _is_large(self) -> bool:
         """Asked once in a while, to spare most keystrokes a second read."""

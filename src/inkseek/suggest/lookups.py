@@ -9,7 +9,7 @@ from msgspec import Struct
 from inkseek.suggest.entries import END, PINYIN, Entry
 from inkseek.suggest.highlights import span, spelt_span
 from inkseek.suggest.keys import KEY_BYTES, joined, split, symbols
-from inkseek.suggest.pinyin_keys import TONED, VOWELS
+from inkseek.suggest.pinyin_keys import TONED
 from inkseek.text import pinyin
 from inkseek.text.fold import fold
 from inkseek.text.pinyin.own import toned
@@ -22,7 +22,6 @@ _PLAIN = re.compile(
 _SYLLABLE = re.compile(
     "(?:[zcs]h|[b-df-hj-np-tw-z]|^(?=[aeo]))(?:(?:[aeiou]|(?<=[ln])v)[aeiou]*(?:(?:ng|n|(?<=^e)r)(?![aeiouv]))?)?"
 )
-_NEEDLESS_BREAK = re.compile(f"'(?![{VOWELS}])")
 _UNFINISHED_PLUSES = re.compile(r"(?<=\b[a-z])\+$")
 
 
@@ -75,7 +74,7 @@ class Input:
         return Lookup("".join(each[0] for each in syllables).encode()[:KEY_BYTES], spelt, "spelt", spelt_span)
 
     def _add_pinyin(self, spelt: str, with_tones: str, *, is_key: bool) -> None:
-        marked = _NEEDLESS_BREAK.sub("", spelt)
+        marked = pinyin.with_needed_breaks(spelt)
         if with_tones:
             self.direct.append(Lookup((TONED + with_tones).encode() + END, spelt, "spelt"))
         if not is_key:

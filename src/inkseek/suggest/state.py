@@ -6,7 +6,7 @@ from msgspec.msgpack import Decoder
 from inkseek.schema.definition import Definition
 from inkseek.suggest.stores.base import Reader, missing
 
-FORMAT = 7  # raising this has every index rebuilt
+FORMAT = 8  # raising this has every index rebuilt
 STATE = b"."
 
 

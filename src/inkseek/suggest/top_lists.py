@@ -15,8 +15,8 @@ from msgspec.msgpack import Decoder
 from inkseek.suggest.entries import ANY, END, decode, demote, having, is_promoted, ranked, usual
 from inkseek.suggest.stores.base import Reader, beginning_with
 
-TOP_SIZE = 20
-MAX_SCANNED = 48
+TOP_SIZE = 20  # twice the usual size of a request
+MAX_SCANNED = 48  # members: ranking more takes longer than reading a stored list
 MAX_SCANNED_FILTERED = 256
 
 

@@ -1,59 +1,82 @@
 """Where the vocabulary keeps a word: under keys made of some of its first letters, so that typos spare one.
 
-A key is a number in its kind's span, with five bits for each letter. Many keys share a bucket.
+"mandarin" is kept under `andar`, `mndar`, `madar` and so on. Typed as "mendarin", it still has `mndar`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import combinations
+from operator import itemgetter
+from zlib import crc32
 
-BUCKETS = 300_007  # of each kind; a prime, so that every letter counts
+# Keys share so many buckets in each scheme. A million words then put about twenty in each.
+BUCKETS = 300_000
 
-_SPAN = 112 * BUCKETS  # of a kind's keys: room for five letters, and a whole number of rounds of the buckets
-_KEY = 2**25 - 1
-_DIGITS = b"0123456789abcdefghijklmnopqrstuv" * 8
+Places = tuple[int, ...]
+Slipped = list[int | None]  # for each typed letter, its place in the word that was meant
 
 
 class KeyScheme:
-    """Each of the `choices` is the places of the letters that make a key, out of the first `width`."""
+    """Each of the `choices` has the places of the letters that make one key, out of the first `width`."""
 
-    def __init__(self, number: int, width: int, choices: Iterable[Sequence[int | str]]) -> None:
-        self.first, self.width = number * _SPAN, width
-        self._masks = []  # for the letters that have none, one, two and three dropped after them
-        for kept in choices:
-            masks = [0, 0, 0, 0]
-            for place, index in enumerate(map(int, reversed(kept))):
-                masks[width - 1 - index - place] |= 31 << 5 * place
-            self._masks.append(tuple(masks))
+    def __init__(self, name: bytes, width: int, choices: Iterable[Places]) -> None:
+        self.name, self.width, self.choices = name, width, list(choices)
+        self._pickers = [itemgetter(*places) for places in self.choices]
 
-    def keys(self, word: str) -> list[int]:
-        """The blanks after a short word are letters too. A doubled letter can make a key come twice."""
-        letters = int(word[: self.width].ljust(self.width).encode("utf-32-le")[::4].translate(_DIGITS), 32)
-        first, a, b, c, d = self.first, letters & _KEY, letters >> 5 & _KEY, letters >> 10, letters >> 15
-        return [first + (a & none | b & one | c & two | d & three) for none, one, two, three in self._masks]
+    def buckets(self, word: str) -> set[int]:
+        """The blanks after a short word count as letters."""
+        letters = word.ljust(self.width)
+        return {crc32("".join(pick(letters)).encode()) % BUCKETS for pick in self._pickers}
 
+    def record_name(self, bucket: int) -> bytes:
+        return b"w" + self.name + bucket.to_bytes(3)
 
-SHORT = KeyScheme(
-    0, 4, combinations(range(4), 3)
-)  # it holds only beginnings: enough for input of 4 or 5 letters
-NEAR = KeyScheme(1, 6, combinations(range(6), 5))
-# If typos cost a word two of its first six letters, they spare the next two, and one of these triples.
-FAR = KeyScheme(2, 8, ["01267", "01367", "04567", "14567", "23467", "23567"])
-
-# Where the letters of such keys can be in a word that was typed with two typos.
-_MOVED_NEAR = KeyScheme(1, 7, combinations(range(7), 5))
-_MOVED_FAR = KeyScheme(
-    2,
-    8,
-    "01245 01256 01267 01356 01367 02345 02367 03456 04567 12345 "  # noqa: SIM905
-    "12356 12456 13456 13567 14567 23456 23467 23567 24567".split(),
-)
+    def record_names(self, word: str) -> list[bytes]:
+        return list(map(self.record_name, self.buckets(word)))
 
 
-def sought_keys(typed: str, *, far: bool) -> list[int]:
-    if far:
-        return _MOVED_NEAR.keys(typed) + _MOVED_FAR.keys(typed)
-    return (NEAR if len(typed) >= NEAR.width else SHORT).keys(typed)
+SHORT = KeyScheme(b"s", 4, combinations(range(4), 3))  # for input of 4 or 5 letters, which has one typo
+NEAR = KeyScheme(b"n", 6, combinations(range(6), 5))  # at most one typo is in the first six letters
+# If two are, they spare the next two letters, and one of these triples: no two places touch all six.
+_TRIPLES = [(0, 1, 2), (0, 1, 3), (0, 4, 5), (1, 4, 5), (2, 3, 4), (2, 3, 5)]
+FAR = KeyScheme(b"f", 8, [(*triple, 6, 7) for triple in _TRIPLES])
+
+# A letter added early moves the later ones on, so the keys of NEAR are sought among one letter more.
+_MOVED_NEAR = KeyScheme(NEAR.name, NEAR.width + 1, combinations(range(NEAR.width + 1), 5))
 
 
-def bucket_name(key: int) -> bytes:
-    return b"w" + (key // _SPAN * BUCKETS + key % BUCKETS).to_bytes(3)
+def sought_records(typed: str, *, two_typos: bool) -> list[bytes]:
+    """The buckets that hold every word within one typo, or two, of what was typed."""
+    if two_typos:
+        return _MOVED_NEAR.record_names(typed) + _moved_far().record_names(typed)
+    return (NEAR if len(typed) >= NEAR.width else SHORT).record_names(typed)
+
+
+@cache
+def _moved_far() -> KeyScheme:
+    """Tries every two typos, and notes where they leave the letters of a key of FAR, if none of NEAR."""
+    moved: set[Places] = set()
+    for once in _slips(list(range(FAR.width + 2))):
+        for twice in _slips(once):
+            if not _spared(NEAR, twice, _MOVED_NEAR.width):
+                spared = _spared(FAR, twice, FAR.width)
+                moved.update(spared[:1] if moved.isdisjoint(spared) else ())
+    return KeyScheme(FAR.name, FAR.width, sorted(moved))
+
+
+def _slips(letters: Slipped) -> Iterator[Slipped]:
+    for at in range(FAR.width):
+        head, tail = letters[:at], letters[at:]
+        yield from (
+            head + tail[1:],
+            [*head, None, *tail[1:]],
+            [*head, None, *tail],
+            head + tail[1::-1] + tail[2:],
+        )
+
+
+def _spared(scheme: KeyScheme, typed: Sequence[int | None], width: int) -> list[Places]:
+    """Where the letters of each key stand, if they are still in order among the first typed ones."""
+    where = {place: at for at, place in enumerate(typed[:width])}
+    found = [tuple(map(where.__getitem__, each)) for each in scheme.choices if where.keys() >= set(each)]
+    return [places for places in found if list(places) == sorted(places)]

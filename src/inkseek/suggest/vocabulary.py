@@ -5,7 +5,7 @@ spare one. A typed word looks in the buckets of the choices that it could have k
 of the store, which gives every node the same ones. A word that has gone stays until the next rebuild,
 and leads to nothing.
 
-In a bucket, each word is followed by one character that bounds the weight of its documents.
+In a bucket, each word is followed by one character, its mark, which bounds the weight of its documents.
 """
 
 from collections import defaultdict
@@ -17,10 +17,8 @@ from operator import itemgetter
 from rapidfuzz.distance import OSA, LCSseq
 from rapidfuzz.process import extract
 
-from inkseek.suggest import key_bitmap
-from inkseek.suggest.key_bitmap import BLOCK, KeyBitmap
 from inkseek.suggest.stores.base import Reader
-from inkseek.suggest.typo_keys import BUCKETS, FAR, NEAR, SHORT, KeyScheme, bucket_name, sought_keys
+from inkseek.suggest.typo_keys import FAR, NEAR, SHORT, KeyScheme, sought_records
 from inkseek.text import typos
 
 SHORTEST = 3  # letters: one fewer than the shortest input that is corrected
@@ -30,10 +28,13 @@ GROUP = b"\t"  # in a bucket, it begins the words that share their first letters
 Similar = tuple[str, int, bool, float]
 
 _UNMARKED = itemgetter(slice(-1))
-_CEILINGS = {chr(33 + level): exp((level + 1) / 2) for level in range(94)}
+# The marks are the printable ASCII characters. Each allows a weight of e ** _STEP times the one before.
+_MARKS = [chr(code) for code in range(ord("!"), ord("~") + 1)]
+_STEP = 0.5
+_CEILINGS = {mark: exp(level * _STEP) for level, mark in enumerate(_MARKS, 1)}
 
 
-def similar(vocabulary: KeyBitmap, typed: str, *, quick: bool = False) -> list[Similar]:
+def similar(store: Reader, typed: str, *, quick: bool = False) -> list[Similar]:
     """Other words within the allowance of typos, and the beginnings of words that are.
 
     `quick` leaves out the unlikely: two typos in the first six letters, and the beginning of a word that
@@ -42,8 +43,7 @@ def similar(vocabulary: KeyBitmap, typed: str, *, quick: bool = False) -> list[S
     length, edits = len(typed), typos.allowed(typed)
     if not edits:
         return []
-    if not (buckets := vocabulary.buckets(sought_keys(typed, far=edits > 1 and not quick))):
-        return []
+    buckets = b"".join(filter(None, store.get(sought_records(typed, two_typos=edits > 1 and not quick))))
     items = b"".join(set(buckets.split(GROUP))).decode().split()  # most groups come several times
     # A word keeps most of the typed letters in their order, however it goes on.
     kept = extract(typed, items, scorer=LCSseq.similarity, score_cutoff=length - edits, limit=None)
@@ -68,29 +68,29 @@ def _within(typed: str, words: list[str], edits: int) -> list[tuple[str, int, in
 
 
 def fill(weights: Mapping[str, float]) -> Iterator[dict[bytes, bytes]]:
-    """The records of a new vocabulary, a part at a time."""
-    blocks: dict[int, int] = defaultdict(int)
-    yield from _fill(weights, blocks)
-    yield key_bitmap.records(blocks)
+    """The buckets of these words, a scheme at a time."""
+    marks = {word: _mark(weights[word]) for word in sorted(filter(_is_correctable, weights))}
+    beginnings = groupby(marks, itemgetter(slice(NEAR.width)))  # short input matches no more of a word
+    yield _buckets(SHORT, {begun: max(map(marks.__getitem__, alike)) for begun, alike in beginnings})
+    yield _buckets(NEAR, marks)
+    yield _buckets(FAR, {word: mark for word, mark in marks.items() if len(word) >= FAR.width})
 
 
 def extend(store: Reader, weights: Mapping[str, float]) -> dict[bytes, bytes]:
     """The records that change, because a word is new or has become heavier."""
     words = list(filter(_is_correctable, weights))
-    homes = store.get([bucket_name((NEAR if len(word) >= 5 else SHORT).keys(word)[0]) for word in words])
+    schemes = (NEAR if len(word) >= NEAR.width - 1 else SHORT for word in words)
+    homes = store.get([scheme.record_names(word)[0] for scheme, word in zip(schemes, words, strict=True)])
     news = {
         word: weights[word]
         for word, home in zip(words, homes, strict=True)
         if _heaviest(word, home or b"") < _mark(weights[word])
     }
-    if not news:
-        return {}
     changed = {}
-    blocks: dict[int, int] = defaultdict(int)
-    for buckets in _fill(news, blocks):
+    for buckets in fill(news) if news else ():
         for (name, addition), stored in zip(buckets.items(), store.get(list(buckets)), strict=True):
             changed[name] = (stored or b"") + addition
-    return changed | key_bitmap.changes(store, blocks)
+    return changed
 
 
 def _is_correctable(word: str) -> bool:
@@ -98,7 +98,7 @@ def _is_correctable(word: str) -> bool:
 
 
 def _mark(weight: float) -> str:
-    return chr(33 + min(int(2 * log1p(weight)), len(_CEILINGS) - 1)) if weight > 0 else "!"
+    return _MARKS[min(int(log1p(max(weight, 0)) / _STEP), len(_MARKS) - 1)]
 
 
 def _heaviest(word: str, bucket: bytes) -> str:
@@ -107,22 +107,12 @@ def _heaviest(word: str, bucket: bytes) -> str:
     return max((rest[0] for rest in following if not rest[1:2].strip()), default="")
 
 
-def _fill(weights: Mapping[str, float], blocks: dict[int, int]) -> Iterator[dict[bytes, bytes]]:
-    """The buckets of these words, a kind at a time. Sets their keys' bits in `blocks`."""
-    marks = {word: _mark(weights[word]) for word in sorted(filter(_is_correctable, weights))}
-    stems = {stem: max(map(marks.__getitem__, alike)) for stem, alike in groupby(marks, itemgetter(slice(6)))}
-    yield _fill_kind(SHORT, stems, blocks)
-    yield _fill_kind(NEAR, marks, blocks)
-    yield _fill_kind(FAR, {word: mark for word, mark in marks.items() if len(word) >= FAR.width}, blocks)
-
-
-def _fill_kind(kind: KeyScheme, marks: dict[str, str], blocks: dict[int, int]) -> dict[bytes, bytes]:
+def _buckets(scheme: KeyScheme, marks: dict[str, str]) -> dict[bytes, bytes]:
     """`marks` is in the order of its words."""
     buckets: dict[int, bytes] = defaultdict(bytes)
-    for stem, alike in groupby(marks, itemgetter(slice(kind.width))):
-        if len(stem) >= kind.width - 1:
+    for begun, alike in groupby(marks, itemgetter(slice(scheme.width))):
+        if len(begun) >= scheme.width - 1:
             group = GROUP + "".join([f" {word}{marks[word]}" for word in alike]).encode()
-            for key in set(kind.keys(stem)):
-                buckets[key % BUCKETS] += group
-                blocks[key // BLOCK] |= 1 << key % BLOCK
-    return {bucket_name(kind.first + number): buckets[number] for number in sorted(buckets)}
+            for number in scheme.buckets(begun):
+                buckets[number] += group
+    return {scheme.record_name(number): buckets[number] for number in sorted(buckets)}

@@ -16,7 +16,7 @@ from inkseek.search.columns import JOINED, NAMES
 from inkseek.search.engine import Plan, Reading
 from inkseek.search.query import Bool, Column, Fuzzy, Prefix, Query, Terms, any_of, narrowed
 from inkseek.search.typed.input import Word
-from inkseek.search.typed.pinyin import homophones
+from inkseek.search.typed.pinyin import homophones, sounds
 from inkseek.search.typed.profile import Profile
 from inkseek.search.typed.words import pinyin_ways
 from inkseek.text import compounds, pinyin, typos
@@ -177,8 +177,8 @@ def _as_written(run: str, texts: Iterable[str]) -> str:
     theirs = {term: text[slice(*span)] for term, span in names.pinyin_terms(pinyin.readings(text))}
     right = {at + step for at in range(len(run) - 1) if run[at : at + 2] in text for step in (0, 1)}
     meant = list(run)
-    for term, (start, end) in names.pinyin_terms(pinyin.readings(run)):
-        if "'" in term and term in theirs:
+    for start, end, terms in sounds(run):
+        if written := [theirs[term] for term in terms if term in theirs]:
             for at in {start, end - 1} - right:
-                meant[at] = theirs[term][at - start]
+                meant[at] = written[0][at - start]
     return "".join(meant)

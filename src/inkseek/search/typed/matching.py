@@ -89,7 +89,15 @@ class Matcher:
             return
         for word in doubtful:
             word.relax()
-        if self._correct_unknown(doubtful, guesses):
+        known, unknown = self._known_and_unknown(doubtful)
+        for word in unknown:
+            word.guessed = self._has_readings and bool(word.spelt)
+        may_be_pinyin = [word for word in unknown if word.guessed]
+        # Beside a word that is found, pinyin with a slip is seldom an accident, and is the quicker to try.
+        is_tried = not unknown or (known and may_be_pinyin == unknown)
+        if is_tried:
+            yield self.exact()
+        if self._correct(unknown, known, guesses) or (may_be_pinyin and not is_tried):
             yield self.exact()
         if guesses is Guesses.ALL and typed.is_short and len(typed.words) > 1:
             if self._has_readings and any(word.spelt and not word.guessed for word in typed.words):
@@ -108,20 +116,23 @@ class Matcher:
         absent = {token for token, frequency in self._frequencies.items() if not frequency}
         return [word for word in words if any(absent.intersection(scored_tokens(p)) for p in word.parts)]
 
-    def _correct_unknown(self, doubtful: list[Word], guesses: Guesses) -> bool:
-        """Returns whether every word may now be found."""
+    def _known_and_unknown(self, doubtful: list[Word]) -> tuple[list[Query], list[Word]]:
+        """Queries for the words that some document has, and the words that none has."""
         words = [word for word in doubtful if not word.is_common]
         queries = [word_query(self._profile, word) for word in words]
         readings, *counts = self._index.estimate([HAS_READING, *(narrowed(q, self._scope) for q in queries)])
         self._has_readings = bool(readings)
         known = [query for query, count in zip(queries, counts, strict=True) if count and self.typed.is_short]
         unknown = [word for word, count in zip(words, counts, strict=True) if not count]
-        for word in sorted(unknown, key=lambda word: -len(word.parts[0]))[:MOST_TYPOS]:
-            word.guessed = self._has_readings and bool(word.spelt)
+        return known, sorted(unknown, key=lambda word: -len(word.parts[0]))[:MOST_TYPOS]
+
+    def _correct(self, unknown: list[Word], known: list[Query], guesses: Guesses) -> bool:
+        """Returns whether any word was replaced."""
+        for word in unknown:
             may_be_corrected = self._has_readings if word.unspaced else guesses is not Guesses.NO_SPELLING
             if may_be_corrected and (meant := self._corrector.candidates(word, known)):
                 word.correct(meant)
-        return all(word.guessed or word.lookalikes for word in unknown)
+        return any(word.lookalikes for word in unknown)
 
     def _correct_one_known(self) -> bool:
         """Only from names, since nearly any two words are one typo from two words of some long text."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from inkseek.search.columns import PINYIN
@@ -10,7 +11,7 @@ from inkseek.search.names import FIRST_INITIALS, LATER_INITIALS, MID_NAME_INITIA
 from inkseek.search.query import Prefix, Query, Terms, all_of
 from inkseek.text import pinyin
 from inkseek.text.fold import Span
-from inkseek.text.pinyin.syllables import Stretch, cut, cut_with_a_slip
+from inkseek.text.pinyin.syllables import Stretch, alike, cut, cut_with_a_slip
 
 LONGEST = 80  # letters
 LONGEST_GUESSED = 40
@@ -19,7 +20,7 @@ NO_INITIALS = frozenset("iuv'")
 
 # How likely each way is, as a share of a whole word's score.
 EXACT, UNFINISHED, INITIALS, LATER = 1.0, 0.6, 0.5, 0.25
-CONFUSED, SLIP, APART = 0.4, 0.2, 0.1
+CONFUSED, NEW_PART, SLIP, APART = 0.4, 0.3, 0.2, 0.1
 
 
 class Way(NamedTuple):
@@ -48,6 +49,8 @@ def ways(spelt: str, unfinished: bool, guessed: bool) -> list[Way]:
             found.append(Way(LATER, initials=LATER_INITIALS + spelt))
     if guessed and len(spelt) <= LONGEST_GUESSED:
         found.append(Way(CONFUSED, _in_pairs(cut(spelt, unfinished=unfinished, confused=True), len(spelt))))
+        if unfinished:  # another part of the name may have just begun: hangzhoux
+            found.append(Way(NEW_PART, _in_pairs(cut(spelt, unfinished=True), len(spelt), but_last=True)))
         if len(spelt) >= SLIP_FROM:
             found.append(Way(SLIP, _in_pairs(cut_with_a_slip(spelt), len(spelt))))
         singles = [(each.start, each.end, each.syllables) for each in cut(spelt, unfinished=unfinished)]
@@ -68,14 +71,15 @@ def cover(choices: Iterable[tuple[int, int, list[str]]], offsets: Iterable[int])
     return [list(dict.fromkeys(term for n in each for term in spans[n][2])) for each in needed]
 
 
-def _in_pairs(stretches: list[Stretch], length: int) -> list[list[str]]:
+def _in_pairs(stretches: list[Stretch], length: int, *, but_last: bool = False) -> list[list[str]]:
     """Each syllable must stand beside a neighbour, unless it is all of the input."""
     following = defaultdict(list)
     for each in stretches:
         following[each.start].append(each)
-    choices = [(0, length, each.syllables) for each in following[0] if each.end == length]
+    alone = stretches if but_last else following[0]
+    choices = [(each.start, length, each.syllables) for each in alone if each.end == length]
     choices += [
-        (first.start, second.end, [f"{a}'{b}" for a in first.syllables for b in second.syllables])
+        (first.start, second.end, _pairs(first.syllables, second.syllables))
         for first in stretches
         for second in following[first.end]
         if not (first.is_slip and second.is_slip)
@@ -96,9 +100,17 @@ def neighbours(spelt: str) -> list[list[str]]:
 
 def homophones(run: str) -> Query:
     """Names with characters that sound like those of the run."""
-    pairs = [(*span, [term]) for term, span in pinyin_terms(pinyin.readings(run)) if "'" in term]
-    clauses = cover(pairs, range(len(run)))
-    return Way(EXACT, clauses or [[]]).query
+    return Way(EXACT, cover(sounds(run), range(len(run))) or [[]]).query
+
+
+def sounds(run: str) -> list[tuple[int, int, list[str]]]:
+    """Each pair of characters: where it starts and ends, and the terms of those that sound like it."""
+    heard = pairwise(map(alike, pinyin.readings(run)))
+    return [(at, at + 2, _pairs(*both)) for at, both in enumerate(heard) if all(both)]
+
+
+def _pairs(first: Iterable[str], second: Iterable[str]) -> list[str]:
+    return list(map("'".join, product(first, second)))
 
 
 def spans(folded: str, words: Iterable[list[Way]]) -> list[Span]:

@@ -64,6 +64,9 @@ class Profile:
         self.name_score = NAME_SCORE if least >= 1 else NAME_SCORE * FAINT * least
         self.title_weight = max(self.title.weight, 1) if self.title else 1
         self.title_score = self.name_score * self.title_weight
+        # A whole name comes first, unless another field was told to count more than the title.
+        is_outweighed = any(place.weight > self.title_weight for place in self.weighty)
+        self.whole_score = self.title_score * (FAINT if is_outweighed else 1)
         self.has_names = bool(names) and self.name_fields == list(names)
         self.other_names = [place for path, place in texts.items() if path in names and place.weight == 1]
         self.is_weighted = bool(definition.settings.weight and definition.settings.popularity)

@@ -33,11 +33,13 @@ from inkseek.search.typed.input import Input
 from inkseek.search.typed.profile import FAINT, NAME_SCORE, Profile
 from inkseek.search.typed.words import phrase_query, phrase_tokens, token_query, word_query
 from inkseek.text import compounds
+from inkseek.text.pinyin import with_needed_breaks
 from inkseek.text.pinyin.own import toned
-from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, spelling
+from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs
 
-# What a name that is all of the input adds, in multiples of what its words score in the title.
-WHOLE_WITH_TONES, WHOLE_TITLE, WHOLE_OTHER = 4, 3, 2
+# What a name that is all of the input adds, in multiples of what its words score in the title. It is so much
+# that popularity, and not where else the words happen to stand, decides among such names.
+WHOLE_WITH_TONES, WHOLE_TITLE, WHOLE_MAIN_SENSE, WHOLE_OTHER = 400, 200, 102, 100
 # What words add for standing together as they were typed, as a share of one word's score in a name.
 TOGETHER = 0.25
 # In a loose match, as shares of BM25:
@@ -72,7 +74,13 @@ def all_words(profile: Profile, typed: Input) -> Ranked:
 def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -> Ranked:
     """Documents that share most with the input, by BM25. `frequencies` may lack any of its tokens."""
     tokens = Counter(typed.telling_tokens)
-    rare: list[Query] = [phrase_query(profile, each) for word in typed.words for each in word.synonyms]
+    others = [each for word in typed.words for each in word.synonyms]
+    others += [[word.joined] for word in typed.words if word.joined and len(word.parts) > 1]
+    rare: list[Query] = [
+        boosted(phrase(place.tokens, phrase_tokens(each)), place.weight)
+        for each in others
+        for place in profile.places
+    ]
     common: list[Query] = []
     candidates = 0
     for token in sorted(tokens, key=lambda token: frequencies.get(token, 0)):
@@ -101,16 +109,19 @@ def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -
 
 
 def _whole_names(profile: Profile, typed: Input) -> Iterator[Query]:
-    if not (score := profile.title_score * len(typed.words)):
+    if not (score := profile.whole_score * len(typed.words)):
         return
     parts = typed.parts
     key = names.whole_key(parts)
     ways: list[Query] = [Constant(Term(WHOLE, names.TITLE + key), score * WHOLE_TITLE)]
-    others = [names.SENSE + key] if profile.has_names else []
-    if profile.has_names and parts[0] == "to" and len(parts) > 1:
-        others.append(names.SENSE + names.whole_key(parts[1:]))
+    others = []
+    if profile.has_names:
+        senses = [key, names.whole_key(parts[1:])] if parts[0] == "to" and len(parts) > 1 else [key]
+        others = [names.SENSE + each for each in senses]
+        main = Terms(WHOLE, [names.MAIN_SENSE + each for each in senses])
+        ways.append(Constant(main, score * WHOLE_MAIN_SENSE))
     if spelt := typed.spelt:
-        others.append(names.READING + spelling(spelt))
+        others.append(names.READING + with_needed_breaks(spelt))
         if tones := toned(typed.text):
             ways.append(Constant(Term(WHOLE, names.READING + tones), score * WHOLE_WITH_TONES))
     yield Best([*ways, Constant(Terms(WHOLE, others), score * WHOLE_OTHER)])

@@ -12,12 +12,12 @@ from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
 from inkseek.search.presenting import Aggregations, View, check_page, sort_keys
-from inkseek.search.query import Bool, Boost, Constant, Query, all_of, narrowed
+from inkseek.search.query import Bool, Boost, Query, all_of, narrowed
 from inkseek.search.results import Results
 from inkseek.search.typed.highlights import highlighter_for
 from inkseek.search.typed.matching import Guesses, Matcher
-from inkseek.search.typed.profile import FAINT, NAME_SCORE, profile_of
-from inkseek.search.typed.ranking import WHOLE_WITH_TONES, Ranked
+from inkseek.search.typed.profile import FAINT, profile_of
+from inkseek.search.typed.ranking import Ranked
 
 ENOUGH = 10  # documents with every word of a long question. Where there are fewer, looser matches follow.
 
@@ -96,28 +96,34 @@ class _Search:
         loose = self._matcher.loose()
         query = Boost(Bool(must=[loose.query], must_not=[ranked.query]), FAINT)
         plan = self._plan(Ranked(query, loose.rescore and Boost(loose.rescore, FAINT)))
-        offset = max(self._request.offset - total, 0)
-        return self._index.search(replace(plan, offset=offset, size=size, aggregations={}))
+        return self._index.search(_after(plan, total, size))
 
     def _run(self, ranked: Ranked) -> Found:
-        return self._index.search(self._plan(ranked))
+        search, plan, prefer = self._index.search, self._plan(ranked), self._request.prefer
+        if not (prefer and plan.size) or self._order:
+            return search(plan)
+        found = search(replace(plan, size=0, rescore=None))
+        if found.total:
+            first = search(replace(plan, query=narrowed(plan.query, prefer), aggregations={}))
+            found.matches = first.matches
+            if first.total < found.total and (room := plan.size - len(first.matches)):
+                others = replace(plan, query=Bool(must=[plan.query], must_not=[all_of(prefer)]))
+                found.matches += search(_after(others, first.total, room)).matches
+        return found
 
     def _plan(self, ranked: Ranked) -> Plan:
-        request, query = self._request, ranked.query
-        is_ranked = request.size and not self._order
-        if request.prefer:
-            query = Bool(must=[query], should=[Constant(all_of(request.prefer), self._best_score())])
+        request = self._request
         return Plan(
-            narrowed(query, (*self._scope, *request.filters)),
+            narrowed(ranked.query, (*self._scope, *request.filters)),
             request.offset,
             request.size,
             self._order,
             weighted=self._profile.is_weighted and not self._order,
             aggregations=self._aggregations.planned,
-            rescore=ranked.rescore if is_ranked else None,
+            rescore=ranked.rescore if request.size and not self._order else None,
         )
 
-    def _best_score(self) -> float:
-        """More than any document scores for the input."""
-        weight = max((place.weight for place in self._profile.weighty), default=1)
-        return NAME_SCORE * weight * (WHOLE_WITH_TONES + 2) * max(len(self._request.text), 1)
+
+def _after(plan: Plan, before: int, room: int) -> Plan:
+    """The rest of a page, from documents that follow so many others in the list."""
+    return replace(plan, offset=max(plan.offset - before, 0), size=room, aggregations={})

@@ -18,7 +18,7 @@ from inkseek.search.query import (
     phrase,
 )
 from inkseek.search.typed import pinyin
-from inkseek.search.typed.input import Word
+from inkseek.search.typed.input import Word, is_measure
 from inkseek.search.typed.profile import FAINT, NAME_SCORE, Profile
 from inkseek.text import compounds, hangul
 from inkseek.text.tokens import is_unspaced, joined_tokens, pairs, spelling, stem
@@ -111,7 +111,7 @@ def _joined(profile: Profile, word: Word) -> Iterator[Query]:
     for join in word.joins:
         yield Boost(token_query(profile, token := stem(join.text)), JOINED_OR_SPLIT)
         yield from _in_names(profile, Term(NAMES, token), JOINED_OR_SPLIT * profile.title_weight)
-        if join.unfinished:
+        if join.unfinished and (word.relaxed or is_measure(join.text)):
             yield from _in_names(profile, Prefix(NAMES, join.text), UNFINISHED * JOINED_OR_SPLIT)
 
 

@@ -10,6 +10,7 @@ from inkseek.text.pinyin.readings import CHARACTERS, Choices
 
 _UMLAUT = re.compile("(?<=[lnLN])[uU][\u0308:]")
 _TONE_NUMBER = re.compile(r"(?:(?<=[aeiouvnr])|(?<=ng))[1-5](?!\d)")
+_NEEDLESS_BREAK = re.compile("'(?![aeo])")
 _BREAKS = re.compile(r"[\W_]+")
 
 
@@ -17,6 +18,11 @@ def typed(text: str) -> str:
     """Input as `match` takes it: folded, with `v` for ü, and `'` for each break or tone number."""
     folded = fold(_UMLAUT.sub("v", normalize("NFD", text)))
     return _BREAKS.sub("'", _TONE_NUMBER.sub("'", folded)).strip("'")
+
+
+def with_needed_breaks(spelt: str) -> str:
+    """Pinyin is written with an apostrophe only before a, e and o: xi'an is not xian."""
+    return _NEEDLESS_BREAK.sub("", spelt)
 
 
 def match(folded: str, spelt: str, start: int = 0, choices: Sequence[Choices] | None = None) -> int | None:

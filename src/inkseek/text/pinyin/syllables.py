@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -61,7 +62,7 @@ def cut_with_a_slip(spelt: str) -> list[Stretch]:
 
     Of the very many ways to read it so, only those with the fewest syllables are kept.
     """
-    right = _stretches(spelt, _EXACT, unfinished=False)
+    right = _stretches(spelt, _EXACT, unfinished=False, anywhere=True)
     before, after = _syllables_before(right), _syllables_after(right, len(spelt))
     slips = [
         (before[start] + 1 + after[end], Stretch(start, end, near, is_slip=True))
@@ -69,8 +70,11 @@ def cut_with_a_slip(spelt: str) -> list[Stretch]:
         for end in after
         if 0 < end - start <= LONGEST + 1 and (near := _near(spelt[start:end].rstrip("'")))
     ]
-    most = max(min((count for count, _ in slips), default=0), 2)  # wuan may be wu han as well as wan
-    found = [slip for count, slip in slips if count <= most]
+    fewest = max(min((count for count, _ in slips), default=0), 2)  # wuan may be wu han as well as wan
+    found = [slip for count, slip in slips if count <= fewest]
+    for count, slip in slips:  # a dropped letter can hide a syllable: lshan is le shan
+        longer = [each for each in slip.syllables if len(each) > slip.end - slip.start]
+        found += [slip._replace(syllables=longer)] if longer and count == fewest + 1 else []
     found += [
         each
         for each in right
@@ -83,14 +87,23 @@ def cut_with_a_slip(spelt: str) -> list[Stretch]:
     return _on_a_way_through(sorted(found), spelt)
 
 
-def _stretches(spelt: str, table: Table, unfinished: bool) -> list[Stretch]:
-    found = []
+def alike(syllables: Iterable[str]) -> tuple[str, ...]:
+    """The syllables, and those that are confused with them."""
+    return tuple(dict.fromkeys(other for each in syllables for other in (each, *_CONFUSED.get(each, ()))))
+
+
+def _stretches(spelt: str, table: Table, unfinished: bool, *, anywhere: bool = False) -> list[Stretch]:
+    """Those that follow one another from the start, or else those that begin `anywhere`."""
+    found, starts = [], {0}
     for start in range(len(spelt)):
+        if not (anywhere or start in starts):
+            continue
         if unfinished and (syllables := _BEGUN.get(spelt[start:])):
             found.append(Stretch(start, len(spelt), syllables))
         for end in range(start + 1, min(start + LONGEST, len(spelt)) + 1):
             if syllables := table.get(spelt[start:end]):
                 found.append(Stretch(start, end + spelt.startswith("'", end), syllables))
+                starts.add(found[-1].end)
     return found
 
 
