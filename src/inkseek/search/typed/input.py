@@ -94,7 +94,8 @@ class Input(Struct):
 
     @property
     def has_several_words(self) -> bool:
-        return len(self.words) > 1 or any(word.unspaced and len(word.parts[0]) > 2 for word in self.words)
+        count = len(self.words) + len(self.phrases)
+        return count > 1 or any(word.unspaced and len(word.parts[0]) > 2 for word in self.words)
 
     @property
     def telling_tokens(self) -> list[str]:

@@ -88,13 +88,16 @@ def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -
         (rare if candidates < CANDIDATES else common).append(scored)
         candidates += frequencies.get(token, 0)
     matching = list(_within(CLAUSES, rare + common))
-    query = _with_operators(profile, typed, [any_of(matching[: len(rare)])], matching[len(rare) :])
+    if typed.phrases:  # those are enough to make a match
+        query = _with_operators(profile, typed, [], matching)
+    else:
+        query = _with_operators(profile, typed, [any_of(matching[: len(rare)])], matching[len(rare) :])
 
     # Single characters cannot make a match, but they do tell matches apart.
     runs = [word.parts[0] for word in typed.words if word.unspaced and len(word.parts[0]) > 1]
     characters = list(dict.fromkeys("".join(runs)))
     bonuses = [
-        boosted(Term(place.tokens, token), (place.weight - 1) * WEIGHTY)
+        boosted(Term(place.tokens, token), (place.weight - 1) * (1 if typed.is_short else WEIGHTY))
         for token in (*tokens, *characters)
         for place in profile.weighty
     ]

@@ -82,7 +82,7 @@ class _Search:
         guesses = Guesses.ALL if request.partial else Guesses.UNKNOWN_WORDS
         ranked, found, matching = matcher.first_that_finds(self._run, guesses, filtered=bool(request.filters))
         whole = len(found.matches)
-        if not (request.partial and typed.has_several_words):
+        if not (request.partial and typed.words and typed.has_several_words):
             return found, whole
         if not matching:
             return self._run(matcher.loose()), 0
