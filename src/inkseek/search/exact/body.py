@@ -7,9 +7,10 @@ from msgspec import Meta, field
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import Scalar
+from inkseek.search.aggregations import Aggregations
 from inkseek.search.exact.options import Strict, listed, only_entry, read
 from inkseek.search.highlighting import Highlight
-from inkseek.search.presenting import Aggregations, SortKey, View, sort_keys
+from inkseek.search.presenting import SortKey, View, sort_keys
 from inkseek.search.query import Value
 
 Patterns = Annotated[list[str], Meta(max_length=200)] | str

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
+from inkseek.search.aggregations import Aggregations
 from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
-from inkseek.search.presenting import Aggregations, View, check_page, sort_keys
+from inkseek.search.presenting import View, check_page, sort_keys
 from inkseek.search.query import Bool, Boost, Query, all_of, narrowed
 from inkseek.search.results import Results
 from inkseek.search.typed.highlights import highlighter_for
