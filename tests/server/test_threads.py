@@ -5,12 +5,12 @@ import pytest
 
 from inkseek import limits
 from inkseek.errors import RateLimited
-from inkseek.web.server.thread_pools import Lane, ThreadPool
+from inkseek.web.server.thread_pools import SerialPool, ThreadPool
 from tests.support import eventually
 
 
 def test_a_slow_job_does_not_hold_up_those_behind_it():
-    lane, release, done = Lane("test", 4), threading.Event(), SimpleQueue()
+    lane, release, done = SerialPool("test", 4), threading.Event(), SimpleQueue()
     lane.start("anyone", lambda: release.wait(60) and done.put("slow"))
     for name in ("first", "second"):
         lane.start("anyone", lambda name=name: done.put(name))

@@ -16,14 +16,14 @@ from inkseek.store.tables.articles import article_terms, articles
 PAGE_SIZE = 12
 
 
-class Page(Struct):
+class ListPage(Struct):
     cards: list[Card]
     number: int
     pages: int
     total: int
 
 
-class Term(Struct):
+class TermCount(Struct):
     key: str
     name: str
     count: int
@@ -45,7 +45,7 @@ class Listings:
         term: tuple[str, str] | None = None,
         year: int | None = None,
         oldest_first: bool = False,
-    ) -> Page:
+    ) -> ListPage:
         """`term` is a taxonomy and a name, such as ("tags", "Python"). A page past the last has no cards."""
         table, id, conditions = articles, articles.c.id, _posts(lang)
         if term:
@@ -61,9 +61,9 @@ class Listings:
             total = connection.scalar(select(func.count()).where(*conditions)) or 0
             skipped = (number - 1) * size
             ids = connection.scalars(query.offset(skipped).limit(size)).all() if 0 <= skipped < total else []
-            return Page(read_cards(connection, ids), number, max(1, ceil(total / size)), total)
+            return ListPage(read_cards(connection, ids), number, max(1, ceil(total / size)), total)
 
-    def home_page(self, lang: str | None, number: int) -> Page:
+    def home_page(self, lang: str | None, number: int) -> ListPage:
         """The pinned posts come first."""
         # Only the pin is asked for here, so that the database reads its index, and not every post.
         pins = select(*articles.c["publish_at", "id", "state", "kind", "lang"]).filter_by(pinned=True)
@@ -84,7 +84,7 @@ class Listings:
                 ids += connection.scalars(
                     others.offset(max(skipped - len(pinned), 0)).limit(PAGE_SIZE - len(ids))
                 )
-            return Page(read_cards(connection, ids), number, max(1, ceil(total / PAGE_SIZE)), total)
+            return ListPage(read_cards(connection, ids), number, max(1, ceil(total / PAGE_SIZE)), total)
 
     def newest(self, lang: str | None, count: int = 20, term: tuple[str, str] | None = None) -> list[Article]:
         ids = [card.id for card in self.page(lang, size=count, term=term).cards]
@@ -92,12 +92,12 @@ class Listings:
             found = read_articles(connection, ids)
         return [found[id] for id in ids if id in found and found[id].state == "published"]
 
-    def terms(self, lang: str | None, taxonomy: str) -> list[Term]:
+    def terms(self, lang: str | None, taxonomy: str) -> list[TermCount]:
         """The most used first."""
         query = select(article_terms.c.key, func.min(article_terms.c.name), func.count())
         query = query.where(*_filed_under(lang, taxonomy)).group_by(article_terms.c.key)
         with self._store.read() as connection:
-            terms = [Term(*row) for row in connection.execute(query)]
+            terms = [TermCount(*row) for row in connection.execute(query)]
         return sorted(terms, key=lambda term: (-term.count, term.key))
 
     def term_name(self, lang: str | None, taxonomy: str, term: str) -> str | None:

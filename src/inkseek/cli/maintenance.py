@@ -48,7 +48,7 @@ def restore(app: "Inkseek", file: Path, force: bool) -> None:
 @with_settings
 def move(settings: "Settings", embedded: bool, force: bool, **given: str | None) -> None:
     """Move the site to PostgreSQL, Redis and a search server, or back."""
-    from inkseek.app.moving import move_site
+    from inkseek.app.move import move_site
 
     urls = {name: url or "" for name, url in given.items() if url is not None or embedded}
     if not urls:

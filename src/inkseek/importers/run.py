@@ -12,7 +12,7 @@ from inkseek.importers.pipeline.steps import Pipeline, Progress
 from inkseek.importers.report import MALFORMED, Report
 from inkseek.importers.services import Services
 from inkseek.importers.sources.recognition import open_source
-from inkseek.importers.sources.search_index import SearchIndex
+from inkseek.importers.sources.search_index import IndexSource
 from inkseek.messages import Message
 from inkseek.store.scratch import scratch_folder
 
@@ -31,7 +31,7 @@ def run_import(
     ):
         try:
             opened = (
-                SearchIndex(str(source), app.settings, options, report)
+                IndexSource(str(source), app.settings, options, report)
                 if str(source).startswith(("http://", "https://"))
                 else open_source(Path(source), scratch, options, report)
             )

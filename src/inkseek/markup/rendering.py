@@ -10,8 +10,8 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inkseek.markup import attribute_lists, code, diagrams, embeds, headings, maths, plain, prose, tabs
-from inkseek.markup.embeds import Images
+from inkseek.markup import attribute_lists, code, diagrams, figures, headings, maths, plain, prose, tabs
+from inkseek.markup.figures import Images
 from inkseek.markup.headings import Heading
 from inkseek.markup.parsing import parse
 from inkseek.markup.sanitising import sanitise
@@ -42,13 +42,13 @@ def render_text(markdown: str, title: str, lang: str) -> Rendered:
     raw = parse(markdown)
     html, removed = sanitise(raw)
     html = prose.polish(maths.restore_prices(attribute_lists.apply(html)), lang)
-    html, toc = headings.anchor(embeds.add_captions(html), title)
+    html, toc = headings.anchor(figures.add_captions(html), title)
     text = plain.text_of(html)
     more = MORE.search(raw)
     opening = prose.polish(attribute_lists.apply(sanitise(raw[: more.start()])[0]), lang) if more else ""
     intro = plain.introduction(opening) or plain.introduction(html) or plain.shorten(text)
     warnings: list[Message] = []
-    html = headings.add_links(embeds.wrap_tables(tabs.group(html)))
+    html = headings.add_links(figures.wrap_tables(tabs.group(html)))
     html = code.highlight(diagrams.draw(maths.typeset(html, warnings), warnings))
     return Rendered(
         html, toc, text, intro, None, plain.reading_minutes(text), removed, list(dict.fromkeys(warnings))
@@ -56,5 +56,5 @@ def render_text(markdown: str, title: str, lang: str) -> Rendered:
 
 
 def with_pictures(rendered: Rendered, images: Images | None) -> Rendered:
-    html, first_image = embeds.enrich_pictures(rendered.html, images)
+    html, first_image = figures.enrich_pictures(rendered.html, images)
     return replace(rendered, html=html, first_image=first_image)

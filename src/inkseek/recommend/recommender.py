@@ -22,7 +22,7 @@ POPULAR_DAYS = 7
 POPULAR_CANDIDATES = 100
 
 
-class Counts(NamedTuple):
+class RecommendationCounts(NamedTuple):
     sidebar: int
     cards: int
 
@@ -59,11 +59,11 @@ class Recommender:
             lang, Pool(lang, self._catalog, self._articles, self._shared)
         )
 
-    def counts(self, entry: Entry) -> Counts:
+    def counts(self, entry: Entry) -> RecommendationCounts:
         """How many a page shows. A small site fills the sidebar first."""
         others = max(0, len(self._catalog.pool(entry.lang)) - (entry.listed and entry.is_post))
         sidebar = min(others, SIDEBAR_ITEMS)
-        return Counts(sidebar, min(others - sidebar, CARDS))
+        return RecommendationCounts(sidebar, min(others - sidebar, CARDS))
 
     def cards(self, entry: Entry, related: Relatives) -> list[Pick]:
         """Mostly related articles, the closer the likelier, and then random ones."""

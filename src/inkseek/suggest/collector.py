@@ -11,7 +11,7 @@ from inkseek.suggest.filters import Filters
 from inkseek.suggest.highlights import highlight
 from inkseek.suggest.lookups import Lookup
 from inkseek.suggest.records import Record, decode_record, record_name, text_or_digest
-from inkseek.suggest.stores.base import Reader
+from inkseek.suggest.stores.base import StoreReader
 from inkseek.suggest.top_lists import TOP_SIZE, TopLists
 
 Match = tuple[Entry, Lookup]
@@ -22,7 +22,7 @@ LARGEST_FETCH = 200  # records in one round trip
 class Collector:
     __slots__ = ("_fields", "_filters", "_rows", "_seen", "room", "size", "store", "suggestions")
 
-    def __init__(self, store: Reader, size: int, filters: Filters | None, fields: Sequence[str]) -> None:
+    def __init__(self, store: StoreReader, size: int, filters: Filters | None, fields: Sequence[str]) -> None:
         self.store, self.size, self._filters, self._fields = store, size, filters, fields
         self.suggestions: list[Suggestion] = []
         self.room = size

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from inkseek.suggest.collector import Collector, Match
 from inkseek.suggest.lookups import beginning
-from inkseek.suggest.stores.base import Reader
+from inkseek.suggest.stores.base import StoreReader
 from inkseek.suggest.vocabulary import similar
 from inkseek.text import typos
 
@@ -34,7 +34,7 @@ def add_corrections(collector: Collector, typed: str, *, is_ascii: bool) -> None
             return
 
 
-def _candidates(store: Reader, typed: str, *, quick: bool) -> list[Candidate]:
+def _candidates(store: StoreReader, typed: str, *, quick: bool) -> list[Candidate]:
     """The best first. With `quick`, those are left out that could hardly be the best."""
     bounds = sorted(
         (typos.score(0 if complete else typos.UNFINISHED, heaviest), edits, word)

@@ -3,13 +3,13 @@
 from inkseek.idle_cache import IdleCache
 from inkseek.settings import Settings
 from inkseek.suggest.index import Index
-from inkseek.suggest.stores.base import Stores
+from inkseek.suggest.stores.base import SuggestStores
 from inkseek.suggest.stores.redis import RedisStores
 from inkseek.suggest.stores.sqlite import SqliteStores
 
 
 class Engine:
-    def __init__(self, stores: Stores) -> None:
+    def __init__(self, stores: SuggestStores) -> None:
         self._stores = stores
         self._indexes = IdleCache(lambda uid: Index(stores.open(uid)))
 

@@ -13,7 +13,7 @@ from inkseek.suggest.entries import ANY, END, decode, from_the_start, ranked
 from inkseek.suggest.filter_values import KEYLESS, LISTED, is_keyed, listing, tag
 from inkseek.suggest.records import Record, decode_record, record_name, whole_key
 from inkseek.suggest.state import read_state
-from inkseek.suggest.stores.base import EVERYTHING, Reader, beginning_with
+from inkseek.suggest.stores.base import EVERYTHING, StoreReader, beginning_with
 from inkseek.suggest.top_lists import TopLists
 
 FEW = 500  # so many documents are quicker to read than to look for among the best entries
@@ -47,7 +47,7 @@ def condition(definition: Definition, field: str, value: str) -> Condition | Non
 class Filters:
     """`read` narrows by one condition, and may let others through. `accepts` has the last word."""
 
-    def __init__(self, store: Reader, definition: Definition, conditions: Sequence[Condition]) -> None:
+    def __init__(self, store: StoreReader, definition: Definition, conditions: Sequence[Condition]) -> None:
         self._store, self._conditions = store, conditions
         known = read_state(store).facets
         tags, listings = [], set()

@@ -13,9 +13,9 @@ from inkseek.suggest.collector import Collector
 from inkseek.suggest.corrections import add_corrections
 from inkseek.suggest.entries import Suggestion
 from inkseek.suggest.filters import Filters, condition
-from inkseek.suggest.lookups import Input, Lookup, beginning
+from inkseek.suggest.lookups import Lookup, Lookups, beginning
 from inkseek.suggest.state import read_state, signature
-from inkseek.suggest.stores.base import Store, beginning_with
+from inkseek.suggest.stores.base import SuggestStore, beginning_with
 from inkseek.text import compounds, typos
 from inkseek.text.fold import fold
 from inkseek.text.tokens import is_unspaced
@@ -34,7 +34,7 @@ _is_one_word = re.compile(r"[^\s\d]+|[\d.,]+").fullmatch
 
 
 class Index:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: SuggestStore) -> None:
         self._store = store
         self._large = False
         self._recount_at = 0.0
@@ -63,7 +63,7 @@ class Index:
             raise BadInput(f"size must be between 0 and {limits.SUGGESTION_COUNT}.")
         if len(text) > limits.QUERY_CHARS:
             raise BadInput(f"The query is longer than {limits.QUERY_CHARS} characters.")
-        typed = Input(text)
+        typed = Lookups(text)
         if not (collector := self._collect(definition, typed, size, [*scope, *filters], fields)):
             return []
         found = collector.suggestions
@@ -110,7 +110,7 @@ class Index:
         self._store.drop()
 
     def _collect(
-        self, definition: Definition, typed: Input, size: int, filters: Pairs, fields: Sequence[str]
+        self, definition: Definition, typed: Lookups, size: int, filters: Pairs, fields: Sequence[str]
     ) -> Collector | None:
         """The texts that have a run of words beginning with the input. None if no document can pass."""
         narrowing = None
@@ -127,7 +127,7 @@ class Index:
                 collector.take([lookup], CHECKED)
         return collector
 
-    def _matches(self, definition: Definition, typed: Input, scope: Pairs) -> bool:
+    def _matches(self, definition: Definition, typed: Lookups, scope: Pairs) -> bool:
         if not scope:
             return self._has_any(typed.direct)
         collector = self._collect(definition, typed, 1, scope, ())

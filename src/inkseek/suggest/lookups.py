@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from inkseek.suggest.entries import END, PINYIN, Entry
 from inkseek.suggest.highlights import span, spelt_span
-from inkseek.suggest.keys import KEY_BYTES, joined, split, symbols
 from inkseek.suggest.pinyin_keys import TONED
+from inkseek.suggest.text_keys import KEY_BYTES, joined, split, symbols
 from inkseek.text import pinyin
 from inkseek.text.fold import fold
 from inkseek.text.pinyin.own import toned
@@ -37,7 +37,7 @@ def beginning(key: str, only: Only = None) -> Lookup:
     return Lookup(prefix[:KEY_BYTES], key, only, span if len(prefix) > KEY_BYTES else None)
 
 
-class Input:
+class Lookups:
     __slots__ = ("direct", "finished", "indirect", "units")
 
     def __init__(self, text: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from inkseek.suggest.entries import EQUIVALENT, EXACT, PINYIN, PINYIN_MIDDLE
-from inkseek.suggest.keys import KEY_BYTES, Keys, SplitText
+from inkseek.suggest.text_keys import KEY_BYTES, Keys, SplitText
 from inkseek.text import pinyin
 from inkseek.text.pinyin.own import own_choices, toned
 from inkseek.text.pinyin.readings import Choices

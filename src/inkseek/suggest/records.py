@@ -12,8 +12,8 @@ from inkseek.schema.definition import ARTICLES, Definition, Source
 from inkseek.schema.paths import Scalar, flatten
 from inkseek.suggest.entries import END, EQUIVALENT, EXACT, PINYIN, PREFIX, SPELT, Entry, encode, order
 from inkseek.suggest.filter_values import KEYLESS, Tagger
-from inkseek.suggest.keys import KEY_BYTES, Keys, SplitText, written_keys
 from inkseek.suggest.pinyin_keys import add_pinyin
+from inkseek.suggest.text_keys import KEY_BYTES, Keys, SplitText, written_keys
 from inkseek.text.pinyin.own import own_readings
 
 SHORT_TEXT = 60  # an entry holds a text of so many characters, and only the digest of a longer one

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder
 
 from inkseek.schema.definition import Definition
-from inkseek.suggest.stores.base import Reader, missing
+from inkseek.suggest.stores.base import StoreReader, missing
 
 FORMAT = 8  # raising this has every index rebuilt
 STATE = b"."
@@ -23,7 +23,7 @@ def signature(definition: Definition) -> str:
     return repr((FORMAT, definition.build, tuple(settings.suggest), settings.weight, settings.pinyin))
 
 
-def read_state(store: Reader) -> State:
+def read_state(store: StoreReader) -> State:
     if not (record := store.get([STATE])[0]):
         raise missing()
     return _decode(record)

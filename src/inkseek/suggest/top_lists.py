@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder
 
 from inkseek.suggest.entries import ANY, END, decode, demote, having, is_promoted, ranked, usual
-from inkseek.suggest.stores.base import Reader, beginning_with
+from inkseek.suggest.stores.base import StoreReader, beginning_with
 
 TOP_SIZE = 20  # twice the usual size of a request
 MAX_SCANNED = 48  # members: ranking more takes longer than reading a stored list
@@ -36,7 +36,7 @@ def node_name(prefix: bytes, facet: bytes = ANY) -> bytes:
     return b"f" + facet + prefix if facet else b"t" + prefix
 
 
-def fetch(store: Reader, prefixes: Sequence[bytes], facet: bytes) -> list[bytes | list[bytes]]:
+def fetch(store: StoreReader, prefixes: Sequence[bytes], facet: bytes) -> list[bytes | list[bytes]]:
     """Each prefix's node for the facet, or else its members. Of one key's, there may be more."""
     if not facet:
         return store.get_or_scan(
@@ -86,7 +86,7 @@ def without_promoted(top: list[bytes]) -> list[bytes]:
 class TopLists:
     """Reads the entries under prefixes, best first. An entry may come again in a worse group."""
 
-    def __init__(self, store: Reader, facet: bytes = ANY, *, shallow: bool = False) -> None:
+    def __init__(self, store: StoreReader, facet: bytes = ANY, *, shallow: bool = False) -> None:
         self._store, self._facet = store, facet
         self._shallow = shallow  # the caller takes any entry, and at most TOP_SIZE distinct texts
 

@@ -15,7 +15,7 @@ from inkseek.suggest.entries import encode
 from inkseek.suggest.filter_values import LISTED, Tagger
 from inkseek.suggest.records import Analyser, decode_record, record_name
 from inkseek.suggest.state import STATE, State, read_state, signature
-from inkseek.suggest.stores.base import Draft, Store, missing
+from inkseek.suggest.stores.base import Draft, SuggestStore, missing
 from inkseek.suggest.stores.pending import Pending
 from inkseek.suggest.update_top_lists import update_top_lists
 
@@ -44,7 +44,7 @@ def rebuild(draft: Draft, definition: Definition, documents: Iterable[Document],
     records.flush()
 
 
-def apply(store: Store, definition: Definition, changes: Sequence[Change], position: int) -> None:
+def apply(store: SuggestStore, definition: Definition, changes: Sequence[Change], position: int) -> None:
     state = read_state(store)
     if state.signature != signature(definition):
         raise missing()

@@ -17,7 +17,7 @@ from operator import itemgetter
 from rapidfuzz.distance import OSA, LCSseq
 from rapidfuzz.process import extract
 
-from inkseek.suggest.stores.base import Reader
+from inkseek.suggest.stores.base import StoreReader
 from inkseek.suggest.typo_keys import FAR, NEAR, SHORT, KeyScheme, sought_records
 from inkseek.text import typos
 
@@ -34,7 +34,7 @@ _STEP = 0.5
 _CEILINGS = {mark: exp(level * _STEP) for level, mark in enumerate(_MARKS, 1)}
 
 
-def similar(store: Reader, typed: str, *, quick: bool = False) -> list[Similar]:
+def similar(store: StoreReader, typed: str, *, quick: bool = False) -> list[Similar]:
     """Other words within the allowance of typos, and the beginnings of words that are.
 
     `quick` leaves out the unlikely: two typos in the first six letters, and the beginning of a word that
@@ -76,7 +76,7 @@ def fill(weights: Mapping[str, float]) -> Iterator[dict[bytes, bytes]]:
     yield _buckets(FAR, {word: mark for word, mark in marks.items() if len(word) >= FAR.width})
 
 
-def extend(store: Reader, weights: Mapping[str, float]) -> dict[bytes, bytes]:
+def extend(store: StoreReader, weights: Mapping[str, float]) -> dict[bytes, bytes]:
     """The records that change, because a word is new or has become heavier."""
     words = list(filter(_is_correctable, weights))
     schemes = (NEAR if len(word) >= NEAR.width - 1 else SHORT for word in words)

@@ -8,9 +8,9 @@ from inkseek.collections.files.cells import Spelling
 from inkseek.collections.files.delimited import DelimitedText, looks_like_table
 from inkseek.collections.files.json_values import read_json
 from inkseek.collections.files.options import FileOptions, Format, Notify
-from inkseek.collections.files.tables import read_table
+from inkseek.collections.files.tabular import read_table
 from inkseek.collections.files.text_file import Progress, TextFile
-from inkseek.collections.files.words import is_weighted_list, read_words
+from inkseek.collections.files.word_list import is_weighted_list, read_words
 from inkseek.collections.files.workbook import Sheet, is_workbook
 from inkseek.collections.ids import id_in, id_name
 from inkseek.collections.loading import Record

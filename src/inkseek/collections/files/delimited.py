@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inkseek import limits
-from inkseek.collections.files.tables import Row
+from inkseek.collections.files.tabular import Row
 from inkseek.collections.files.text_file import Progress, TextFile
 from inkseek.errors import BadInput
 

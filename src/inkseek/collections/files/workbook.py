@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from inkseek.collections.files.options import Notify, choose_part
-from inkseek.collections.files.tables import Row
+from inkseek.collections.files.tabular import Row
 from inkseek.collections.files.text_file import HEAD_LINES, WORKBOOK_STARTS, Progress
 from inkseek.errors import BadInput
 

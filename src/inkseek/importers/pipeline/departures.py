@@ -4,7 +4,7 @@ import msgspec
 
 from inkseek.articles.model import Status
 from inkseek.articles.writing import Saved, Write
-from inkseek.importers.pipeline.existing import Existing, Stored
+from inkseek.importers.pipeline.existing import Existing, StoredArticle
 from inkseek.importers.pipeline.identity import Identities
 from inkseek.importers.report import Remark
 from inkseek.importers.services import Services
@@ -64,5 +64,5 @@ def still_shown() -> Message:
     return Message("the old site did not show it, but it was edited here; check that it may stay public")
 
 
-def _remark(article: Stored, detail: str, file: str | None = None) -> Remark:
+def _remark(article: StoredArticle, detail: str, file: str | None = None) -> Remark:
     return Remark(file or article.path or article.url, detail, article.title, article.id, article.url)

@@ -17,7 +17,7 @@ class Imported(NamedTuple):
     version: int
 
 
-class Stored(NamedTuple):
+class StoredArticle(NamedTuple):
     id: str
     version: int
     state: State
@@ -36,14 +36,16 @@ class Existing:
     def __init__(self, app: Services) -> None:
         self.ids: dict[str, str] = {}  # by origin
         self.imported: dict[str, Imported] = {}  # the latest import of each article, by id
-        self.articles: dict[str, Stored] = {}  # by id
+        self.articles: dict[str, StoredArticle] = {}  # by id
         self.paths: dict[str, str] = {}  # path key -> id
         with app.store.snapshot() as connection:
             for row in connection.execute(select(origins).order_by(origins.c.version)):
                 self.ids[row.origin] = row.article_id
                 self.imported[row.article_id] = Imported(row.origin, row.fingerprint, row.version)
-            for key, *values in connection.execute(select(articles.c.path_key, *articles.c[Stored._fields])):
-                article = Stored(*values)
+            for key, *values in connection.execute(
+                select(articles.c.path_key, *articles.c[StoredArticle._fields])
+            ):
+                article = StoredArticle(*values)
                 self.articles[article.id] = article
                 if key:
                     self.paths[key] = article.id

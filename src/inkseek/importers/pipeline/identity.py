@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from inkseek.articles.redirects import source_key
 from inkseek.articles.urls import article_url
 from inkseek.articles.validation import ID
-from inkseek.importers.pipeline.existing import Existing, Stored
+from inkseek.importers.pipeline.existing import Existing, StoredArticle
 from inkseek.importers.records import Post
 
 
@@ -84,7 +84,7 @@ class Identities:
                 while stub.id in self._matched:  # a new file has the name that a renamed one had
                     stub.id = _digest(stub.id)
 
-    def left_over(self) -> list[Stored]:
+    def left_over(self) -> list[StoredArticle]:
         """The articles from this blog that none of its posts has matched."""
         return [
             self._existing.articles[id]

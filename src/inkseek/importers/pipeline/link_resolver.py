@@ -7,10 +7,10 @@ from functools import cache
 from urllib.parse import SplitResult, parse_qsl, unquote, urljoin, urlsplit
 
 from inkseek.articles import urls
-from inkseek.importers.pipeline.addresses import Addresses
 from inkseek.importers.pipeline.assets import Assets, is_media
 from inkseek.importers.pipeline.identity import PostStub
 from inkseek.importers.pipeline.link_syntax import move_links
+from inkseek.importers.pipeline.old_addresses import Addresses
 from inkseek.importers.records import REFERENCE, Post, Site, host_of
 from inkseek.importers.report import Remark, Report
 

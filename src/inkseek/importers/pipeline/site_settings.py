@@ -21,7 +21,7 @@ MENU_SIZE = 5  # pages in each language, where the old site configured no menu
 SHOWN_CHARS = 200  # of a setting's value in the report
 
 
-class Proposal:
+class ProposedSettings:
     """The settings that would make this site like the old one."""
 
     def __init__(self, source: Source, code_of: Callable[[str], str]) -> None:

@@ -12,16 +12,16 @@ from inkseek.articles import urls
 from inkseek.articles.validation import WEB_ADDRESS
 from inkseek.errors import BadInput
 from inkseek.importers.pipeline import language
-from inkseek.importers.pipeline.addresses import Addresses
 from inkseek.importers.pipeline.assets import Assets
 from inkseek.importers.pipeline.departures import settle_departures
 from inkseek.importers.pipeline.existing import Existing
 from inkseek.importers.pipeline.identity import Identities, PostStub, pair_translations
 from inkseek.importers.pipeline.link_resolver import LinkResolver
-from inkseek.importers.pipeline.lists import TERM_FIELDS, Lists
+from inkseek.importers.pipeline.list_redirects import TERM_FIELDS, ListRedirects
+from inkseek.importers.pipeline.old_addresses import Addresses
 from inkseek.importers.pipeline.saving import Saver
-from inkseek.importers.pipeline.site_settings import Proposal, apply_settings
-from inkseek.importers.pipeline.withdrawals import Withdrawals
+from inkseek.importers.pipeline.site_settings import ProposedSettings, apply_settings
+from inkseek.importers.pipeline.withheld_files import WithheldFiles
 from inkseek.importers.records import Listing, Post
 from inkseek.importers.services import Services
 from inkseek.importers.sources.source import Source
@@ -43,9 +43,9 @@ class Pipeline:
         self._report = source.report
         self._spool = spool
         self._progress = progress
-        self._lists = Lists()
+        self._lists = ListRedirects()
         self._codes = language.codes_for(list(source.site.titles))
-        self._proposal = Proposal(source, self._code)
+        self._proposal = ProposedSettings(source, self._code)
         self._compared = self._unlike_the_site = 0
 
     def read(self) -> list[PostStub]:
@@ -97,7 +97,7 @@ class Pipeline:
         identities.assign(ranked)
         pair_translations(sorted(ranked, key=lambda stub: stub.lang != languages[0]))
         settle_departures(self._app, self._source, existing, identities)
-        withdrawals = Withdrawals(self._app, self._source, existing, assets)
+        withdrawals = WithheldFiles(self._app, self._source, existing, assets)
         addresses = Addresses(
             existing, self._lists, {*languages, *(stub.lang for stub in stubs)}, self._report
         )

@@ -11,8 +11,8 @@ from inkseek.importers.sources.ghost import Ghost
 from inkseek.importers.sources.hexo import Hexo
 from inkseek.importers.sources.hugo import Hugo
 from inkseek.importers.sources.jekyll import Jekyll
+from inkseek.importers.sources.markdown_folder import MarkdownFolder
 from inkseek.importers.sources.native import Native
-from inkseek.importers.sources.plain import Plain
 from inkseek.importers.sources.source import MARKDOWN, Source
 from inkseek.importers.sources.wordpress import WordPress
 from inkseek.messages import Message
@@ -46,14 +46,14 @@ def _folder(folder: Folder, options: Options, report: Report) -> Source | None:
             return generator(folder, options, report)
     names = [path.name for path in sorted(folder.root.iterdir()) if path.suffix.lower() in (".xml", ".json")]
     return _exports(folder, list(filter(None, map(folder.file, names))), options, report) or (
-        Plain(folder, options, report) if Plain.recognises(folder) else None
+        MarkdownFolder(folder, options, report) if MarkdownFolder.recognises(folder) else None
     )
 
 
 def _file(path: Path, options: Options, report: Report) -> Source | None:
     folder = Folder(path.parent, report)
     if path.name.lower().endswith(MARKDOWN):
-        source = Plain(folder, options, report, only=path)
+        source = MarkdownFolder(folder, options, report, only=path)
         source.is_whole = False
         return source
     return _exports(folder, [path], options, report)

@@ -39,7 +39,7 @@ HINTS = {
 }
 
 
-class SearchIndex(Source):
+class IndexSource(Source):
     format = "a search index"
 
     def __init__(self, url: str, settings: Settings, options: Options, report: Report) -> None:

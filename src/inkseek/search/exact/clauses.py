@@ -9,13 +9,13 @@ from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.exact import term_clauses, text_clauses
-from inkseek.search.exact.options import Factor, Options, Strict, listed, only_entry, read
+from inkseek.search.exact.options import ClauseOptions, Factor, Strict, listed, only_entry, read
 from inkseek.search.query import EVERYTHING, NOTHING, Bool, Constant, Query, boosted, is_pattern, leaves
 
 DEEPEST = 12  # an engine's own limit is 20 or 30, and we add levels of our own
 
 
-class _Bool(Options, kw_only=True):
+class _Bool(ClauseOptions, kw_only=True):
     must: Any = None
     should: Any = None
     filter: Any = None
@@ -45,8 +45,8 @@ class _FunctionScore(Strict, kw_only=True):
 
 
 _LEAVES: dict[str, Callable[[Definition, Any], Query]] = {
-    "match_all": lambda _, given: boosted(EVERYTHING, read("match_all", given, Options).boost),
-    "match_none": lambda _, given: boosted(NOTHING, read("match_none", given, Options).boost),
+    "match_all": lambda _, given: boosted(EVERYTHING, read("match_all", given, ClauseOptions).boost),
+    "match_none": lambda _, given: boosted(NOTHING, read("match_none", given, ClauseOptions).boost),
     "match": text_clauses.match,
     "match_phrase": text_clauses.match_phrase,
     "multi_match": text_clauses.multi_match,

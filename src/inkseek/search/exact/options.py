@@ -16,7 +16,7 @@ class Strict(Struct, forbid_unknown_fields=True, kw_only=True):
     pass
 
 
-class Options(Strict, kw_only=True):
+class ClauseOptions(Strict, kw_only=True):
     boost: Factor = 1.0
 
 

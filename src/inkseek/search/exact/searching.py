@@ -10,7 +10,7 @@ from inkseek.search.cost import Cost, Output, estimate
 from inkseek.search.engine import Plan, Reading
 from inkseek.search.exact.body import Body
 from inkseek.search.exact.clauses import parse_query
-from inkseek.search.exact.marking import highlighter_for
+from inkseek.search.exact.highlights import highlighter_for
 from inkseek.search.exact.options import read
 from inkseek.search.highlighting import Highlighter
 from inkseek.search.presenting import check_page

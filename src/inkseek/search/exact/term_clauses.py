@@ -11,7 +11,7 @@ from inkseek.schema.definition import Definition
 from inkseek.schema.paths import Scalar
 from inkseek.search import filters
 from inkseek.search.columns import tokens_column, words_column
-from inkseek.search.exact.options import Options, only_entry, read, read_for_field
+from inkseek.search.exact.options import ClauseOptions, only_entry, read, read_for_field
 from inkseek.search.exact.patterns import (
     from_regexp,
     from_wildcard,
@@ -41,7 +41,7 @@ Fuzziness = Literal[0, 1, 2, "0", "1", "2", "AUTO", "auto"]
 LONGEST_FUZZY = 255
 
 
-class _Value(Options, kw_only=True):
+class _Value(ClauseOptions, kw_only=True):
     value: Scalar
     case_insensitive: bool = False
 
@@ -50,7 +50,7 @@ class _Regexp(_Value, kw_only=True):
     flags: Literal["ALL", "NONE", ""] = "ALL"
 
 
-class FuzzyOptions(Options, kw_only=True):
+class FuzzyOptions(ClauseOptions, kw_only=True):
     prefix_length: Annotated[int, Meta(ge=0)] = 0
 
 
@@ -60,18 +60,18 @@ class _Fuzzy(FuzzyOptions, kw_only=True):
     transpositions: bool = True
 
 
-class _Range(Options, kw_only=True):
+class _Range(ClauseOptions, kw_only=True):
     gt: Scalar | None = None
     gte: Scalar | None = None
     lt: Scalar | None = None
     lte: Scalar | None = None
 
 
-class _Exists(Options, kw_only=True):
+class _Exists(ClauseOptions, kw_only=True):
     field: str
 
 
-class _Ids(Options, kw_only=True):
+class _Ids(ClauseOptions, kw_only=True):
     values: Values
 
 
@@ -86,7 +86,7 @@ def term(definition: Definition, given: Any) -> Query:
 def terms(definition: Definition, given: Any) -> Query:
     rest = dict(read("terms", given, dict[str, Any]))
     options = read(
-        "terms", {"boost": rest.pop("boost")} if len(rest) > 1 and "boost" in rest else {}, Options
+        "terms", {"boost": rest.pop("boost")} if len(rest) > 1 and "boost" in rest else {}, ClauseOptions
     )
     name, values = only_entry("terms", rest, "field")
     return boosted(_has_any(definition, name, read("terms", {"values": values}, _Ids).values), options.boost)

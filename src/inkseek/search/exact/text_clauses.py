@@ -13,7 +13,7 @@ from inkseek.schema.coercion import to_text
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import Scalar, covers
 from inkseek.search.columns import tokens_column, words_column
-from inkseek.search.exact.options import Options, listed, read, read_for_field
+from inkseek.search.exact.options import ClauseOptions, listed, read, read_for_field
 from inkseek.search.exact.term_clauses import Fuzziness, FuzzyOptions, near
 from inkseek.search.fields import Field, find_field
 from inkseek.search.filters import equals
@@ -40,7 +40,7 @@ class _Match(FuzzyOptions, kw_only=True):
     lenient: bool = False
 
 
-class _Phrase(Options, kw_only=True):
+class _Phrase(ClauseOptions, kw_only=True):
     query: Scalar
     slop: Slop = 0
 

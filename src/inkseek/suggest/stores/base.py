@@ -12,7 +12,7 @@ Records = Mapping[bytes, bytes]
 EVERYTHING = -1  # as a range's limit
 
 
-class Reader(Protocol):
+class StoreReader(Protocol):
     """Each call is one round trip, and raises `missing()` if any part of the index is gone."""
 
     def get(self, names: Sequence[bytes]) -> list[bytes | None]: ...
@@ -31,7 +31,7 @@ class Draft(Protocol):
     def put(self, records: Records) -> None: ...
 
 
-class Store(Reader, Protocol):
+class SuggestStore(StoreReader, Protocol):
     def write(
         self, added: Sequence[bytes], removed: Sequence[bytes], records: Records, deleted: Sequence[bytes]
     ) -> None:
@@ -46,8 +46,8 @@ class Store(Reader, Protocol):
     def drop(self) -> None: ...
 
 
-class Stores(Protocol):
-    def open(self, uid: str) -> Store: ...
+class SuggestStores(Protocol):
+    def open(self, uid: str) -> SuggestStore: ...
 
     def uids(self) -> set[str]: ...
 

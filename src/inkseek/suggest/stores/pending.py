@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from inkseek.suggest.stores.base import EVERYTHING, Range, Store
+from inkseek.suggest.stores.base import EVERYTHING, Range, SuggestStore
 
 
 class Pending:
-    def __init__(self, store: Store, added: set[bytes], removed: set[bytes]) -> None:
+    def __init__(self, store: SuggestStore, added: set[bytes], removed: set[bytes]) -> None:
         self._store = store
         self.added, self.removed = sorted(added - removed), sorted(removed - added)
         self.records: dict[bytes, bytes | None] = {}  # None deletes

@@ -1,6 +1,6 @@
 """How Chinese characters are typed. Syllables have no tones, and ü is `v`, as on a keyboard."""
 
-from inkseek.text.pinyin.matching import find, match, typed, with_needed_breaks
+from inkseek.text.pinyin.alignment import find, match, typed, with_needed_breaks
 from inkseek.text.pinyin.readings import readings, spellings
 from inkseek.text.pinyin.slugs import slug
 

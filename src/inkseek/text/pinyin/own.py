@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from inkseek.text.pinyin.matching import typed
+from inkseek.text.pinyin.alignment import typed
 from inkseek.text.pinyin.readings import Choices
 
 LONGEST_TEXT = 60  # characters of a text that a reading is taken to be of

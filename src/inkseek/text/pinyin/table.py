@@ -32,7 +32,7 @@ def _cache_folder() -> Path:
 def _fingerprint() -> int:
     """Changes with anything that the table is made from."""
     here = Path(__file__).parent
-    sources = (here / "building.py", here / "overrides.py", here.parent / "fold.py")
+    sources = (here / "build_table.py", here / "overrides.py", here.parent / "fold.py")
     pypinyin = find_spec("pypinyin")
     assert pypinyin and pypinyin.origin
     return crc32(b"".join(path.read_bytes() for path in (*sources, Path(pypinyin.origin))))
@@ -51,5 +51,5 @@ def _save(path: Path) -> None:
 
 
 def _derive() -> bytes:
-    command = [sys.executable, "-P", "-m", "inkseek.text.pinyin.building"]
+    command = [sys.executable, "-P", "-m", "inkseek.text.pinyin.build_table"]
     return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout

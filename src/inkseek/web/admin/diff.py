@@ -13,28 +13,28 @@ MOST_PAIRS = 20_000**2  # comparing takes a bit for each pair; past this, all is
 Piece = tuple[str, str]  # "", "del" or "ins", and the text
 
 
-class Block(Struct, frozen=True):
+class Hunk(Struct, frozen=True):
     kind: str  # "same", "changed", or "gap" for lines left out
     pieces: list[Piece]
 
 
-def compare(old: str, new: str) -> list[Block]:
+def compare(old: str, new: str) -> list[Hunk]:
     """Empty if the texts are the same."""
     if old == new:
         return []
     blocks = []
     for same, removed, added in _runs(old.splitlines(), new.splitlines()):
         if not same:
-            blocks.append(Block("changed", list(_words("\n".join(removed), "\n".join(added)))))
+            blocks.append(Hunk("changed", list(_words("\n".join(removed), "\n".join(added)))))
         elif len(added) > 2 * CONTEXT + 1:
-            blocks += [_same(added[:CONTEXT]), Block("gap", []), _same(added[-CONTEXT:])]
+            blocks += [_same(added[:CONTEXT]), Hunk("gap", []), _same(added[-CONTEXT:])]
         else:
             blocks.append(_same(added))
     return blocks
 
 
-def _same(lines: Sequence[str]) -> Block:
-    return Block("same", [("", "\n".join(lines))])
+def _same(lines: Sequence[str]) -> Hunk:
+    return Hunk("same", [("", "\n".join(lines))])
 
 
 def _words(old: str, new: str) -> Iterator[Piece]:

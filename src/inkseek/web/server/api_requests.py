@@ -19,7 +19,7 @@ from inkseek.web.api.routing import route
 from inkseek.web.monitoring.latencies import Recorder, Route
 from inkseek.web.server.bodies import TooSlow
 from inkseek.web.server.responses import CLOSE, refusal, send
-from inkseek.web.server.thread_pools import Lane, ThreadPool
+from inkseek.web.server.thread_pools import SerialPool, ThreadPool
 
 
 class Exchange:
@@ -46,9 +46,9 @@ class ApiRequests:
     def __init__(self, inkseek: Inkseek, record: Recorder) -> None:
         self._inkseek = inkseek
         self._record = record
-        self._lane = Lane("search", 16)
+        self._lane = SerialPool("search", 16)
         # Apart, so that a service which hangs takes only the threads of those who need it.
-        self._pools: dict[str | None, ThreadPool | Lane] = {
+        self._pools: dict[str | None, ThreadPool | SerialPool] = {
             "search": ThreadPool("search", 12) if inkseek.settings.search_url else self._lane,
             "suggest": ThreadPool("suggest", 12) if inkseek.settings.redis_url else self._lane,
             None: ThreadPool("api", 16),
@@ -92,7 +92,7 @@ class ApiRequests:
             exchange.request.body = BytesIO(body)
             self.start(exchange)
 
-    def _queue(self, pool: ThreadPool | Lane, exchange: Exchange) -> None:
+    def _queue(self, pool: ThreadPool | SerialPool, exchange: Exchange) -> None:
         try:
             pool.start(exchange.request.client, partial(self._answer, exchange, pool is not self._slow_pool))
         except InkseekError as error:

@@ -46,7 +46,7 @@ class ThreadPool:
                 self._unfinished -= 1
 
 
-class Lane:
+class SerialPool:
     """One thread at a time, for jobs that only compute: several would fight over Python's lock.
 
     That gives 40% more typed searches a second than a pool does.

@@ -6,7 +6,7 @@ from typing import Any
 from flask import Response
 
 from inkseek.articles import urls
-from inkseek.articles.listings import Listings, Page, Term
+from inkseek.articles.listings import Listings, ListPage, TermCount
 from inkseek.articles.taxonomies import TAXONOMIES
 from inkseek.web.context import current
 from inkseek.web.site.responses import html_page, page_number
@@ -93,7 +93,7 @@ def friends(lang: str) -> Response | None:
     return _list("friends.html", lang, url=urls.friends_url(lang), translations=translations)
 
 
-def _list(template: str, lang: str | None, page: Page | None = None, **values: Any) -> Response | None:
+def _list(template: str, lang: str | None, page: ListPage | None = None, **values: Any) -> Response | None:
     if page and not 1 <= page.number <= page.pages:
         return None
     app = current()
@@ -118,6 +118,6 @@ def _other_languages(lang: str) -> list[str]:
 
 
 @lru_cache(maxsize=16)
-def _common_terms(listings: Listings, lang: str, _catalog_version: int) -> dict[str, list[Term]]:
+def _common_terms(listings: Listings, lang: str, _catalog_version: int) -> dict[str, list[TermCount]]:
     """Counting them reads every post's terms, so all lists share one count until an article changes."""
     return {name: listings.terms(lang, name)[:SIDEBAR_TERMS] for name in ("categories", "series", "tags")}

@@ -74,7 +74,7 @@ class Hexo(StaticSite):
         self._zone = time_zone(config.text("timezone"))
         self._assets: dict[str, list[str]] = defaultdict(list)  # by their post's file, less its extension
         self._slugs: dict[str, str] = {}
-        self._rules = tags.Builtins(self._read_code, self._title_of)
+        self._rules = tags.HexoTags(self._read_code, self._title_of)
         self._themes = self._theme_settings()
         site, url = self.site, site_url(config.text("url"))
         site.url = site.url or (url if urlsplit(url).path.strip("/") else urljoin(url, config.text("root")))

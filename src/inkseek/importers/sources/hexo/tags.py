@@ -27,7 +27,7 @@ def tokens(text: str) -> Iterator[Token]:
 
 
 @dataclass
-class Builtins:
+class HexoTags:
     read_code: Callable[[str], str | None]  # a file in the site's folder of code, if it is public
     title_of: Callable[[str], str]
 

@@ -14,7 +14,7 @@ from inkseek.messages import Message
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class HugoPage:
     file: str
     language: Language
     path: str  # within the content, with no language, extension or `index`: blog/2024/hello
@@ -36,14 +36,14 @@ class Page:
         return self.stem in ("index", "_index")
 
 
-class Content:
+class ContentTree:
     def __init__(self, folder: Folder, languages: dict[str, Language], report: Report) -> None:
-        self.pages: dict[str, Page] = {}
-        self.resources: dict[str, list[Page]] = defaultdict(list)  # a bundle's path -> its files
-        self.loose_files: list[Page] = []  # those in no bundle
+        self.pages: dict[str, HugoPage] = {}
+        self.resources: dict[str, list[HugoPage]] = defaultdict(list)  # a bundle's path -> its files
+        self.loose_files: list[HugoPage] = []  # those in no bundle
         self._languages = languages
-        self._by_path: dict[str, list[Page]] = defaultdict(list)
-        self._by_name: dict[str, list[Page]] = defaultdict(list)
+        self._by_path: dict[str, list[HugoPage]] = defaultdict(list)
+        self._by_name: dict[str, list[HugoPage]] = defaultdict(list)
         found = self._walk(folder, report)
         leaves = {page.path for page in found if page.stem == "index" and page.path}
         for page in found:
@@ -64,30 +64,30 @@ class Content:
         posts = (page for page in self.pages.values() if not page.is_section)
         self.parents = {(page.language.key, parent) for page in posts for parent in ancestors(page.path)}
 
-    def translations(self, page: Page) -> list[Page]:
+    def translations(self, page: HugoPage) -> list[HugoPage]:
         """The page itself, then its other languages."""
         return sorted(self._by_path[page.path.lower()], key=lambda other: other is not page)
 
-    def is_list(self, section: Page) -> bool:
+    def is_list(self, section: HugoPage) -> bool:
         """Whether posts or terms lie below it. If not, its text makes it a page like any other."""
         return section.kind != "section" or (section.language.key, section.path) in self.parents
 
-    def section(self, language: Language, path: str) -> Page | None:
+    def section(self, language: Language, path: str) -> HugoPage | None:
         pages = self._by_path.get(path.lower(), [])
         return next((page for page in pages if page.is_section and page.language is language), None)
 
-    def owner(self, file: Page) -> Page | None:
+    def owner(self, file: HugoPage) -> HugoPage | None:
         """The section that a loose file belongs to, unless only other languages have that section."""
         for path in reversed(ancestors(file.path)):
             if own := self.section(file.language, path):
                 return own
             if "/" not in path:  # a top folder is a section even with no _index file
-                return Page("", file.language, path, "_index")
+                return HugoPage("", file.language, path, "_index")
             if any(page.is_section for page in self._by_path.get(path.lower(), [])):
                 break
         return None
 
-    def find(self, target: str, origin: Page, lang: str) -> Page | None:
+    def find(self, target: str, origin: HugoPage, lang: str) -> HugoPage | None:
         """What `ref` and `relref` mean: a path from the page, one from the top, or a bare name."""
         if target.lower().endswith(TEXTS):
             target = self._split(target)[0]
@@ -99,12 +99,12 @@ class Content:
         pages += self._by_name.get(target, [])
         return min(pages, key=lambda page: page.language.key != lang, default=None)
 
-    def _walk(self, folder: Folder, report: Report) -> list[Page]:
+    def _walk(self, folder: Folder, report: Report) -> list[HugoPage]:
         default = next(iter(self._languages.values()))
         mounted = {
             mount: None for language in self._languages.values() for mount in mounts(language, "content")
         }
-        places: dict[tuple[str, str], Page] = {}
+        places: dict[tuple[str, str], HugoPage] = {}
         seen, unseen = set(), {}
         # One language's folder may lie inside another's.
         inner_first = sorted(
@@ -122,7 +122,7 @@ class Content:
                 path, key = self._split(inside) if is_text else (inside, "")
                 parent, stem = posixpath.split(path)
                 path = parent if stem in ("index", "_index") else path
-                page = Page(file, self._languages.get(key or mount.lang, default), path, stem)
+                page = HugoPage(file, self._languages.get(key or mount.lang, default), path, stem)
                 first = places.setdefault((page.language.key, path.lower()), page)
                 if first is not page:
                     report.skip(file, Message("Hugo publishes {file} in its place", file=first.file))

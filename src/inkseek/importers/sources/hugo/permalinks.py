@@ -38,7 +38,7 @@ DATE_TOKENS |= {"200601": "%Y%m", "20060102": "%Y%m%d", "060102": "%y%m%d", "010
 
 
 @dataclass(frozen=True)
-class Place:
+class PermalinkParts:
     """What an address can be made of."""
 
     language: Language
@@ -54,7 +54,7 @@ class Place:
     older: bool = False  # by earlier releases' rules: slashes stay in titles, and sections have no slugs
 
 
-def permalink(place: Place) -> str:
+def permalink(place: PermalinkParts) -> str:
     language = place.language
     if place.url:
         path = _expand(place.url, replace(place, older=True))
@@ -92,7 +92,7 @@ def _finish(path: str) -> str:
     return path if path.endswith("/") or "." in posixpath.basename(path) else path + "/"
 
 
-def _pattern(place: Place) -> str:
+def _pattern(place: PermalinkParts) -> str:
     rules = lowered(place.language.get("permalinks") or {})
     if isinstance(rules, list):
         for rule in map(lowered, rules):
@@ -114,7 +114,7 @@ def matches(target: Fields, kind: str, path: str, language: Language) -> bool:
     return selected and is_for_everyone(target, language)
 
 
-def _expand(pattern: str, place: Place) -> str:
+def _expand(pattern: str, place: PermalinkParts) -> str:
     name = posixpath.basename(place.path)
     title = place.title if place.older or place.kind == "term" else place.title.replace("/", "-")
     words = {

@@ -7,7 +7,7 @@ from inkseek.articles.model import Status
 from inkseek.importers.dates import parse_date, split_dated_name
 from inkseek.importers.fields import Fields, flag, texts
 from inkseek.importers.sources.hugo.config import is_for_everyone
-from inkseek.importers.sources.hugo.content import Page
+from inkseek.importers.sources.hugo.content import HugoPage
 
 # The keys that each of a page's dates is read from, unless the site's `frontmatter` setting names others.
 DATE_KEYS = {
@@ -24,7 +24,7 @@ ALIASES = {
 
 
 class Publishing:
-    def __init__(self, page: Page, fields: Fields) -> None:
+    def __init__(self, page: HugoPage, fields: Fields) -> None:
         self._page = page
         self.fields = fields
         self.slug = fields.text("slug")  # or the rest of a file's name that gave a date

@@ -12,8 +12,8 @@ from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder, ancestors
 from inkseek.importers.files.frontmatter import Table
 from inkseek.importers.sources.hugo.config import Language, lowered
-from inkseek.importers.sources.hugo.content import Content, Page
-from inkseek.importers.sources.hugo.permalinks import Place, matches
+from inkseek.importers.sources.hugo.content import ContentTree, HugoPage
+from inkseek.importers.sources.hugo.permalinks import PermalinkParts, matches
 from inkseek.messages import Message
 
 NOT_VALUES = {"cascade", "target", "params"}
@@ -22,12 +22,12 @@ NOT_PARAMS = {"draft", "build", "headless", "url", "slug", "outputs", "sites"}
 
 
 class Sections:
-    def __init__(self, folder: Folder, content: Content) -> None:
+    def __init__(self, folder: Folder, content: ContentTree) -> None:
         self._folder = folder
         self._content = content
         self.front_matter = cache(self._front_matter)
 
-    def inherited(self, page: Page, own: Table) -> Table:
+    def inherited(self, page: HugoPage, own: Table) -> Table:
         """The page's front matter with what cascades add: the nearest section's first rule comes first."""
         language = page.language
         above = (self.front_matter(language, path).get("cascade") for path in reversed(ancestors(page.path)))
@@ -42,7 +42,7 @@ class Sections:
                 found.setdefault(plain_name(name), (name, value))
         return dict(found.values())
 
-    def locate(self, place: Place) -> Place:
+    def locate(self, place: PermalinkParts) -> PermalinkParts:
         """A top folder is always a section; a deeper one only with an _index file."""
         steps = [*ancestors(place.path)[1:], place.path]
         deepest, titles, slugs = "", [], []

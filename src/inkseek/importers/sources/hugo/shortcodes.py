@@ -52,7 +52,7 @@ def site_templates(folder: Folder) -> dict[str, str]:
 
 
 @dataclass
-class Builtins:
+class HugoShortcodes:
     find_page: Callable[[str, str], str]  # a target and a language -> a link
     parameter: Callable[[str], str]
     templates: dict[str, str]

@@ -20,10 +20,10 @@ from inkseek.importers.shortcodes import shapes
 from inkseek.importers.sources import theme_settings
 from inkseek.importers.sources.hugo import shortcodes
 from inkseek.importers.sources.hugo.config import CONFIG_FILES, FORMS, Language, read_languages
-from inkseek.importers.sources.hugo.content import Content, Page
+from inkseek.importers.sources.hugo.content import ContentTree, HugoPage
 from inkseek.importers.sources.hugo.menus import Menus
 from inkseek.importers.sources.hugo.mounts import mounts
-from inkseek.importers.sources.hugo.permalinks import Place, permalink, urlize
+from inkseek.importers.sources.hugo.permalinks import PermalinkParts, permalink, urlize
 from inkseek.importers.sources.hugo.publishing import Publishing
 from inkseek.importers.sources.hugo.sections import Sections
 from inkseek.importers.sources.source import HTML
@@ -47,7 +47,7 @@ class Hugo(StaticSite):
     def __init__(self, folder: Folder, options: Options, report: Report) -> None:
         super().__init__(folder, options, report)
         self._languages = read_languages(folder)
-        self._content = Content(folder, self._languages, report)
+        self._content = ContentTree(folder, self._languages, report)
         self._sections = Sections(folder, self._content)
         self._templates = shortcodes.site_templates(folder)
         self._has_sections = any(path for _, path in self._content.parents)
@@ -80,10 +80,10 @@ class Hugo(StaticSite):
         yield from self.read_each(self._content.pages, self._read)
         self._add_loose_files()
         for language, taxonomy, term in sorted(self._terms, key=lambda term: term[1:]):
-            place = Place(language, "term", f"{taxonomy}/{term}", (taxonomy,), title=term)
+            place = PermalinkParts(language, "term", f"{taxonomy}/{term}", (taxonomy,), title=term)
             self._add_list(place, _term_listing(language, taxonomy, term))
         for language in languages:
-            home = Page("", language, "", "_index")
+            home = HugoPage("", language, "", "_index")
             self._menus.add_configured(self.site, language, partial(self._link, home, lang=""))
         self.site.menu = self._menus.items(self.site.separate_languages)
         self._add_robots_template(languages[0])
@@ -120,7 +120,7 @@ class Hugo(StaticSite):
         self._note_expiry(post, publishing)
         return self.finished(post, fields)
 
-    def _replace_section(self, post: Post, page: Page, body: str, publishing: Publishing) -> None:
+    def _replace_section(self, post: Post, page: HugoPage, body: str, publishing: Publishing) -> None:
         taxonomy, _, term = page.path.partition("/")
         nearest = Listing("home", page.language.tag)
         if page.kind in ("taxonomy", "term"):
@@ -133,12 +133,12 @@ class Hugo(StaticSite):
             )
             self.report.note(page.file, hidden if self._may_be_old else shown)
 
-    def _hidden_by_section(self, page: Page) -> bool:
+    def _hidden_by_section(self, page: HugoPage) -> bool:
         """Old versions of Hugo withheld all that lies below a withheld section."""
         sections = (self._content.section(page.language, path) for path in ancestors(page.path)[1:])
         return self._may_be_old and not all(self._publishing_of(each).is_built for each in sections if each)
 
-    def _publishes_files(self, page: Page, publishing: Publishing) -> bool:
+    def _publishes_files(self, page: HugoPage, publishing: Publishing) -> bool:
         return publishing.publishes_files and not self._hidden_by_section(page)
 
     def _add_terms(self, post: Post, fields: Fields, language: Language) -> None:
@@ -159,7 +159,7 @@ class Hugo(StaticSite):
                 post.name, Message("it will not expire by itself; unpublish it on {day}", day=day)
             )
 
-    def _add_bundle_files(self, post: Post, page: Page, publishing: Publishing) -> None:
+    def _add_bundle_files(self, post: Post, page: HugoPage, publishing: Publishing) -> None:
         """Hugo publishes those in the page's own language, and any other that the page shows."""
         shown = unquote(f"{post.cover} {post.body}") if self._content.resources.get(page.path) else ""
         for file in self._content.resources.get(page.path, ()):
@@ -178,17 +178,17 @@ class Hugo(StaticSite):
                     as_named = self.address(file.language.prefix, file.path)  # as older versions had it
                     self.site.files |= dict.fromkeys((below, as_named), file.file)
 
-    def _address_of_files(self, section: Page) -> str:
+    def _address_of_files(self, section: HugoPage) -> str:
         publishing = self._publishing_of(section)
         if not self._publishes_files(section, publishing):
             return ""
         return self.address(permalink(self._locate(section, publishing)))
 
-    def _section_publishing(self, section: Page) -> Publishing:
+    def _section_publishing(self, section: HugoPage) -> Publishing:
         table = self._sections.inherited(section, self._sections.front_matter(section.language, section.path))
         return Publishing(section, Fields(table, self.options, section.language.zone))
 
-    def _featured(self, post: Post, page: Page, fields: Fields) -> str:
+    def _featured(self, post: Post, page: HugoPage, fields: Fields) -> str:
         """Themes take a bundle's picture for its cover by the name it has, or is given under `resources`."""
         declared = (Fields(each) for each in fields.get("resources") or () if isinstance(each, dict))
         named = [(each.text("name"), each.text("src")) for each in declared]
@@ -196,7 +196,7 @@ class Hugo(StaticSite):
         named += [(name, name) for name in files if name not in post.body]
         return next((file for name, file in named if name.startswith("feature") and PICTURE.search(file)), "")
 
-    def _place(self, post: Post, page: Page, publishing: Publishing) -> None:
+    def _place(self, post: Post, page: HugoPage, publishing: Publishing) -> None:
         if "date" not in self.options.fields:
             post.date = publishing.time or post.date
         if "updated" not in self.options.fields:
@@ -209,10 +209,12 @@ class Hugo(StaticSite):
         if post.path.endswith(".html"):
             post.guesses += [re.sub(r"(\.html|/)?$", ".html", alias, count=1) for alias in post.aliases]
 
-    def _locate(self, page: Page, publishing: Publishing) -> Place:
+    def _locate(self, page: HugoPage, publishing: Publishing) -> PermalinkParts:
         kind = "section" if page.is_section else "page"
         title, url, slug = publishing.fields.text("title"), publishing.fields.text("url"), publishing.slug
-        place = Place(page.language, kind, page.path, title=title, slug=slug, url=url, date=publishing.date)
+        place = PermalinkParts(
+            page.language, kind, page.path, title=title, slug=slug, url=url, date=publishing.date
+        )
         return self._sections.locate(place)
 
     def _alias(self, post: Post, alias: str, prefix: str) -> str:
@@ -224,7 +226,7 @@ class Hugo(StaticSite):
         post.guesses.append(self.address(alias))
         return self.address("" if alias.startswith(f"/{prefix}/") else prefix, alias)
 
-    def _body(self, page: Page, fields: Fields, body: str) -> str:
+    def _body(self, page: HugoPage, fields: Fields, body: str) -> str:
         def parameter(name: str) -> str:
             return fields.text(name) or ", ".join(texts(page.language.get(f"params.{name}")))
 
@@ -232,7 +234,7 @@ class Hugo(StaticSite):
         if flag(setting("markup.goldmark.renderer.hardwraps")):
             body = dialects.with_hard_breaks(body)
         has_math = flag(setting("markup.goldmark.extensions.passthrough.enable")) or "{{< katex >}}" in body
-        rules = shortcodes.Builtins(partial(self._link, page), parameter, self._templates)
+        rules = shortcodes.HugoShortcodes(partial(self._link, page), parameter, self._templates)
         body = self.expander.expand(shortcodes.tokens(body), rules)
         if page.file.lower().endswith(HTML):
             return html.to_markdown_around_fences(body)
@@ -242,7 +244,7 @@ class Hugo(StaticSite):
         )
         return dialects.with_emoji(body) if flag(setting("enableemoji")) else body
 
-    def _link(self, origin: Page, target: str, lang: str) -> str:
+    def _link(self, origin: HugoPage, target: str, lang: str) -> str:
         name, _, fragment = target.partition("#")
         language = origin.language
         found = self._content.find(name, origin, lang or language.key) if name else origin
@@ -267,7 +269,7 @@ class Hugo(StaticSite):
         self.site.listings[self.address(language.key, "sitemap.xml")] = Listing("sitemap")
         for taxonomy in language.taxonomies:
             self._add_list(
-                Place(language, "taxonomy", taxonomy, (taxonomy,)), _term_listing(language, taxonomy)
+                PermalinkParts(language, "taxonomy", taxonomy, (taxonomy,)), _term_listing(language, taxonomy)
             )
 
     def _add_robots_template(self, language: Language) -> None:
@@ -284,7 +286,7 @@ class Hugo(StaticSite):
     def _add_section(self, language: Language, path: str) -> None:
         with self.report.skipping(f"the section /{path}"):
             table = self._sections.front_matter(language, path)
-            place = Place(
+            place = PermalinkParts(
                 language, "section", path, title=table.get("title") or "", url=table.get("url") or ""
             )
             year = re.search(r"(?:^|/)(\d{4})(?:/\d\d)?$", path)
@@ -294,7 +296,7 @@ class Hugo(StaticSite):
             for older in (True, False):
                 self._add_list(replace(self._sections.locate(place), older=older), listing)
 
-    def _add_list(self, place: Place, listing: Listing) -> None:
+    def _add_list(self, place: PermalinkParts, listing: Listing) -> None:
         path = self.address(permalink(place))
         self.site.listings[path] = listing
         for name in place.language.feeds:

@@ -46,9 +46,9 @@ class Node:
     def first_meta(self, *keys: str) -> str:
         return next((value for name, value in self.fields() if name in keys), "")
 
-    def terms(self) -> list["Term"]:
+    def terms(self) -> list["WxrTerm"]:
         return [
-            Term(
+            WxrTerm(
                 each.attributes.get("domain", "category"),
                 unquote(each.attributes.get("nicename", "")),
                 each.text,
@@ -57,7 +57,7 @@ class Node:
         ]
 
 
-class Term(NamedTuple):
+class WxrTerm(NamedTuple):
     taxonomy: str
     slug: str
     name: str

@@ -23,7 +23,7 @@ from inkseek.store.tables.editing import working_drafts
 MEDIA_LINK = re.compile(f"/media/({ID})")
 
 
-class Withdrawals:
+class WithheldFiles:
     """An import published a file by storing it and redirecting its old address.
 
     Nothing records which import that was. So a file counts as this source's only while the source has it.

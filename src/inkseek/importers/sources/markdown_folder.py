@@ -28,7 +28,7 @@ ALT_AND_SIZE = re.compile(r"(.*?)(?:(?:^|\|)(\d+)(?:x(\d+))?)?")
 BLOCK_ID = re.compile(r" \^[\w-]++$", re.M)
 
 
-class Plain(FolderSource):
+class MarkdownFolder(FolderSource):
     format = "Markdown"
 
     @staticmethod

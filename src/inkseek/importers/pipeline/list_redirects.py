@@ -9,7 +9,7 @@ from inkseek.importers.records import Listing, Post
 TERM_FIELDS = ("tags", "categories", "series")  # of a post; each is a taxonomy of the same name
 
 
-class Lists:
+class ListRedirects:
     """The lists that the imported posts will fill. Each counts its posts by language."""
 
     def __init__(self) -> None:
