@@ -21,7 +21,7 @@ bench: $(READY)
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.lock
 
 # Algolia's browser libraries and Hexo, for the tests that run them. Without npm, those tests are skipped.

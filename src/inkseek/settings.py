@@ -17,6 +17,8 @@ from inkseek.messages import Message
 Positive = Annotated[int, Meta(ge=1)]
 Count = Annotated[int, Meta(ge=0)]
 
+DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+
 BASE_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[^\s?#\\]*)?")
 URL_SCHEMES = {
     "base_url": ("http", "https"),
@@ -38,6 +40,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     search_ca_file: str = ""
     search_shards: Positive = 1
     search_replicas: Count | None = None  # None is one, where there is a second node
+
+    embedding_model: Annotated[str, Meta(min_length=1)] = DEFAULT_MODEL
 
     cache_mb: Positive = 32
     trusted_proxies: tuple[str, ...] = ()

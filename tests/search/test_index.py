@@ -7,9 +7,7 @@ import pytest
 from inkseek.errors import IndexNotReady, Unavailable
 from inkseek.search import open_engine
 from inkseek.search.engine import Plan
-from inkseek.search.filters import equals
 from inkseek.search.query import EVERYTHING, Phrase
-from inkseek.search.similar import related
 from tests.search.support import ids
 
 
@@ -80,7 +78,6 @@ def test_related_documents_share_text_or_tags(app, collect):
         {"title": "Tax and a form", "lang": "en"},
         mappings={"properties": {"lang": {"type": "keyword"}}},
     )
-    definition = things.definition
-    index, english = app.search_engine.index(definition.uid), [equals(definition, "lang", ["en"])]
-    assert related(index, definition, baking, exclude="a", filters=english) == ["b", "c"]
-    assert related(index, definition, {"title": "全麦面包"}) == ["d"]
+    assert ids(things.similar("a", filters=["lang:en"])) == "bc"
+    things.put("f", {"title": "全麦面包"})
+    assert ids(things.similar("f")) == "d"

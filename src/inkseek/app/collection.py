@@ -1,6 +1,6 @@
 """A collection with every right: what `app.collection(name)` gives."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import msgspec
@@ -14,6 +14,7 @@ from inkseek.collections.options import read_options
 from inkseek.errors import InkseekError, Unavailable
 from inkseek.schema.definition import Source
 from inkseek.schema.mappings import write_mappings
+from inkseek.semantic.client import Progress
 from inkseek.store.database import batched
 
 
@@ -88,6 +89,13 @@ class Collection(Reader):
             self._app.indexer.wait(self.definition, timeout)
         except Unavailable as error:
             raise Unavailable(f"Saved, but not yet searchable. {error}") from error
+
+    def wait_for_vectors(self, show: Callable[[Progress], object] = lambda _: None) -> None:
+        """Return once all that was written so far can be found by meaning, if that is on."""
+        try:
+            self._app.semantic.wait(self.definition, show)
+        except Unavailable as error:
+            raise Unavailable(f"Saved, and searchable by words, but not yet by meaning. {error}") from error
 
     def _finish(self, outcomes: list[Outcome], wait: bool) -> list[Outcome]:
         if wait and any(not isinstance(outcome.result, InkseekError) for outcome in outcomes):

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from inkseek import limits
 from inkseek.app.work import Work, at_once
-from inkseek.errors import IndexNotReady, NotFound, Unauthorized, Unavailable
+from inkseek.errors import BadInput, IndexNotReady, NotFound, Unauthorized, Unavailable
 from inkseek.schema.coercion import coerce_all
 from inkseek.schema.definition import Definition, Source
 from inkseek.schema.mappings import write_mappings
@@ -19,13 +20,16 @@ from inkseek.search.engine import Reading
 from inkseek.search.exact import Exact, source_patterns
 from inkseek.search.fields import as_indexed
 from inkseek.search.filters import parse_filter, split_filter
-from inkseek.search.highlighting import Highlight
+from inkseek.search.highlighting import Highlight, Highlighter
+from inkseek.search.presenting import View
 from inkseek.search.query import Query
 from inkseek.search.results import Results
 from inkseek.search.sample import Sample
 from inkseek.search.typed import Typed, search_typed
 from inkseek.search.typed.matching import Guesses
-from inkseek.search.typed_cost import estimate_typed
+from inkseek.search.typed_cost import estimate_similar, estimate_typed
+from inkseek.semantic.blending import is_by_meaning, search_blended
+from inkseek.semantic.similar import find_similar
 from inkseek.suggest import Suggestion
 from inkseek.suggest.fallback import Fallback
 
@@ -102,6 +106,7 @@ class Reader:
         sort: Sequence[str] = (),
         facets: Sequence[str] = (),
         fields: Sequence[str] | None = None,
+        semantic: float | None = None,
     ) -> Work[Results]:
         """Search for what a person typed. A filter is `field:value`, and a sort `field` or `field:desc`."""
         fields = fields and _several(fields)
@@ -114,6 +119,7 @@ class Reader:
             facets=dict.fromkeys(_several(facets), FACET_SIZE),
             highlight=Highlight(),
             source=fields,
+            semantic=semantic,
         )
         work = self.prepare_find(typed, Output(fields, highlighted=[None]))
         return work.then(lambda results: self._as_stored(results, fields))
@@ -133,7 +139,15 @@ class Reader:
 
     def find(self, typed: Typed, *, record: bool = True) -> Results:
         """As `search`, with every option. Articles come as they are indexed, with plain text for a body."""
-        results = self._search(lambda index, definition, scope: search_typed(index, definition, typed, scope))
+
+        def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
+            if is_by_meaning(definition, typed):
+                return search_blended(
+                    self._app.semantic, index, definition, typed, scope, self._stand_ins(typed)
+                )
+            return search_typed(index, definition, typed, scope)
+
+        results = self._search(search)
         if record and typed.size and not typed.offset:
             self._app.statistics.record(self.name, typed.text, results.total)
         return results
@@ -164,6 +178,32 @@ class Reader:
         )
 
     query = at_once(prepare_query)
+
+    def prepare_similar(
+        self,
+        id: str | int,
+        *,
+        size: int = 10,
+        filters: Sequence[str] = (),
+        fields: Sequence[str] | None = None,
+    ) -> Work[Results]:
+        """The documents most like this one: by meaning where that is on, and else by words."""
+        if not 0 <= size <= limits.SIMILAR_COUNT:
+            raise BadInput(f"Ask for 0 to {limits.SIMILAR_COUNT} similar documents.")
+        fields = fields and _several(fields)
+        narrowing = [parse_filter(self.definition, each) for each in _several(filters)]
+
+        def estimate(index: Reading, definition: Definition, _scope: list[Query]) -> Cost:
+            return estimate_similar(self._sample(index, definition), size, narrowing, Output(fields))
+
+        def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
+            document = str(id), self.get(id)
+            found = find_similar(self._app.semantic, index, definition, document, scope + narrowing, size)
+            return Results(len(found.matches), View(fields).hits(definition, found.matches, Highlighter({})))
+
+        return Work(lambda: self._with_index(estimate), lambda: self._as_stored(self._search(search), fields))
+
+    similar = at_once(prepare_similar)
 
     def get(self, id: str | int) -> Source:
         definition, id = self.definition, str(id)
@@ -212,6 +252,10 @@ class Reader:
     def _fetch(self, definition: Definition, id: str) -> Source | None:
         [(_, source)] = self._app.collections.fetch(definition, [id])
         return source
+
+    def _stand_ins(self, typed: Typed) -> Mapping[str, str]:
+        """By the id of a document that a search by meaning should not list, the one to list in its place."""
+        return {}
 
     def _sample(self, index: Reading, definition: Definition) -> Sample:
         return self._app.samples.of(self.name, definition.uid, index)

@@ -35,6 +35,7 @@ def examine(settings: Settings) -> list[Finding]:
         with Inkseek(settings) as app:
             findings.append(_probed("database", partial(_database, app.store)))
             findings += _indexes(app)
+            findings += (_vectors(app, each) for each in app.collections.live() if each.settings.semantic)
     except InkseekError as error:
         findings.append(Finding("database", "failed", str(error)))
     return findings
@@ -43,7 +44,7 @@ def examine(settings: Settings) -> list[Finding]:
 def current_problems(app: Inkseek) -> dict[str, str]:
     """A quick look at a running site: what is wrong, by the name of the part."""
     try:
-        stuck = faults(app.store)
+        stuck = [fault for fault in faults(app.store) if fault.engine in app.indexer.updaters]
     except InkseekError as error:
         return {"database": str(error)}
     found = {"indexer": stuck[0].reason} if stuck else {}
@@ -56,6 +57,8 @@ def current_problems(app: Inkseek) -> dict[str, str]:
                 _redis(app.settings)
         except InkseekError as error:
             found[part] = str(error)
+    if problem := app.semantic.problem():
+        found["semantic search"] = problem
     return found
 
 
@@ -141,6 +144,20 @@ def _indexes(app: Inkseek) -> Iterator[Finding]:
                     yield Finding(part, "warning", f"{behind}. A server, or `inkseek reindex`, sees to that.")
             except InkseekError as error:
                 yield Finding(part, "failed", str(error))
+
+
+def _vectors(app: Inkseek, definition: Definition) -> Finding:
+    part = f"vectors of {definition.name}"
+    try:
+        app.semantic.check()
+        progress = app.semantic.progress(definition)
+    except InkseekError as error:
+        return Finding(part, "failed", str(error))
+    if progress.is_complete:
+        return Finding(part, "ok", f"{progress.total:,} documents, up to date")
+    return Finding(
+        part, "warning", f"{progress.done:,} of {progress.total:,} documents. A server embeds the rest."
+    )
 
 
 def _contents(app: Inkseek, definition: Definition) -> str:

@@ -10,7 +10,7 @@ from inkseek.accounts.submissions import Submissions
 from inkseek.accounts.users import Users
 from inkseek.app.collection import Collection
 from inkseek.app.collection_reader import Reader
-from inkseek.app.jobs import build_index, start_job
+from inkseek.app.jobs import build_index, run_embedder, start_job
 from inkseek.app.services import Services, service
 from inkseek.app.site_collection import SiteCollection
 from inkseek.app.site_reader import SiteReader, Withdrawals
@@ -39,6 +39,8 @@ from inkseek.recommend.recommender import Recommender
 from inkseek.recommend.related import Related
 from inkseek.schema.definition import ARTICLES
 from inkseek.search.sample import Samples
+from inkseek.semantic.client import Semantic
+from inkseek.semantic.similar import find_similar
 from inkseek.settings import Settings
 from inkseek.store import Follower
 from inkseek.store.opening import opened_store
@@ -111,6 +113,7 @@ class Inkseek(Services):
             self.store,
             self.articles,
             lambda: (self.search_engine.index(ARTICLES), self.collections.get(ARTICLES)),
+            partial(find_similar, self.semantic),
         )
         return Recommender(self.catalog, self.articles, self.views, self.cache, related)
 
@@ -144,10 +147,7 @@ class Inkseek(Services):
 
     @service
     def indexer(self) -> Indexer:
-        collections, site = self.collections, ArticleCorpus(self.store)
-        sources = Sources(
-            self.store, self.follower, collections, lambda each: site if each.uid == ARTICLES else collections
-        )
+        sources = self._sources(ArticleCorpus(self.store))
         start = partial(start_job, self, build_index)
         updaters = [
             IndexUpdater("search", self.search_engine, sources, start),
@@ -160,8 +160,21 @@ class Inkseek(Services):
                 "remove a killed command's files", 10, partial(remove_abandoned, self.settings.data)
             ),
             PeriodicTask("remove an unfinished load", 10, partial(remove_leftovers, self.store)),
+            PeriodicTask("start the embedder", 1, self.semantic.problem),
         ]
         return Indexer(sources, updaters, self.leases, tasks)
+
+    @service
+    def semantic(self) -> Semantic:
+        sources = self._sources(ArticleCorpus(self.store, with_sections=True))
+        sources.is_indexed = lambda definition: definition.settings.semantic
+        return Semantic(sources, partial(start_job, self, run_embedder))
+
+    def _sources(self, site: ArticleCorpus) -> Sources:
+        collections = self.collections
+        return Sources(
+            self.store, self.follower, collections, lambda each: site if each.uid == ARTICLES else collections
+        )
 
     @service
     def cache(self) -> SharedCache:

@@ -1,4 +1,4 @@
-"""Work that gets a process of its own: the indexer, a large index's build, an uploaded import."""
+"""Work that gets a process of its own: the indexer, the embedder, a large build, an uploaded import."""
 
 import logging
 import os
@@ -8,8 +8,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from filelock import FileLock, Timeout
+
 from inkseek.app.heap import collect_seldom, keep_heap_small
 from inkseek.processes import Job
+from inkseek.semantic.protocol import LOCK
 from inkseek.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,6 +31,15 @@ def run_indexer(app: "Inkseek") -> None:
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     app.indexer.run(stop)
+
+
+def run_embedder(app: "Inkseek") -> None:
+    """Of the processes that set out to be the node's embedder, all but one end at once."""
+    with suppress(Timeout), FileLock(app.settings.data / LOCK, blocking=False):
+        from inkseek.semantic.embedder import Embedder
+
+        Embedder(app.semantic.sources, app.semantic.spaces).run()
+    os._exit(0)  # a job's process would stay until it is stopped, and hold on to the model
 
 
 def build_index(app: "Inkseek", engine: str, uid: str) -> None:

@@ -1,6 +1,6 @@
 """Reads the site as a collection. An index may lag, so every result is checked against the catalog."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from inkseek.search.columns import ID
 from inkseek.search.engine import Reading
 from inkseek.search.query import Query, Terms, none_of
 from inkseek.search.results import Results
+from inkseek.search.typed import Typed
 from inkseek.suggest import Suggestion
 
 if TYPE_CHECKING:
@@ -47,6 +48,9 @@ class SiteReader(Reader):
 
     def _fetch(self, definition: Definition, id: str) -> Source | None:
         return self._documents([id], drafts=self.sees_everything).get(id)
+
+    def _stand_ins(self, typed: Typed) -> Mapping[str, str]:
+        return self._app.catalog.translations_into(typed.language) if typed.language else {}
 
     def _search_within(
         self, search: Search, index: Reading, definition: Definition, scope: list[Query]

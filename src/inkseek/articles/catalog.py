@@ -77,6 +77,7 @@ class Catalog:
         self._store = store
         self._by_path: dict[str, Entry] = {}
         self._translations: dict[str, tuple[str, ...]] = {}  # by the original's id, which is not among them
+        self._translations_into: dict[str, tuple[int | None, dict[str, str]]] = {}
         self._pools: dict[str, Sequence[str]] = {}
         self._timelines: Timelines = {}
         self._taxonomies: dict[str, tuple[str, ...]] = {}
@@ -112,6 +113,18 @@ class Catalog:
             if other and other.listed and other.lang != entry.lang and other.family == entry.family
         }
         return [by_language[lang] for lang in sorted(by_language)]
+
+    def translations_into(self, lang: str) -> dict[str, str]:
+        """For each listed article in another language that has a listed translation in this one, its id."""
+        version, found = self._translations_into.get(lang, (None, {}))
+        if version != self.version:
+            version, found = self.version, {}
+            for family, others in list(self._translations.items()):
+                listed = [each for each in map(self.entries.get, (family, *others)) if each and each.listed]
+                if own := next((each for each in listed if each.lang == lang), None):
+                    found |= {each.id: own.id for each in listed if each.lang != lang}
+            self._translations_into[lang] = version, found
+        return found
 
     def neighbours(self, id: str) -> Neighbours:
         if not (entry := self.entries.get(id)) or not (entry.listed and entry.is_post):

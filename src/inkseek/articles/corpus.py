@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import msgspec
 from sqlalchemy import Row, bindparam, func, select
 
+from inkseek.articles.sections import section_starts
 from inkseek.articles.urls import article_url
-from inkseek.schema.definition import Change, Definition, Document, Source
+from inkseek.markup.headings import Heading
+from inkseek.schema.definition import SECTIONS, Change, Definition, Document, Source
 from inkseek.store import Store
 from inkseek.store.database import batched
 from inkseek.store.tables.articles import article_texts, articles
@@ -15,15 +18,16 @@ from inkseek.store.tables.articles import article_texts, articles
 ROWS = select(
     *articles.c["id", "state", "title", "subtitle", "author", "tags", "lang", "status", "kind", "path"],
     *articles.c["cover", "publish_at", "categories", "series"],
-    *article_texts.c["summary", "text"],
+    *article_texts.c["summary", "text", "toc"],
 ).join_from(articles, article_texts)
 BY_IDS = ROWS.where(articles.c.id.in_(bindparam("ids", expanding=True)))
 NEXT = ROWS.where(articles.c.id > bindparam("after")).order_by(articles.c.id).limit(200)
 
 
 class ArticleCorpus:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, with_sections: bool = False) -> None:
         self._store = store
+        self._with_sections = with_sections
 
     def count(self, definition: Definition) -> int:
         with self._store.read() as connection:
@@ -37,20 +41,27 @@ class ArticleCorpus:
                 rows = connection.execute(NEXT, {"after": after}).all()
             if not rows:
                 return
-            yield from ((row.id, source) for row in rows if (source := _source(row)))
+            yield from ((row.id, source) for row in rows if (source := self._source(row)))
             after = rows[-1].id
 
     def fetch(self, definition: Definition, ids: Sequence[str]) -> list[Change]:
         with self._store.read() as connection:
             found = {
-                row.id: _source(row)
+                row.id: self._source(row)
                 for batch in batched(ids)
                 for row in connection.execute(BY_IDS, {"ids": batch})
             }
         return [(id, found.get(id)) for id in ids]
 
+    def _source(self, article: Row[*tuple[Any, ...]]) -> Source | None:
+        source = _indexed_fields(article)
+        if source and self._with_sections:
+            toc = msgspec.convert(article.toc, list[Heading])
+            source[SECTIONS] = {"body": section_starts(article.text, toc)}
+        return source
 
-def _source(article: Row[*tuple[Any, ...]]) -> Source | None:
+
+def _indexed_fields(article: Row[*tuple[Any, ...]]) -> Source | None:
     if article.state != "published" or article.publish_at is None:
         return None
     fields = {

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inkseek.cli.options import with_app
+from inkseek.cli.semantic import semantic_option, wait_for_vectors
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 @click.option(
     "--text", metavar="FIELD", multiple=True, help="Keep this field as text, whatever it looks like."
 )
+@semantic_option
 @with_app
 def load(app: "Inkseek", name: str, file: str, replace: bool, append: bool, **given: Any) -> None:
     """Load FILE into the collection NAME, all or nothing.
@@ -56,7 +58,9 @@ def load(app: "Inkseek", name: str, file: str, replace: bool, append: bool, **gi
         raise click.UsageError("Choose one of --replace and --append.")
     mode: Mode = "replace" if replace else "append" if append else "create"
     options = {
-        key: given[key] for key in ("suggest", "weight", "pinyin", "public") if given[key] not in (None, ())
+        key: given[key]
+        for key in ("suggest", "weight", "pinyin", "public", "semantic")
+        if given[key] not in (None, ())
     }
     declared: dict[str, FieldType] = dict.fromkeys(given["text"], "text")
     settled = _settled_types(app, name, mode)
@@ -80,6 +84,7 @@ def load(app: "Inkseek", name: str, file: str, replace: bool, append: bool, **gi
                 unit="document" if is_remote else "line",
             )
     _report(count, app.collections.get(name))
+    wait_for_vectors(app, name)
 
 
 def _settled_types(app: "Inkseek", name: str, mode: "Mode") -> "dict[str, FieldType]":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inkseek.cli.options import with_app, with_settings_to_read
+from inkseek.cli.semantic import semantic_option, wait_for_vectors
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
@@ -42,8 +43,9 @@ def pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str,
 )
 @click.option("--download", is_flag=True, help="Fetch missing pictures from the old site.")
 @click.option("--old-url", default="", metavar="URL", help="The old site's address, if the source lacks it.")
+@semantic_option
 @with_app
-def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
+def import_(app: "Inkseek", source: str, as_json: bool, semantic: bool | None, **options: Any) -> None:
     """Import a blog, keeping its addresses.
 
     SOURCE is a Hugo, Hexo, Jekyll or Markdown folder, a WordPress, Ghost or Inkseek export, a .zip or
@@ -52,9 +54,12 @@ def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
     from tqdm import tqdm
 
     from inkseek.app.heap import return_unused
+    from inkseek.collections.options import read_options
     from inkseek.importers.options import Options
     from inkseek.importers.run import run_import
+    from inkseek.schema.definition import ARTICLES
 
+    setting = read_options({"semantic": semantic})  # now, so that a missing extra is said before the import
     with tqdm(unit=" posts", disable=None, leave=False) as bar:
 
         def progress(done: int, total: int) -> None:
@@ -67,6 +72,9 @@ def import_(app: "Inkseek", source: str, as_json: bool, **options: Any) -> None:
     if not options["dry_run"]:
         return_unused()
         app.indexer.catch_up()
+        if semantic is not None:
+            app.collections.configure(ARTICLES, setting)
+        wait_for_vectors(app, ARTICLES)
 
 
 @click.command()

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from inkseek import limits
 from inkseek.errors import BadInput
+from inkseek.extras import require_semantic
 from inkseek.messages import Message
 from inkseek.schema.definition import CollectionSettings, FieldType
 from inkseek.schema.mappings import read_mappings
@@ -69,7 +70,8 @@ def read_options(body: Mapping[str, Any], *, may_be_copy: bool = False) -> Optio
         settings |= settings.pop("settings")
     if isinstance(settings.get("suggest"), str):
         settings["suggest"] = [settings["suggest"]]
-    changed_settings(CollectionSettings(), settings)
+    if changed_settings(CollectionSettings(), settings).semantic and not inferred:
+        require_semantic()
     return Options(settings, mappings, inferred)
 
 

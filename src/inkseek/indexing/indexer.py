@@ -135,7 +135,11 @@ class Indexer:
         with self.offering():
             while targets := self._behind(targets):
                 for fault in faults(store):
-                    if fault.uid in (*targets, "") and fault.seen_at > since:
+                    if (
+                        fault.engine in self.updaters
+                        and fault.uid in (*targets, "")
+                        and fault.seen_at > since
+                    ):
                         reports.add(fault.seen_at)
                         if len(reports) >= TOLERATED_FAULTS:
                             raise Unavailable(f"The {fault.engine} index is stuck: {fault.reason}")

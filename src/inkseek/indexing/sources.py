@@ -25,9 +25,10 @@ class Sources:
     follower: Follower
     collections: Collections
     corpus_of: Callable[[Definition], Corpus]
+    is_indexed: Callable[[Definition], bool] = lambda _: True
 
     def definitions(self) -> tuple[list[Definition], int]:
         """The definitions, and a log position that they are at least as new as."""
         self.follower.poll()
         head = self.follower.position
-        return self.collections.definitions(), head
+        return list(filter(self.is_indexed, self.collections.definitions())), head

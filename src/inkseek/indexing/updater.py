@@ -2,14 +2,15 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice
 from time import monotonic
+from typing import Any, Protocol
 
 from inkseek.errors import IndexDamaged, IndexNotReady
 from inkseek.indexing.faults import FaultReport
 from inkseek.indexing.sources import Sources
-from inkseek.processes import Job
 from inkseek.schema.definition import ARTICLES, Definition
 from inkseek.schema.indexes import DerivedIndex, IndexEngine
 
@@ -28,6 +29,14 @@ PATROLLED = 2
 BUILD_POLL_SECONDS = 0.05
 RETRY_SECONDS = 0.25
 BUILD_RETRY_SECONDS = 5  # after a large build that failed twice, since each try may fill a disk or Redis
+
+
+class Job(Protocol):
+    """A build that runs beside the updater, in a process or a thread."""
+
+    outcome: Future[Any]
+
+    def stop(self) -> None: ...
 
 
 @dataclass

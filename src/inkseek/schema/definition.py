@@ -11,6 +11,9 @@ Change = tuple[str, Source | None]  # None deletes the document
 # A text field can also be matched whole, as `name.keyword`.
 FieldType = Literal["text", "keyword", "long", "double", "date", "boolean"]
 
+# Where a corpus says how a long field divides: {field: [(offset, anchor), ...]}. No field has this name.
+SECTIONS = "\0sections"
+
 ARTICLES = "articles"  # the name, uid and log topic of the site's own collection
 
 
@@ -23,6 +26,7 @@ class CollectionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     synonyms: tuple[str, ...] = ()  # "a, b" works both ways, "a => b" one way
     returned: tuple[str, ...] | None = None  # None returns every field
     popularity: float = 0.1  # how much `weight` counts in a search, from 0 to 1
+    semantic: bool = False  # whether it is also searched by meaning
 
 
 class Definition(Struct, frozen=True):

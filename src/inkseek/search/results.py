@@ -8,6 +8,14 @@ from inkseek.schema.definition import Source
 from inkseek.search.highlighting import Highlighter
 
 
+class Excerpt(Struct, omit_defaults=True):
+    """The beginning of the passage that is nearest in meaning to a search."""
+
+    field: str
+    text: str
+    anchor: str = ""  # in an article, the id of its section's heading
+
+
 class Hit(Struct, gc=False):
     id: str
     score: float | None
@@ -15,6 +23,7 @@ class Hit(Struct, gc=False):
     highlight: dict[str, list[str]] = {}  # by field: escaped HTML, only where something matched
     sort: list[Any] | None = None  # what `search_after` takes
     loose: bool = False  # it has only some of the typed words
+    passage: Excerpt | None = None
 
 
 class Results(Struct):

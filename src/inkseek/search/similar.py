@@ -1,16 +1,14 @@
-"""Finds documents like a given one, for recommendations."""
+"""The query for documents that are like a given one in their words."""
 
 from collections import Counter
-from collections.abc import Sequence
 from math import log
 
 from inkseek.schema.coercion import to_text
 from inkseek.schema.definition import Definition, Source
 from inkseek.schema.paths import values
-from inkseek.search.columns import ALL_TOKENS, ID, title_field
-from inkseek.search.engine import Plan, SearchIndex
+from inkseek.search.columns import ALL_TOKENS, title_field
 from inkseek.search.filters import equals
-from inkseek.search.query import Bool, Boost, Constant, Query, Term
+from inkseek.search.query import Boost, Constant, Query, Term, any_of
 from inkseek.text.fold import fold
 from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, split_words, stem
 
@@ -21,16 +19,8 @@ TAG_SCORE = 6.0  # about what two rare words in common score
 TAGS = 12
 
 
-def related(
-    index: SearchIndex,
-    definition: Definition,
-    source: Source,
-    *,
-    exclude: str = "",
-    filters: Sequence[Query] = (),
-    size: int = 12,
-) -> list[str]:
-    """The ids of the documents that share most with `source`, in its text and its `tags`."""
+def sharing_words(definition: Definition, source: Source) -> Query:
+    """Scores documents by what they share with `source`, in its text and its `tags`."""
     counts: Counter[str] = Counter()
     title = title_field(definition)
     for path, type in definition.fields.items():
@@ -44,10 +34,7 @@ def related(
     shared += [
         Constant(equals(definition, "tags", [tag]), TAG_SCORE) for tag in values(source, "tags")[:TAGS]
     ]
-    if not shared:
-        return []
-    query = Bool(should=shared, filter=filters, must_not=[Term(ID, exclude)], minimum=1)
-    return [match.id for match in index.reading().search(Plan(query, size=size, fields=())).matches]
+    return any_of(shared)
 
 
 def _tokens(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The cost of a typed search, whose query is only settled while it runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import ALL_TOKENS
@@ -8,12 +8,14 @@ from inkseek.search.cost import Cost, Output, estimate
 from inkseek.search.engine import Buckets, Plan, Summary
 from inkseek.search.fields import find_field
 from inkseek.search.presenting import sort_keys
-from inkseek.search.query import Bool, Phrase, Term
+from inkseek.search.query import Bool, Phrase, Query, Term
 from inkseek.search.sample import Sample
+from inkseek.search.similar import TELLING_TOKENS
 from inkseek.search.typed import Typed
 
 BYTES_OF_A_WORD = 5
 MOST_WORDS = 100  # a longer text is searched for by its rarer words, and takes no longer
+MEANING = Cost(clauses=60)  # to embed the longest query, and to sift its neighbours
 WORD, QUOTATION = Term(ALL_TOKENS, ""), Phrase(ALL_TOKENS, ("", ""))
 
 
@@ -31,4 +33,10 @@ def estimate_typed(
     aggregations |= {f"stats:{name}": Summary(name) for name in typed.stats}
     order = [key.order for key in sort_keys(definition, typed.sort)]
     plan = Plan(query, typed.offset, typed.size, order, aggregations=aggregations)
-    return estimate(sample, plan, output, count_matches)
+    cost = estimate(sample, plan, output, count_matches)
+    return cost.plus(MEANING) if definition.settings.semantic and typed.semantic != 0 and typed.text else cost
+
+
+def estimate_similar(sample: Sample, size: int, filters: Sequence[Query], output: Output) -> Cost:
+    plan = Plan(Bool(must=[WORD] * TELLING_TOKENS, filter=filters), size=size)
+    return estimate(sample, plan, output, lambda: sample.documents).plus(MEANING)

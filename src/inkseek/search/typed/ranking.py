@@ -111,12 +111,24 @@ def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -
     return Ranked(query, any_of(list(_within(CLAUSES, bonuses))) if bonuses else None)
 
 
+def decisive(profile: Profile, typed: Input) -> list[Query]:
+    """What must hold of a document that is found in another way than by its words, as filters."""
+    numbers = [word for word in typed.words if typed.is_short and any(map(str.isdigit, "".join(word.parts)))]
+    if not (numbers or typed.phrases or typed.excluded):
+        return []
+    return [_with_operators(profile, typed, [word_query(profile, word) for word in numbers], ())]
+
+
+def whole_title(typed: Input) -> Query:
+    return Term(WHOLE, names.TITLE + names.whole_key(typed.parts))
+
+
 def _whole_names(profile: Profile, typed: Input) -> Iterator[Query]:
     if not (score := profile.whole_score * len(typed.words)):
         return
     parts = typed.parts
     key = names.whole_key(parts)
-    ways: list[Query] = [Constant(Term(WHOLE, names.TITLE + key), score * WHOLE_TITLE)]
+    ways: list[Query] = [Constant(whole_title(typed), score * WHOLE_TITLE)]
     others = []
     if profile.has_names:
         senses = [key, names.whole_key(parts[1:])] if parts[0] == "to" and len(parts) > 1 else [key]

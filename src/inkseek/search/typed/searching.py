@@ -13,9 +13,10 @@ from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
 from inkseek.search.presenting import View, check_page, sort_keys
-from inkseek.search.query import Bool, Boost, Query, all_of, narrowed
+from inkseek.search.query import NOTHING, Bool, Boost, Query, all_of, narrowed
 from inkseek.search.results import Results
 from inkseek.search.typed.highlights import highlighter_for
+from inkseek.search.typed.input import Input
 from inkseek.search.typed.matching import Guesses, Matcher
 from inkseek.search.typed.profile import FAINT, profile_of
 from inkseek.search.typed.ranking import Ranked
@@ -35,30 +36,38 @@ class Typed(Struct, frozen=True):
     source: Sequence[str] | None = None  # None is every field
     partial: bool = True  # whether documents with only some of the words may be given
     prefer: Sequence[Query] = ()  # matches that also pass these filters come before the others
+    semantic: float | None = None  # how much meaning counts, from 0 to 1, where a collection has vectors
+    language: str = ""  # the reader's. By meaning, a post and its translation are one result, in this one.
 
 
 def search_typed(
     index: Reading, definition: Definition, request: Typed, scope: Sequence[Query] = ()
 ) -> Results:
     """Nothing outside `scope` is seen. The request's own filters only narrow what its text finds."""
-    if len(request.text) > limits.QUERY_CHARS:
-        raise BadInput(f"A search can have at most {limits.QUERY_CHARS} characters.")
-    if len(request.filters) > limits.CLAUSE_COUNT // 4:
-        raise BadInput(f"A search can have at most {limits.CLAUSE_COUNT // 4} filters.")
-    check_page(request.offset, request.size)
-    return _Search(index, as_indexed(definition, index), request, scope).results()
+    search = TypedSearch(index, definition, request, scope)
+    found, whole = search.find()
+    results = search.present(found, search.matcher.typed)
+    for hit in results.hits[whole:]:
+        hit.loose = True
+    return results
 
 
-class _Search:
+class TypedSearch:
     def __init__(
         self, index: Reading, definition: Definition, request: Typed, scope: Sequence[Query]
     ) -> None:
+        if len(request.text) > limits.QUERY_CHARS:
+            raise BadInput(f"A search can have at most {limits.QUERY_CHARS} characters.")
+        if len(request.filters) > limits.CLAUSE_COUNT // 4:
+            raise BadInput(f"A search can have at most {limits.CLAUSE_COUNT // 4} filters.")
+        check_page(request.offset, request.size)
+        self.matched: Query = NOTHING  # the documents that `find` counted, before any filter
         self._index = index
-        self._definition = definition
+        self._definition = definition = as_indexed(definition, index)
         self._request = request
         self._scope = scope
-        self._profile = profile_of(definition)
-        self._matcher = Matcher(index, self._profile, request.text, scope)
+        self.profile = profile_of(definition)
+        self.matcher = Matcher(index, self.profile, request.text, scope)
         self._order = [key.order for key in sort_keys(definition, request.sort)] if request.sort else []
         self._aggregations = Aggregations(definition)
         for field, size in request.facets.items():
@@ -66,20 +75,17 @@ class _Search:
         for field in request.stats:
             self._aggregations.stats(f"stats:{field}", field)
 
-    def results(self) -> Results:
-        request, typed = self._request, self._matcher.typed
-        found, whole = self._find()
-        highlighter = highlighter_for(self._profile, typed)
+    def present(self, found: Found, typed: Input) -> Results:
+        request = self._request
+        highlighter = highlighter_for(self.profile, typed)
         view = View(request.source, highlights=[request.highlight] if request.highlight else ())
         hits = view.hits(self._definition, found.matches, highlighter)
-        for hit in hits[whole:]:
-            hit.loose = True
         aggregations = self._aggregations.shaped(found.aggregations)
         return Results(found.total, hits, aggregations, typed.corrected_text, highlighter)
 
-    def _find(self) -> tuple[Found, int]:
+    def find(self) -> tuple[Found, int]:
         """The page, and how many of its documents, from the first, have every word."""
-        request, matcher, typed = self._request, self._matcher, self._matcher.typed
+        request, matcher, typed = self._request, self.matcher, self.matcher.typed
         guesses = Guesses.ALL if request.partial else Guesses.UNKNOWN_WORDS
         ranked, found, matching = matcher.first_that_finds(self._run, guesses, filtered=bool(request.filters))
         whole = len(found.matches)
@@ -94,13 +100,14 @@ class _Search:
 
     def _following(self, ranked: Ranked, total: int, size: int) -> Found:
         """The loose matches after those of `ranked`. They are in no total or facet."""
-        loose = self._matcher.loose()
+        loose = self.matcher.loose()
         query = Boost(Bool(must=[loose.query], must_not=[ranked.query]), FAINT)
-        plan = self._plan(Ranked(query, loose.rescore and Boost(loose.rescore, FAINT)))
+        plan = self.plan(Ranked(query, loose.rescore and Boost(loose.rescore, FAINT)))
         return self._index.search(_after(plan, total, size))
 
     def _run(self, ranked: Ranked) -> Found:
-        search, plan, prefer = self._index.search, self._plan(ranked), self._request.prefer
+        self.matched = ranked.query
+        search, plan, prefer = self._index.search, self.plan(ranked), self._request.prefer
         if not (prefer and plan.size) or self._order:
             return search(plan)
         found = search(replace(plan, size=0, rescore=None))
@@ -112,14 +119,14 @@ class _Search:
                 found.matches += search(_after(others, first.total, room)).matches
         return found
 
-    def _plan(self, ranked: Ranked) -> Plan:
+    def plan(self, ranked: Ranked) -> Plan:
         request = self._request
         return Plan(
             narrowed(ranked.query, (*self._scope, *request.filters)),
             request.offset,
             request.size,
             self._order,
-            weighted=self._profile.is_weighted and not self._order,
+            weighted=self.profile.is_weighted and not self._order,
             aggregations=self._aggregations.planned,
             rescore=ranked.rescore if request.size and not self._order else None,
         )

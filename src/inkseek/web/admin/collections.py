@@ -45,6 +45,11 @@ def one(name: str) -> ResponseReturnValue:
     trial: dict[str, Any] = {}
     try:
         trial["is_rebuilding"] = _is_rebuilding(definition)
+        if definition.settings.semantic:
+            trial |= {
+                "embedding": app.semantic.progress(definition),
+                "fault": explain(app.semantic.problem()),
+            }
         trial |= _try(definition, request.args.get("q", ""))
     except InkseekError as error:  # shown beside the form, so that it hides no refusal of the form
         trial["problem"] = explain(error)
@@ -81,6 +86,7 @@ def _fields(definition: Definition) -> dict[str, Value]:
         if type in TEXTS
     }
     fields |= {"synonyms": "\n".join(settings.synonyms), "returned": ", ".join(settings.returned or ())}
+    fields["semantic"] = settings.semantic
     if definition.name != ARTICLES:  # the site's own search box depends on these
         fields |= {
             "public": settings.public,
@@ -94,7 +100,7 @@ def _settings(changes: dict[str, Any], old: CollectionSettings) -> dict[str, Any
     settings: dict[str, Any] = {}
     for name, value in changes.items():
         match name:
-            case "public":
+            case "public" | "semantic":
                 settings[name] = value
             case "weight":
                 settings[name] = value or None

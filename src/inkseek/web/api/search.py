@@ -13,7 +13,7 @@ from inkseek.app.work import Work
 from inkseek.errors import BadInput, InkseekError
 from inkseek.schema.definition import Source
 from inkseek.search.cost import Cost, picking
-from inkseek.search.results import Results
+from inkseek.search.results import Excerpt, Results
 from inkseek.suggest import Suggestion
 from inkseek.web.api.budget import Budget
 from inkseek.web.api.calls import Call
@@ -27,6 +27,7 @@ Filters = Annotated[
     Sequence[str], Meta(max_length=limits.CLAUSE_COUNT, description="field:value; all must hold")
 ]
 Names = Annotated[Sequence[str], Meta(max_length=limits.FIELD_COUNT, description="Fields, joined by commas")]
+Share = Annotated[float, Meta(ge=0, le=1, description="How much meaning counts, beside the words")]
 
 NO_BUDGET = Budget(applies=False)
 QUICK_FIELDS = 100  # returned with all the suggestions of one reply
@@ -47,11 +48,19 @@ class SearchParameters(Parameters):
     sort: Names = ()
     facets: Names = ()
     source: Names = field(name="_source", default=())
+    semantic: Share | None = None
 
 
 class CountParameters(Parameters):
     q: Text | UnsetType = UNSET
     filter: Filters = ()
+    semantic: Share | None = None
+
+
+class SimilarParameters(Parameters):
+    size: Annotated[int, Meta(ge=0, le=limits.SIMILAR_COUNT)] = 10
+    filter: Filters = ()
+    source: Names = field(name="_source", default=())
 
 
 class Suggestions(Struct, gc=False, omit_defaults=True):
@@ -70,6 +79,7 @@ class Hit(Struct, gc=False, omit_defaults=True):
     source: Source | None = field(name="_source", default=None)
     sort: list[Any] | None = None
     loose: bool = field(name="_loose", default=False)
+    passage: Excerpt | None = field(name="_passage", default=None)
 
 
 class Total(Struct, gc=False):
@@ -147,6 +157,7 @@ def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
             sort=listed(parameters.sort),
             facets=listed(parameters.facets),
             fields=wanted_fields(parameters.source),
+            semantic=parameters.semantic,
         )
     return work.then(lambda results: _searched(call, results, started))
 
@@ -154,8 +165,18 @@ def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
 @operation("GET POST", "/<collection>/_count", body=dict[str, Any] | None, engine="search")
 def count(call: Call, parameters: CountParameters) -> Work[Counted]:
     """Count what a search would find."""
-    work = search(call, SearchParameters(q=parameters.q, filter=parameters.filter, size=0))
+    work = search(
+        call, SearchParameters(q=parameters.q, filter=parameters.filter, size=0, semantic=parameters.semantic)
+    )
     return work.then(lambda searched: Counted(searched.hits.total.value))
+
+
+@operation("GET", "/<collection>/_similar/<path:id>", engine="search")
+def similar(call: Call, parameters: SimilarParameters, id: str) -> Work[Searched]:
+    """Find the documents that are most like one."""
+    started, fields = perf_counter(), wanted_fields(parameters.source)
+    work = call.reader().prepare_similar(id, size=parameters.size, filters=parameters.filter, fields=fields)
+    return work.then(lambda results: _searched(call, results, started))
 
 
 def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict[str, Any]:
@@ -173,7 +194,7 @@ def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict
 
 def _searched(call: Call, results: Results, started: float) -> Searched:
     hits = [
-        Hit(call.name, hit.id, hit.score, hit.highlight, hit.source, hit.sort, hit.loose)
+        Hit(call.name, hit.id, hit.score, hit.highlight, hit.source, hit.sort, hit.loose, hit.passage)
         for hit in results.hits
     ]
     best = max((hit.score for hit in hits if hit.score is not None), default=None)

@@ -1,0 +1,114 @@
+"""Typed search with meaning: the best matches by words and the nearest by meaning, in one ranking.
+
+The blended scores go back to the engine as a query. So pages, totals and facets all describe one list: the
+blended documents first, and then the other matches by words.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from inkseek.errors import BadInput, Unavailable
+from inkseek.extras import require_semantic
+from inkseek.schema.definition import Definition
+from inkseek.schema.paths import project
+from inkseek.search.columns import ID
+from inkseek.search.engine import RESCORED, Plan, Reading
+from inkseek.search.query import Best, Bool, Boost, Constant, Query, Term, Terms, narrowed, none_of
+from inkseek.search.results import Excerpt, Results
+from inkseek.search.typed import Typed, search_typed
+from inkseek.search.typed.ranking import Ranked, decisive, whole_title
+from inkseek.search.typed.searching import TypedSearch
+from inkseek.semantic.client import Semantic
+from inkseek.semantic.nearest import nearest
+from inkseek.semantic.passages import excerpt
+from inkseek.semantic.protocol import Answer, Question
+
+SHARE = 0.5  # of meaning, where a request does not say
+BLENDED = RESCORED  # documents from each ranking
+# Blended scores are from LEAST to 1 + LEAST. The other matches' scores are scaled to below that.
+LEAST, REST = 0.01, 1e-8
+
+
+def is_by_meaning(definition: Definition, request: Typed) -> bool:
+    if request.semantic is not None and not 0 <= request.semantic <= 1:
+        raise BadInput(f"semantic is a share from 0 to 1, not {request.semantic}.")
+    if request.semantic and not definition.settings.semantic:
+        require_semantic()
+        raise BadInput(f"{definition.name} is not searched by meaning. Set its `semantic` setting first.")
+    return definition.settings.semantic and request.semantic != 0 and bool(request.text.strip())
+
+
+def search_blended(
+    semantic: Semantic,
+    index: Reading,
+    definition: Definition,
+    request: Typed,
+    scope: Sequence[Query],
+    stand_ins: Mapping[str, str],
+) -> Results:
+    """As `search_typed`, which it falls back on if the model or the vectors are unavailable."""
+    first = replace(request, offset=0, size=BLENDED, sort=(), facets={}, stats=(), prefer=())
+    search = TypedSearch(index, definition, request, scope)
+    by_words = TypedSearch(index, definition, first, scope)
+    best, whole = by_words.find()
+    typed, profile = by_words.matcher.typed, by_words.profile
+    by_meaning = Answer()
+    if typed.words and not (request.sort and whole):
+        question = Question(definition.uid, typed.corrected_text or typed.text)
+        filters = [*scope, *request.filters, *decisive(profile, typed)]
+        with suppress(Unavailable):
+            by_meaning = nearest(semantic, index, question, filters, BLENDED)
+    if not by_meaning.neighbours:
+        return search_typed(index, definition, request, scope)
+
+    scores = _blend(
+        {match.id: match.score or 0 for match in best.matches},
+        by_meaning,
+        SHARE if request.semantic is None else request.semantic,
+    )
+    rest: Query = Boost(by_words.matched, REST)
+    if stand_ins:
+        scores = _merged(scores, stand_ins)
+        rest = narrowed(rest, [none_of([Terms(ID, list(stand_ins))])])
+    blended = [Constant(Term(ID, id), LEAST + score) for id, score in scores.items()]
+    query = Bool(must=[Best([rest, *blended])], should=[Constant(whole_title(typed), 1)])
+    found = index.search(replace(search.plan(Ranked(query)), weighted=False))
+
+    results = search.present(found, typed)
+    exact = _having_all_words(index, by_words.matched, [hit.id for hit in results.hits]) if whole else ()
+    places = {each.id: each.place for each in by_meaning.neighbours if each.cosine >= by_meaning.floor}
+    for hit, match in zip(results.hits, found.matches, strict=True):
+        hit.loose = hit.id not in exact
+        if place := places.get(hit.id):
+            text = excerpt(project(match.source, definition.settings.returned), place)
+            hit.passage = Excerpt(place.field, text, place.anchor) if text else None
+    return results
+
+
+def _blend(by_words: Mapping[str, float], by_meaning: Answer, share: float) -> dict[str, float]:
+    """Meaning may reorder any match by words, but adds a document only from above the floor."""
+    cosines = {each.id: each.cosine for each in by_meaning.neighbours}
+    added = [id for id, cosine in cosines.items() if cosine >= by_meaning.floor]
+    words = _scaled(by_words, min(by_words.values()) if len(by_words) == BLENDED else 0)
+
+    meaning = _scaled(cosines, min(by_meaning.floor, *cosines.values()))
+    return {id: (1 - share) * words.get(id, 0) + share * meaning.get(id, 0) for id in (*words, *added)}
+
+
+def _scaled(scores: Mapping[str, float], least: float) -> dict[str, float]:
+    """From 0 at `least` to 1 for the best."""
+    spread = max(scores.values(), default=0) - least
+    return {id: (score - least) / spread if spread > 0 else 1 for id, score in scores.items()}
+
+
+def _merged(scores: Mapping[str, float], stand_ins: Mapping[str, str]) -> dict[str, float]:
+    """A document that stands in for others gets the best score among them and itself."""
+    ascending = sorted(scores, key=scores.__getitem__)
+    return {stand_ins.get(id, id): scores[id] for id in ascending}
+
+
+def _having_all_words(index: Reading, matched: Query, ids: list[str]) -> set[str]:
+    plan = Plan(narrowed(matched, [Terms(ID, ids)]), size=len(ids), fields=())
+    return {match.id for match in index.search(plan).matches} if ids else set()

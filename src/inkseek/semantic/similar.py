@@ -1,0 +1,33 @@
+"""The documents most like a given one: by meaning where it has vectors, and else by its words."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from inkseek.errors import Unavailable
+from inkseek.schema.definition import Definition, Document
+from inkseek.search.columns import ID
+from inkseek.search.engine import Found, Plan, Reading
+from inkseek.search.query import Bool, Constant, Query, Term, any_of
+from inkseek.search.similar import sharing_words
+from inkseek.semantic.client import Semantic
+from inkseek.semantic.nearest import nearest
+from inkseek.semantic.protocol import Question
+
+
+def find_similar(
+    semantic: Semantic,
+    index: Reading,
+    definition: Definition,
+    document: Document,
+    filters: Sequence[Query],
+    size: int,
+) -> Found:
+    id, source = document
+    near: list[Query] = []
+    if definition.settings.semantic and size:
+        with suppress(Unavailable):
+            # It may settle for half of what it is asked for, and one of them is the document itself.
+            answer = nearest(semantic, index, Question(definition.uid, like=id), filters, 2 * (size + 1))
+            near = [Constant(Term(ID, each.id), max(each.cosine, 0)) for each in answer.neighbours]
+    alike = any_of(near) if near else sharing_words(definition, source)
+    return index.search(Plan(Bool(must=[alike], filter=filters, must_not=[Term(ID, id)]), size=size))
