@@ -192,6 +192,7 @@ def hugo(seed):
     )
     if bilingual:
         config["languages"] = {"en": {"weight": 1}, "zh": {"weight": 2, "disabled": disabled}}
+    config.setdefault("module", {})["hugoVersion"] = {"min": "0.146.0"}
     tree.files["hugo.json"] = json.dumps(config)
     tree.files["layouts/all.html"] = "{{ .Content }}<id>{{ .Permalink }}</id>"
     for section in sections:

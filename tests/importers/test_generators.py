@@ -29,6 +29,7 @@ hexo.init()
   .then(() => hexo.call("generate", {}));
 """
 SITES = {"hugo": 20, "jekyll": 8, "hexo": 6}  # fewer of those that start slowly
+RARE_SITES = [("hugo", 73)]  # one mount's target opens a folder that another mount leaves out
 
 
 def build(generator, folder):
@@ -60,11 +61,13 @@ def published(output):
 
 @pytest.mark.parametrize(
     ("generator", "seed"),
-    [
-        (name, seed)
-        for name, sites in SITES.items()
-        for seed in range(int(os.environ.get("TEST_SITES", sites)))
-    ],
+    sorted(
+        {
+            (name, seed)
+            for name, sites in SITES.items()
+            for seed in range(int(os.environ.get("TEST_SITES", sites)))
+        }.union(RARE_SITES)
+    ),
 )
 def test_an_import_shows_what_the_generator_does(app, move_in, reader, tmp_path, generator, seed):
     tree = getattr(site_trees, generator)(seed)

@@ -342,10 +342,18 @@ def test_rarer_ways_in_which_hugo_withholds_a_post(blog, reader, config, fields)
     assert reader.states().get("A", "draft") == "draft"
 
 
-@pytest.mark.parametrize(("config", "state"), [("hugo.toml", "published"), ("config.toml", "draft")])
+@pytest.mark.parametrize(
+    ("config", "state"),
+    [
+        ("", "draft"),
+        ("module.hugoVersion.min = '0.99.1'", "draft"),
+        ("module.hugoVersion.min = 'v0.123.0'", "published"),
+        ("pagination.pagerSize = 5", "published"),
+    ],
+)
 def test_a_draft_section_hides_its_posts_if_hugo_may_have_been_old(move_in, reader, config, state):
     section = {"content/s/_index.md": post("", draft=True), "content/s/cup.png": picture()}
-    report = move_in({config: "", "content/s/a.md": post(title="A"), **section})
+    report = move_in({"hugo.toml": config, "content/s/a.md": post(title="A"), **section})
     assert (reader.states(), reader.misses("/s/cup.png")) == ({"A": state}, True)
     assert "the section is withheld" in report.notes[0].detail
 

@@ -79,6 +79,13 @@ def is_for_everyone(table: Fields, language: Language) -> bool:
     return True
 
 
+def least_version(language: Language) -> tuple[int, ...]:
+    """The oldest Hugo that can have built the site, as far as its configuration tells."""
+    stated = re.findall(r"\d{1,9}", language.settings.text("module.hugoversion.min"))
+    implied = (0, 128) if language.get("pagination.pagersize") else ()  # the version that brought the setting
+    return max(tuple(map(int, stated)), implied)
+
+
 def lowered(value: Any) -> Any:
     """Hugo ignores the case of names."""
     if isinstance(value, dict):

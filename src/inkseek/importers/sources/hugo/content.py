@@ -101,9 +101,9 @@ class ContentTree:
 
     def _walk(self, folder: Folder, report: Report) -> list[HugoPage]:
         default = next(iter(self._languages.values()))
-        mounted = {
-            mount: None for language in self._languages.values() for mount in mounts(language, "content")
-        }
+        mounted = dict.fromkeys(
+            mount for language in self._languages.values() for mount in mounts(folder, language, "content")
+        )
         places: dict[tuple[str, str], HugoPage] = {}
         seen, unseen = set(), {}
         # One language's folder may lie inside another's.

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inkseek.importers.fields import Fields, texts
 from inkseek.importers.files.folder import Folder, ancestors
@@ -21,6 +21,7 @@ class Mount:
     patterns: tuple[str, ...] = ()  # each starts with a slash, after any "! "
     ignored: tuple[str, ...] = ()  # regular expressions
     is_public: bool = True
+    mount_points: frozenset[str] = frozenset()  # the places of all mounts, and the folders above those
 
     def files(self, folder: Folder) -> Iterator[tuple[str, str, bool]]:
         """Each file, with its place and whether Hugo sees it."""
@@ -40,14 +41,16 @@ class Mount:
         return all(map(self._enters, folders)) and globs.selects(list(self.patterns), path)
 
     def _enters(self, folder: str) -> bool:
-        """The folders on the way to a wanted file are wanted too."""
+        """The folders on the way to a wanted file are wanted too, as are those on the way to any mount."""
+        if f"{self.place}{folder}".lstrip("/") in self.mount_points:
+            return True
         patterns = []
         for pattern in self.patterns:
             patterns += [pattern] if pattern.startswith(globs.NOT) else [pattern, *ancestors(pattern)[2:]]
         return globs.selects(patterns, folder)
 
 
-def mounts(language: Language, component: str) -> list[Mount]:
+def mounts(folder: Folder, language: Language, component: str) -> list[Mount]:
     """Where two have a file at the same place, the earlier one's counts."""
     ignored = tuple(texts(language.get("ignorefiles"))) if component != "static" else ()
     found = []
@@ -59,8 +62,12 @@ def mounts(language: Language, component: str) -> list[Mount]:
             found.append(
                 Mount(source, place, lang, _patterns(mount), ignored, is_for_everyone(mount, language))
             )
+    if found:
+        places = [each.place for each in found if folder.has_folder(each.source) or folder.file(each.source)]
+        points = frozenset(step for place in places for step in (place, *ancestors(place)))
+        return [replace(each, mount_points=points) for each in found]
     folders = texts(language.get(DIRECTORY_SETTINGS[component])) or [component]
-    return found or [Mount(posixpath.normpath(name), "", language.key, (), ignored) for name in folders]
+    return [Mount(posixpath.normpath(name), "", language.key, (), ignored) for name in folders]
 
 
 def _patterns(mount: Fields) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from inkseek.importers.report import Report
 from inkseek.importers.shortcodes import shapes
 from inkseek.importers.sources import theme_settings
 from inkseek.importers.sources.hugo import shortcodes
-from inkseek.importers.sources.hugo.config import CONFIG_FILES, FORMS, Language, read_languages
+from inkseek.importers.sources.hugo.config import CONFIG_FILES, Language, least_version, read_languages
 from inkseek.importers.sources.hugo.content import ContentTree, HugoPage
 from inkseek.importers.sources.hugo.menus import Menus
 from inkseek.importers.sources.hugo.mounts import mounts
@@ -30,6 +30,7 @@ from inkseek.importers.sources.source import HTML
 from inkseek.importers.sources.static_site import StaticSite
 from inkseek.messages import Message
 
+SHOWS_POSTS_OF_DRAFT_SECTIONS = (0, 123)  # the first version that does
 PICTURE = shapes.ENDINGS["image"]
 SITEMAP_LINE = re.compile(r"^sitemap:.*\{\{.*\n?", re.I | re.M)
 
@@ -54,11 +55,8 @@ class Hugo(StaticSite):
         self._terms: set[tuple[Language, str, str]] = set()
         self._menus = Menus()
         self._publishing_of = cache(self._section_publishing)
-        # Only recent versions read a configuration named hugo.*, so any other may be an old version's.
-        self._may_be_old = not folder.first(
-            *(f"{top}hugo.{form}" for top in ("", "config/_default/") for form in FORMS)
-        )
         site, default = self.site, next(iter(self._languages.values()))
+        self._may_be_old = least_version(default) < SHOWS_POSTS_OF_DRAFT_SECTIONS
         site.url = site.url or site_url(default.get("baseurl") or "")
         site.lang, site.timezone = default.tag, default.get("timezone") or ""
         site.paging = default.get("pagination.path") or default.get("paginatepath") or site.paging
@@ -127,7 +125,10 @@ class Hugo(StaticSite):
             nearest = _term_listing(page.language, taxonomy, term)
         self.replace_by_list(post, self.site.listings.get(post.path, nearest), body)
         if page.kind == "section" and page.language.enabled and not publishing.is_built:
-            hidden = Message("the section is withheld, so its posts are drafts; today's Hugo would show them")
+            hidden = Message(
+                "the section is withheld, so its posts are drafts: Hugo hid them before version 0.123, "
+                "and the configuration does not say that it needs a later one"
+            )
             shown = Message(
                 "the section is withheld but its posts are not, as in today's Hugo; older ones hid them too"
             )
@@ -255,11 +256,11 @@ class Hugo(StaticSite):
         return reference(name, fragment)
 
     def _add_language(self, language: Language) -> None:
-        for mount in reversed(mounts(language, "static")):
+        for mount in reversed(mounts(self.folder, language, "static")):
             self.site.mounts.insert(0, (self.address(mount.place, "/"), mount.source))
             files = mount.files(self.folder) if language.enabled else ()
             self.site.files |= {self.address(place): name for name, place, is_seen in files if is_seen}
-        for mount in mounts(language, "assets"):  # which are published only when something uses them
+        for mount in mounts(self.folder, language, "assets"):  # published only when something uses them
             self.site.mounts.append((self.address(mount.place, "/"), mount.source))
             self.linkable.update(name for name, _, is_seen in mount.files(self.folder) if is_seen)
         for theme in texts(language.settings.peek("theme")):
