@@ -68,3 +68,24 @@ def test_a_refusal_gives_its_reason_and_keeps_what_was_entered(app, author, ente
     assert {name: form.fields[name][0].strip() for name in entered} == entered
     assert form.fields["logo"][0].endswith("/logo.png")
     assert app.site.current.logo == ""
+
+
+def test_a_deleted_file_leaves_the_settings_that_showed_it(app, author, client):
+    gone, kept = app.media.upload("logo.png", png()), app.media.upload("cover.png", png((16, 16)))
+    app.site.update(
+        logo=gone.url,
+        favicon=gone.url,
+        sharing_picture=f"https://blog.example{gone.url}",
+        home_picture=kept.url,
+        friends=[{"name": "Bo", "url": "https://bo.example", "avatar": gone.url}],
+        profiles=[{"name": "Ada", "picture": gone.url}, {"name": "Cy", "picture": kept.url}],
+    )
+    article = publish(app, "Tea", author="Ada")
+    pages = [article.url, "/en/links/", "/en/authors/ada/"]
+    assert all(gone.id in client.get(page, follow_redirects=True).text for page in pages)
+
+    author.post("/admin/media", delete=gone.id)
+    assert "taken out of the settings" in author.get("/admin/media").text
+    assert not any(gone.id in client.get(page, follow_redirects=True).text for page in pages)
+    site = app.site.current
+    assert (site.home_picture, site.profile("Cy").picture, site.friends[0].name) == (kept.url, kept.url, "Bo")

@@ -6,6 +6,7 @@ from werkzeug.datastructures import FileStorage
 
 from inkseek import limits
 from inkseek.accounts.ownership import Ownership
+from inkseek.articles.site_pictures import changes_to_remove
 from inkseek.errors import BadInput, StorageFull, TooLarge
 from inkseek.media.files import MediaFile
 from inkseek.web.admin import permissions
@@ -26,8 +27,7 @@ def show() -> ResponseReturnValue:
         with attempt():
             if id := request.form.get("delete"):
                 permissions.require("editor")  # others' articles may show the same file
-                media.delete(id)
-                return done(_("The file is deleted."))
+                return _delete(id)
             return _upload_all()
     files = media.newest(
         PAGE_SIZE + 1,
@@ -49,6 +49,16 @@ def upload(sent: FileStorage) -> MediaFile:
     file = app.media.upload(sent.filename or "", sent.read())
     Ownership(app.store).note_upload(file.id, g.login.user_name)
     return file
+
+
+def _delete(id: str) -> ResponseReturnValue:
+    app = current()
+    if changes := changes_to_remove(app.site.current, id):
+        app.site.update(**changes)
+    app.media.delete(id)
+    if changes:
+        return done(_("The file is deleted, and taken out of the settings that showed it."))
+    return done(_("The file is deleted."))
 
 
 def _upload_all() -> ResponseReturnValue:
