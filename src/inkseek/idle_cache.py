@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 # An open index holds files, memory and perhaps a thread, and opening it again takes a few milliseconds.
-ALWAYS_KEPT = 8  # so few stay open however long they are idle
+ALWAYS_KEPT = 8  # up to this many stay open however long they are idle
 MOST_KEPT = 64
 IDLE_SECONDS = 10
 

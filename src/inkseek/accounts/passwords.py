@@ -14,7 +14,7 @@ from inkseek.messages import Message
 
 SHORTEST, LONGEST = 8, 1000
 
-# OWASP's recommended setting. One hash at a time, so a crowd of guesses costs a worker 19 MB and one core.
+# OWASP's recommended setting. One hash at a time, so many guesses at once cost only 19 MB and one core.
 HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 TURN = threading.Lock()
 WAIT_SECONDS = 10

@@ -23,7 +23,7 @@ from inkseek.store.tables.keys import api_keys
 
 NAME = re.compile(r"\w[\w.@+-]{0,99}")
 TOTP_SECONDS = 30
-LOCK = "users"  # held by whatever must see the users stay as they are
+LOCK = "users"  # held by every write that depends on which users and roles there are
 
 USERS = select(users.c.name, users.c.totp_secret.is_not(None), *users.c["created_at", "role", "public_name"])
 COUNT = select(func.count()).select_from(users)

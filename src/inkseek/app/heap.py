@@ -22,7 +22,7 @@ def collect_seldom() -> None:
 
 
 def settle() -> None:
-    """For a server that has loaded: what is left stays, and later cycles must not pile up."""
+    """Once a server has started: never scan its start-up objects again, and collect new ones as usual."""
     gc.collect()
     gc.freeze()
     gc.set_threshold(*USUAL_THRESHOLDS)

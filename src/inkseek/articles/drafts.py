@@ -96,12 +96,12 @@ class Drafts:
         return self._write(id, basis, article, content, None)
 
     def set_status(self, id: str, status: Status, basis: Basis | None = None) -> Edit:
-        """Making an article public lets out its working draft. Any other change leaves that waiting."""
+        """Making an article public publishes its working draft too. Any other change keeps that back."""
         edit = self.open(id)
         if status == "published" or (status == "unlisted" and edit.article.status not in PUBLIC):
             return self.publish(id, replace(edit.content, status=status), basis or edit.basis)
         stored = replace(edit.article.as_input(), status=status)
-        if edit.article.status == "trashed":  # the way out, if another translation has taken its language
+        if edit.article.status == "trashed":  # another translation may have taken its old language
             stored = replace(stored, lang=edit.content.lang)
         waiting = replace(edit.content, status=status) if edit.is_ahead else None
         return self._write(id, basis or edit.basis, edit.article, stored, waiting)
@@ -132,7 +132,7 @@ class Drafts:
         return self.overwrite(id, replace(old, **{name: getattr(now, name) for name in kept}), Basis())
 
     def _present(self, id: str, basis: Basis) -> Basis:
-        """The tab's basis as it would be if the tab had seen everything."""
+        """The tab's basis, with the article's present version and the working draft's present stamp."""
         with self._store.read() as connection:
             return _brought_up_to_date(connection, id, basis)
 

@@ -60,7 +60,7 @@ class Forwarding:
         with self._store.read() as connection:
             try:
                 return self._follow(connection, path, query, origin)
-            except Loop:  # an import, or the withdrawal of an article, can still close one
+            except Loop:  # an import, or withdrawing an article, can make a loop that `add` never saw
                 return None
 
     def add(self, source: str, target: str, origin: str = "") -> None:
@@ -167,7 +167,7 @@ def _read_source(typed: str) -> tuple[str, str]:
         raise BadInput(Message("Browsers do not send the # part of an address, so leave it out."))
     path, _, query = typed.strip().partition("?")
     path, query = clean_path(path or "/"), "&".join(filter(None, query.split("&")))
-    clean_path(f"{path}?{query}".replace("/", "-"))  # for its length and its characters
+    clean_path(f"{path}?{query}".replace("/", "-"))  # refuses a query that is too long or has controls
     if "*" in (path if query else path.removesuffix(WILDCARD)) + query:
         raise BadInput(Message("A * can stand only for the end of a path, as in /docs/*."))
     if query.count("&") >= MOST_PARAMETERS:

@@ -1,4 +1,7 @@
-"""View counts. They gather in memory, so that serving a page writes nothing. Days are the site's."""
+"""View counts. They gather in memory, so that serving a page writes nothing.
+
+A day begins at midnight in the site's time zone.
+"""
 
 from datetime import date, datetime, timedelta
 from functools import cached_property
@@ -56,7 +59,7 @@ class Views:
 
     @cached_property
     def _additions(self) -> tuple[Executable, Executable]:
-        """Each takes all the counts, since a busy worker's thread waits its turn after every statement.
+        """Each statement saves all the counts, because a busy worker's thread waits after every statement.
 
         They join the articles, and so pass over any that were deleted meanwhile.
         """

@@ -22,7 +22,9 @@ BY_IDS = ROWS.where(documents.c.id.in_(bindparam("ids", expanding=True)))
 PRESENT = BY_IDS.with_only_columns(documents.c.id)
 NEXT = ROWS.where(documents.c.id > bindparam("after")).order_by(documents.c.id).limit(bindparam("count"))
 
-PAGE_BYTES = 4 * limits.MB
+# A scan does not know how large the documents are. So its pages start small, and grow towards these limits.
+FIRST_PAGE_ROWS, PAGE_GROWTH = 16, 4
+PAGE_ROWS, PAGE_BYTES = 2000, 4 * limits.MB
 
 
 def encode(source: Source) -> bytes:
@@ -73,7 +75,7 @@ def present(connection: Connection, uid: str, ids: Sequence[str]) -> set[str]:
 
 def scan(store: Store, uid: str) -> Iterator[Document]:
     """Every document by id, a page at a time, so that no read holds the database for long."""
-    after, count = "", 16
+    after, count = "", FIRST_PAGE_ROWS
     while True:
         with store.read() as connection:
             rows = connection.execute(NEXT, {"uid": uid, "after": after, "count": count}).all()
@@ -83,4 +85,4 @@ def scan(store: Store, uid: str) -> Iterator[Document]:
         for after, source in rows:
             size += len(source)
             yield after, decode(source)
-        count = max(1, min(count * 4, 2000, len(rows) * PAGE_BYTES // size))
+        count = max(1, min(count * PAGE_GROWTH, PAGE_ROWS, len(rows) * PAGE_BYTES // size))

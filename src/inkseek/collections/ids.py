@@ -7,7 +7,8 @@ from inkseek.schema.definition import Source
 
 # Best first: the usual name, then Algolia's, Parse's and ArcGIS's, then Elasticsearch's and MongoDB's.
 ID_NAMES = ("id", "ID", "Id", "objectID", "objectId", "OBJECTID", "objectid", "_id")
-# These may repeat. Only a load takes them, because it stops at a repeated id, where a write would replace.
+# The further names may hold values that are not unique. Only a load takes them as ids: it refuses a repeated
+# id, whereas a single write would replace the earlier document.
 LIKELY_ID_NAMES = (*ID_NAMES, "@id", "$id", "_key", "pk", "uuid", "UUID", "guid", "GUID")
 
 

@@ -12,7 +12,7 @@ from inkseek.store.tables.searches import searches
 
 FLUSH_SECONDS = 5
 KEPT_DAYS = 90
-# These bound memory and disk. What they let go is the tail, which no list of top searches would show.
+# These bound memory and disk. They drop only the rarest searches, which no list of top ones would show.
 PENDING_TEXTS = 2000
 TEXTS_PER_DAY = 10_000
 TEXT_CHARS = 200

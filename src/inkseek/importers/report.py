@@ -169,7 +169,7 @@ def loads(text: str) -> Report | str:
     try:
         outcome = json.loads(text, object_hook=_from_template)
     except ValueError:
-        return text  # reports were once stored as English text
+        return text  # the first release stored its reports as English text, and its data must still open
     return outcome if isinstance(outcome, str) else msgspec.convert(outcome, Report)
 
 

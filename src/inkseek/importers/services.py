@@ -1,4 +1,4 @@
-"""The parts of the application that importing and exporting use."""
+"""The parts of the application that importing and exporting use, since they may not import `app`."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol

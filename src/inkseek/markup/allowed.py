@@ -22,7 +22,7 @@ TAGS = MATH_TAGS | _words("""
     mark ol p picture pre q rp rt ruby s samp section small source span strike strong sub summary sup table
     tbody td tfoot th thead time tr track tt u ul var video wbr""")
 DROPPED_WITH_CONTENT = _words("script style svg template noembed noframes select title")
-WRAPPERS = _words("article body footer header hgroup html label main nav noscript")  # go without a word
+WRAPPERS = _words("article body footer header hgroup html label main nav noscript")  # removed, unreported
 VOID_TAGS = _words("area base br col embed hr img input link meta param source track wbr")
 
 PLAYER = _words("src controls loop muted preload")

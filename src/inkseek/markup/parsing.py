@@ -50,7 +50,7 @@ def parse(markdown: str) -> str:
                 most=limits.DEFINITION_COUNT,
             )
         )
-    if ">" * limits.HTML_DEPTH in source:  # and for these
+    if ">" * limits.HTML_DEPTH in source:  # its time for nested quotations is quadratic too
         raise TooLarge(Message("The text nests more than {most} quotations.", most=limits.HTML_DEPTH))
     if "$$" in source or "\\[\n" in source or "\\begin{" in source:
         source = _fence_formulas(source)

@@ -1,4 +1,4 @@
-"""Makes any HTML safe to serve, and says what that cost."""
+"""Makes any HTML safe to serve, and lists what it removed."""
 
 import re
 from collections.abc import Iterable

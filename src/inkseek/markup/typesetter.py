@@ -1,7 +1,7 @@
 """Draws formulas and diagrams in a child process, which ends when it has had no work for a few seconds.
 
 So a web worker never holds their libraries. And a formula that overflows the stack, a macro that expands
-without end or a diagram whose layout takes minutes costs only the child its life.
+without end or a diagram whose layout takes minutes ends only the child.
 """
 
 import faulthandler

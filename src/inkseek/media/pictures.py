@@ -18,11 +18,11 @@ TYPES = {f"image/{name.lower()}" for name in FORMATS}
 # What scaling holds for each pixel of the original, the decoder's own buffers included.
 BYTES_PER_PIXEL = {"WEBP": 17, "AVIF": 14}
 MEMORY_BUDGET = 100 * limits.MB
-COPY_PIXELS = 5_600_000  # encoding is costly too; this is a portrait photo at the largest width
+COPY_PIXELS = 5_600_000  # bounds the time to encode; a 2:3 portrait at the largest width has 1920 × 2880
 ONE_AT_A_TIME = threading.RLock()
 
-ORIENTATION = 0x0112
-WEBP_SIDE = 16_383
+ORIENTATION = 0x0112  # the Exif tag
+WEBP_SIDE = 16_383  # the format's limit, in pixels
 QUALITY = 82
 
 

@@ -1,4 +1,4 @@
-"""What an author hears at once, rather than from a reader who sees a broken picture."""
+"""Checks an upload, so that its author learns of a broken picture before readers do."""
 
 import re
 

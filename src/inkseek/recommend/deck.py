@@ -1,3 +1,5 @@
+"""Random draws without repeats."""
+
 import random
 from collections.abc import Callable, Iterable
 

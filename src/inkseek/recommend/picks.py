@@ -1,4 +1,4 @@
-"""Cards that can be kept anywhere, because the catalog can always tell whether they still hold."""
+"""A pick is a card with its article's version. Any cache may keep it, since the catalog shows a stale one."""
 
 from collections.abc import Iterable
 

@@ -22,12 +22,12 @@ from inkseek.recommend.picks import Pick, decode_picks, encode_picks, fetch_pick
 
 CAPACITY = 1024
 BATCH = 64
-FEWEST = 48  # a batch from Redis will do, though some of its articles have changed since
+FEWEST = BATCH * 3 // 4  # so that one batch from Redis is enough, even if a quarter of it is out of date
 IDLE_RENEWAL_SECONDS = 5
 
 SHARED_BATCHES = 8
 SHARED_SECONDS = 3600
-SHARE_EVERY_SECONDS = 60  # so each is replaced long before it expires
+SHARE_EVERY_SECONDS = 60  # one slot at a time, so all are rewritten long before they expire
 
 
 class Pool:
@@ -79,7 +79,7 @@ class Pool:
         return self._picks.get(id)
 
     def adopt(self, picks: list[Pick]) -> bool:
-        """Take these in for good, if the whole language fits."""
+        """Keep these cards in the pool, if it has room for all the language's articles. True if it has."""
         if fits := self._articles_in_all <= CAPACITY:
             self._add([pick for pick in picks if pick.card.id not in self._picks])
         return fits

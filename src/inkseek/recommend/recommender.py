@@ -17,7 +17,7 @@ from inkseek.recommend.task_queue import TaskQueue
 
 SIDEBAR_ITEMS = 10
 CARDS = 6
-RELATED_CARDS = 5  # the other is a surprise
+RELATED_CARDS = 5  # the remaining card is drawn at random
 POPULAR_DAYS = 7
 POPULAR_CANDIDATES = 100
 

@@ -20,6 +20,8 @@ from inkseek.store.tables.log import changes, log_head
 
 T = TypeVar("T")
 
+END_OF_LOG = 2**63 - 1  # the largest position that a BIGINT holds
+
 HEAD = select(log_head.c.position)
 ADVANCE = (
     update(log_head).values(position=log_head.c.position + bindparam("count")).returning(log_head.c.position)
@@ -139,7 +141,9 @@ class Store:
         with self.read() as connection:
             return connection.scalar(query) or 0
 
-    def changes(self, topic: str, after: int, until: int, limit: int | None = None) -> dict[str, int]:
+    def changes(
+        self, topic: str, after: int, until: int = END_OF_LOG, limit: int | None = None
+    ) -> dict[str, int]:
         """The keys that changed between two positions, oldest first, each with its position."""
         query = (
             select(changes.c.key, changes.c.position)

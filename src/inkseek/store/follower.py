@@ -68,7 +68,10 @@ class Follower:
             self.wake()
 
     def _follow_own(self, committed: Transaction) -> None:
-        """A process sees its own writes at once. One that is next, with no subscriber, needs no query."""
+        """A process sees its own writes at once.
+
+        No poll is needed if nobody else wrote in between, and nobody subscribes to the write's topics.
+        """
         with self.lock:
             if committed.positions[0] == self.position + 1 and committed.topics.isdisjoint(self._subscribers):
                 self._move_to(committed.positions[-1])
@@ -76,7 +79,7 @@ class Follower:
                 self._try_poll()
 
     def _run(self) -> None:
-        # One change is often followed by another that somebody waits for.
+        # Polls are quicker just after a change, since another often follows that somebody is waiting for.
         while not self._closed.wait(min(POLL_SECONDS, 0.005 + (time.monotonic() - self._moved_at) / 20)):
             self._try_poll()
 

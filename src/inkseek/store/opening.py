@@ -63,7 +63,8 @@ def _copy_database(file: Path, copy: Path) -> None:
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
             raise StorageFull(f"There is no room for a copy of the database in {copy.parents[1]}.") from None
-        # That works whenever another process has the database open. So none has, and its files are at rest.
+        # SQLite's own backup would have worked if another process had the database open. Since none has,
+        # its files are not changing, and can be copied as they are.
         for suffix in ("", "-wal"):
             if (part := Path(f"{file}{suffix}")).exists():
                 shutil.copyfile(part, f"{copy}{suffix}")

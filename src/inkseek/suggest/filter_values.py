@@ -1,7 +1,8 @@
 """Filter values. The first few of each field become facets; each of the others has its documents listed.
 
-A common value is nearly always among the first seen, and a rare one has a short listing. Deciding at first
-sight needs no counting, and lets a write leave every other document alone.
+A facet has top lists of its own. A listing is a posting list: the ids of the documents with one value. A
+common value is nearly always among the first seen, and a rare one has a short listing. Deciding when a value
+is first seen needs no counting, and lets a write leave every other document alone.
 """
 
 from collections import Counter
@@ -12,8 +13,8 @@ from inkseek.schema.coercion import NATIVE, coerce_all
 from inkseek.schema.definition import Definition, FieldType
 from inkseek.schema.paths import Scalar
 
-FACETS = 255  # each is a byte, and 0 is taken
-LEAST_SHARE = 32  # of them for each field, while they last
+FACETS = 255  # a facet is named by one byte, and the byte 0 marks pinyin keys
+LEAST_SHARE = 32  # each field may have this many facets, until all are taken
 LONGEST_FACET = 100
 DAY = 86_400_000
 

@@ -87,7 +87,7 @@ class Lookups:
         count = max((index for index, unit in enumerate(self.units, 1) if len(unit) == 1), default=0)
         if 0 < count < len(self.units):
             characters = joined(self.units[:count])
-            # Under a common character, what follows it may be too rare to meet; its pinyin is more telling.
+            # A common character begins too many texts to check them all, so its pinyin is looked up too.
             syllables = (each[0] for each in pinyin.readings(characters) if each)
             key = "".join([*syllables, *map(str.rstrip, self.units[count:])])
             self.indirect = [

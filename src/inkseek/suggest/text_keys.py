@@ -1,4 +1,4 @@
-"""The keys under which a text is found: as it is written: from its start, and from each word or character."""
+"""The keys under which a text is found as it is written: from its start, and from each word or character."""
 
 import re
 from collections.abc import Sequence

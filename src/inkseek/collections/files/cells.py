@@ -12,8 +12,8 @@ from inkseek.errors import BadInput
 from inkseek.schema.dates import is_date, read_written
 from inkseek.schema.paths import Scalar
 
-# Each gives a cell's value, or raises ValueError or KeyError.
-Reading = Callable[[str], Scalar]
+# A parser gives a cell's value, or raises ValueError or KeyError.
+Parser = Callable[[str], Scalar]
 
 # These say "no value" among numbers, dates or booleans, and are ordinary text elsewhere.
 BLANKS = {"na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"}
@@ -57,7 +57,7 @@ def _plain_integer(cell: str) -> Scalar:
     return number
 
 
-READINGS: dict[str, Reading] = {
+PARSERS: dict[str, Parser] = {
     ".": partial(_number, POINT),
     ",": partial(_number, COMMA),
     "dmy": partial(_date, True),
@@ -68,24 +68,24 @@ RIVALS = {".": ",", ",": ".", "dmy": "mdy", "mdy": "dmy"}
 
 
 class Column:
-    """Shown every cell, it keeps the readings that fit them all."""
+    """Shown every cell, it keeps the parsers that accept them all."""
 
     def __init__(self, name: str, spelling: Spelling, *, as_text: bool = False, is_id: bool = False) -> None:
         self.name = name
         self.is_id = is_id
         ruled_out = {RIVALS[said] for said in (spelling.decimal, spelling.dates) if said}
-        self.readings = {key: read for key, read in READINGS.items() if key not in ruled_out and not as_text}
+        self.parsers = {key: read for key, read in PARSERS.items() if key not in ruled_out and not as_text}
         if is_id and not as_text:  # 1.10 and 1.1 are different ids
-            self.readings = {"integer": _plain_integer}
+            self.parsers = {"integer": _plain_integer}
         self._filled = False
         self._currencies: set[str] = set()
         self._doubt: tuple[int, str] | None = None
-        self._read: Reading | None = None
+        self._read: Parser | None = None
 
     @property
     def is_typed(self) -> bool:
         """Whether all that it has seen are numbers, dates or booleans."""
-        return self._filled and bool(self.readings)
+        return self._filled and bool(self.parsers)
 
     def fits(self, cell: str) -> bool:
         return bool(self._meanings(cell))
@@ -96,7 +96,7 @@ class Column:
 
     def _meanings(self, cell: str) -> list[Scalar]:
         meanings = []
-        for read in self.readings.values():
+        for read in self.parsers.values():
             with suppress(ValueError, KeyError):
                 meanings.append(read(cell))
         return meanings
@@ -108,25 +108,25 @@ class Column:
         if sign := not cell.isdecimal() and CURRENCY.search(cell):
             self._currencies.add(sign[0].strip())
             if len(self._currencies) > 1:  # as bare numbers, they would seem comparable
-                self.readings.clear()
+                self.parsers.clear()
         meanings = set()
-        for key, read in list(self.readings.items()):
+        for key, read in list(self.parsers.items()):
             try:
                 meanings.add(read(cell))
             except (ValueError, KeyError):
-                del self.readings[key]
+                del self.parsers[key]
         if len(meanings) > 1 and not self._doubt:
             self._doubt = (line, cell)
 
     def settle(self, likely: set[str]) -> None:
-        """Where two readings fit, take the one that the rest of the file makes `likely`."""
-        if len(chosen := likely & self.readings.keys()) == 1:
-            self.readings = {key: self.readings[key] for key in chosen}
-        if len(self.readings) > 1 and self._doubt:
+        """Where two parsers fit, take the one that the rest of the file makes `likely`."""
+        if len(chosen := likely & self.parsers.keys()) == 1:
+            self.parsers = {key: self.parsers[key] for key in chosen}
+        if len(self.parsers) > 1 and self._doubt:
             line, cell = self._doubt
-            fix = "--decimal . or --decimal ," if "." in self.readings else "--dates dmy or --dates mdy"
+            fix = "--decimal . or --decimal ," if "." in self.parsers else "--dates dmy or --dates mdy"
             raise BadInput(f"Line {line}: {cell!r} in column {self.name!r} can be read two ways. Add {fix}")
-        self._read = next(iter(self.readings.values()), None) if self._filled else None
+        self._read = next(iter(self.parsers.values()), None) if self._filled else None
 
     def value(self, cell: str) -> Scalar | None:
         if self._read is None:

@@ -41,7 +41,7 @@ def read_table(
     left_out = _survey(table, columns)
     for line, reason in left_out.items():
         notify(f"Line {line} is left out, being a row of {reason}.")
-    shown = {key for column in columns if len(column.readings) == 1 for key in column.readings}
+    shown = {key for column in columns if len(column.parsers) == 1 for key in column.parsers}
     if not shown & {".", ","}:
         shown.add(table.likely_decimal)
     for column in columns:
@@ -75,7 +75,7 @@ def _survey(table: Table, columns: list[Column]) -> dict[int, str]:
 
     def see(line: int, cells: list[str]) -> None:
         for column, cell in zip(columns, cells, strict=False):
-            if column.readings and cell not in NOTHING:
+            if column.parsers and cell not in NOTHING:
                 column.see(line, cell)
 
     @cache

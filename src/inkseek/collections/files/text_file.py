@@ -23,7 +23,7 @@ HEAD_LINES = 200
 # Text copied from a chat or a README: a few lines of prose, then a Markdown code block. An odd quotation
 # mark before the fence would put it inside a table's cell.
 OPENING_FENCE = re.compile(r'(?:\s*+[^\n"`~]++(?:"[^\n"]*+"[^\n"]*+)*+\n){0,3}?\s*+(```++|~~~++)[\w -]*+\n')
-LINE_CHARS = 6 * limits.DOCUMENT_BYTES  # JSON may spend six characters on one byte
+LINE_CHARS = 6 * limits.DOCUMENT_BYTES  # an escape such as \u0001 spends six characters on one byte
 
 
 def too_large(line: int) -> TooLarge:

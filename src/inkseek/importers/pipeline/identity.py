@@ -1,4 +1,4 @@
-"""The little that stays in memory of each post, and which article it is."""
+"""Keeps a small stub of each post in memory, and matches it with the article of an earlier import."""
 
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Sequence

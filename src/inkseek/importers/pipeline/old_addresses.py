@@ -1,4 +1,4 @@
-"""Who gets each old address."""
+"""Decides which post, list or file each of the old site's addresses leads to."""
 
 import re
 from urllib.parse import unquote, urlsplit

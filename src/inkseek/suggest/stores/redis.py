@@ -1,7 +1,7 @@
 """An index as two Redis keys: a sorted set whose scores are all 0, and a hash.
 
-Redis evicts and loses whole keys, and a missing key reads as an empty one. So each holds a witness,
-written only by a rebuild, and every read asks for it.
+Redis evicts and loses whole keys, and a missing key reads as an empty one. So each holds a sentinel
+(`WITNESS`) that only a rebuild writes. Every read asks for it too, and so notices a lost key.
 """
 
 from collections.abc import Iterator, Sequence

@@ -25,7 +25,7 @@ SCHEMA = """
     BEGIN;
 """
 FINISH = "CREATE UNIQUE INDEX names ON records (name); PRAGMA journal_mode=WAL;"
-# Not mapped into memory: a server would seem to grow as large as the file.
+# The file is not mapped into memory: the server's resident size would then grow as large as the file.
 TUNING = """
     PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=16000000;
     PRAGMA cache_size=-2000;  -- KB, for each thread and collection; the system caches the file for them all
@@ -39,7 +39,7 @@ GET_OR_SCAN = """
     LIMIT coalesce((SELECT 1 FROM records WHERE name = ?1), ?4)
 """
 AT_ONCE = 200  # rows in one statement
-# A look at the pointer costs half as much as a read, so it holds good for this long. Whoever changes the
+# Checking the pointer file costs half as much as a read, so a check is trusted this long. Whoever changes the
 # pointer or finds it changed waits as long, and then knows that nobody will read the old file again.
 TRUST_SECONDS = 0.002
 

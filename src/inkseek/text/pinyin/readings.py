@@ -27,7 +27,7 @@ def readings(folded: str) -> list[Choices]:
         word = words[-1] if words else folded[start]
         if len(word) > 1:
             for index, syllables in enumerate(table()[word][0].decode().split(), start):
-                # Within a longer text, the word may be an accident of its neighbours.
+                # In a longer text these characters may belong to two words, so the usual reading stays.
                 usual = choices[index][:1] if word != folded else ()
                 choices[index] = tuple(dict.fromkeys([*syllables.split("/"), *usual]))
         start += len(word)

@@ -24,7 +24,7 @@ def is_genuine() -> bool:
 
 
 def is_repeat() -> bool:
-    """Whether just this was sent before. If not, it counts as sent from now on."""
+    """Whether this form was sent before with the same values. If not, it is now recorded as sent."""
     if not (g.login and request.form.get(FIELD)):
         return False
     files = [each.filename for _, each in request.files.items(multi=True)]

@@ -14,12 +14,12 @@ from inkseek.web.page_cache.renderer import Renderer
 
 FEWEST_SETS, MOST_SETS = 2, 4  # of cards, for each page
 SIDEBARS = 128
-SAVED_UP = 256
+SAVED_UP = 256  # the most unused draws that a token bucket keeps for a burst
 SIDEBARS_TRIED = 8
 
 
 class TokenBucket:
-    """So many a second, saving up what goes unused."""
+    """Allows `per_second` draws a second, and saves unused ones for a burst."""
 
     def __init__(self, per_second: float) -> None:
         self._interval = 1 / per_second

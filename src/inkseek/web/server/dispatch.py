@@ -109,7 +109,7 @@ class Dispatcher:
         return None
 
     def _take_api_request(self, connection: HTTPProtocol, scope: Scope, start: float) -> bool:
-        """Passing the event loop by gives 50% more small exact searches a second."""
+        """Bypassing the event loop gives 50% more small exact searches a second."""
         request = self._request(scope)
         size = int(request.headers.get("content-length") or 0)
         if size > CHUNK_BYTES or request.headers.get("transfer-encoding"):

@@ -22,7 +22,7 @@ class Proxies:
         host = headers.get("host") or scope.server
         if not (self._networks and self._trusts(address)):
             return Caller(address, scope.scheme, host)
-        # Each proxy appends whom it heard from, so all that is left of the first stranger may be forged.
+        # Each proxy appends its client's address. Entries before the last untrusted one may be forged.
         for hop in reversed(_listed(headers, "x-forwarded-for")):
             address = _without_port(hop)
             if not self._trusts(address):

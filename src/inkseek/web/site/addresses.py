@@ -50,7 +50,7 @@ def _resolve() -> Response:
 
 
 _kept = cached(args=None)(_resolve)
-_kept_briefly = cached(args=None, seconds=2)(_resolve)  # so that Popular moves
+_kept_briefly = cached(args=None, seconds=2)(_resolve)  # so that the home page's Popular list stays current
 
 
 def _own_page(key: str) -> Response | None:

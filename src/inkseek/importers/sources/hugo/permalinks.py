@@ -39,7 +39,7 @@ DATE_TOKENS |= {"200601": "%Y%m", "20060102": "%Y%m%d", "060102": "%y%m%d", "010
 
 @dataclass(frozen=True)
 class PermalinkParts:
-    """What an address can be made of."""
+    """The values from which a page's address is made."""
 
     language: Language
     kind: str  # page, section, taxonomy or term

@@ -24,7 +24,8 @@ from inkseek.store.disk import FULL_BYTES
 Stamp = tuple[int, int, int]
 
 DAMAGED = "damaged"  # an empty file in a generation, by which one process tells the others
-# A disk spoils a file without changing its date. So all are read again this often, and after a failed search.
+# A failing disk can damage a file without changing its date. So all files are checked again daily, and after
+# a failed search.
 RECHECK_SECONDS = 24 * 3600
 RECHECK_AFTER_FAILURE_SECONDS = 10
 
