@@ -102,7 +102,7 @@ class Withdrawals:
             return []
         with suppress(Unavailable):  # the hits are still checked one by one
             if (position := app.search_engine.index(ARTICLES).position(definition)) is not None:
-                changed = app.store.changes(ARTICLES, position, 2**62)
+                changed = app.store.changes(ARTICLES, position)
                 if withdrawn := _unlisted(app, changed):
                     return withdrawn
                 self._caught_up_with = version

@@ -1,4 +1,4 @@
-"""What each process knows by heart: every public article's address and version.
+"""What each process keeps in memory: every public article's address and version.
 
 Whatever comes from an index or a cache is checked against it, so neither can bring back a withdrawn article.
 """
@@ -91,7 +91,9 @@ class Catalog:
     def resolve(self, path: str) -> Entry | None:
         """The article that a decoded path names. Unless `entry.url` is that path, it deserves a redirect."""
         key = urls.path_key(path)
-        return self._by_path.get(key) or (self.entries.get(key[8:]) if key.startswith("/result/") else None)
+        return self._by_path.get(key) or (
+            self.entries.get(key.removeprefix("/result/")) if key.startswith("/result/") else None
+        )
 
     def at(self, path: str) -> Entry | None:
         """The article whose canonical address this decoded path is."""
@@ -185,7 +187,7 @@ class Catalog:
     def _add(self, rows: Iterable[Sequence[Any]]) -> None:
         for id, version, lang, path, key, state, kind, family, markup_version, published, series in rows:
             if state in PUBLIC:
-                # Equal strings are shared, which counts at 100,000 articles.
+                # Sharing equal strings saves memory, which matters at 100,000 articles.
                 family = id if family == id else family
                 keys = () if series == "[]" else tuple(map(urls.tag_key, msgspec.json.decode(series)))
                 listed, is_post = state == "published", kind == "post"

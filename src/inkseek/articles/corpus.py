@@ -14,7 +14,7 @@ from inkseek.store import Store
 from inkseek.store.database import batched
 from inkseek.store.tables.articles import article_texts, articles
 
-# The state is checked afterwards: in the query, it would lure SQLite away from the index on ids.
+# The state is checked afterwards: as a condition, it would make SQLite choose a slower index than the id's.
 ROWS = select(
     *articles.c["id", "state", "title", "subtitle", "author", "tags", "lang", "status", "kind", "path"],
     *articles.c["cover", "publish_at", "categories", "series"],

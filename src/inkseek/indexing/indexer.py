@@ -18,7 +18,7 @@ from inkseek.store.follower import POLL_SECONDS
 from inkseek.store.locks import ProcessLock
 from inkseek.suggest import state
 
-TOPIC = "indexer"  # its latest key is the formats of whoever indexes
+TOPIC = "indexer"  # the indexing process logs its FORMATS here, so that another release can notice them
 FORMATS = f"search {rows.FORMAT}, suggest {state.FORMAT}"
 OFFER_SECONDS = 0.2
 LOCK_CHECK_SECONDS = 0.5
@@ -156,7 +156,7 @@ class Indexer:
 
     def _leaders_formats(self) -> str | None:
         """Indexes in other formats than ours would never seem to catch up."""
-        return next(reversed(self._sources.store.changes(TOPIC, 0, 2**62)), None)
+        return next(reversed(self._sources.store.changes(TOPIC, after=0)), None)
 
     def _behind(self, targets: dict[str, int]) -> dict[str, int]:
         """Those of the positions, by uid, that some index has yet to reach."""

@@ -22,8 +22,8 @@ REPLAY_COST = 10
 SHORT_BACKLOG = 5 * BATCH
 # A commit costs as much as fifty documents, so while writes keep coming, they are left to gather.
 GATHERING_SECONDS = 0.15
-# An index that nobody writes to is only looked at to see whether it is lost: the site's, and so many of the
-# others in turn, at each interval. A thousand idle collections therefore cost no more than these few.
+# An index that nobody writes to may still be lost. So every PATROL_SECONDS the updater checks the site's
+# index, and PATROLLED of the others in turn. A thousand idle collections cost no more than these few.
 PATROL_SECONDS = 1.0
 PATROLLED = 2
 BUILD_POLL_SECONDS = 0.05

@@ -12,7 +12,7 @@ from inkseek.search.query import Boost, Constant, Query, Term, any_of
 from inkseek.text.fold import fold
 from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, split_words, stem
 
-TELLING_TOKENS = 24
+QUERY_TOKENS = 24
 TITLE_REPEATS = 3
 READ_CHARS = 20_000  # of each field: its beginning says what a text is about
 TAG_SCORE = 6.0  # about what two rare words in common score
@@ -29,7 +29,7 @@ def sharing_words(definition: Definition, source: Source) -> Query:
                 counts.update(_tokens(to_text(value)) * (TITLE_REPEATS if path == title else 1))
     # The engine's scoring adds what these counts lack: how rare each token is.
     shared: list[Query] = [
-        Boost(Term(ALL_TOKENS, token), 1 + log(count)) for token, count in counts.most_common(TELLING_TOKENS)
+        Boost(Term(ALL_TOKENS, token), 1 + log(count)) for token, count in counts.most_common(QUERY_TOKENS)
     ]
     shared += [
         Constant(equals(definition, "tags", [tag]), TAG_SCORE) for tag in values(source, "tags")[:TAGS]

@@ -10,7 +10,7 @@ from inkseek.search.fields import find_field
 from inkseek.search.presenting import sort_keys
 from inkseek.search.query import Bool, Phrase, Query, Term
 from inkseek.search.sample import Sample
-from inkseek.search.similar import TELLING_TOKENS
+from inkseek.search.similar import QUERY_TOKENS
 from inkseek.search.typed import Typed
 
 BYTES_OF_A_WORD = 5
@@ -38,5 +38,5 @@ def estimate_typed(
 
 
 def estimate_similar(sample: Sample, size: int, filters: Sequence[Query], output: Output) -> Cost:
-    plan = Plan(Bool(must=[WORD] * TELLING_TOKENS, filter=filters), size=size)
+    plan = Plan(Bool(must=[WORD] * QUERY_TOKENS, filter=filters), size=size)
     return estimate(sample, plan, output, lambda: sample.documents).plus(MEANING)
