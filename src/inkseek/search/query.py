@@ -5,6 +5,7 @@ every other leaf scores 1.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from msgspec import Struct
 
@@ -71,6 +72,12 @@ class Range(Query, frozen=True):
     high: Value | None = None
     include_low: bool = True
     include_high: bool = True
+
+    def holds(self, value: Any) -> bool:
+        low, high = self.low, self.high
+        return (low is None or value > low or (self.include_low and value == low)) and (
+            high is None or value < high or (self.include_high and value == high)
+        )
 
 
 class Exists(Query, frozen=True):

@@ -12,7 +12,7 @@ from inkseek.errors import BadInput
 from inkseek.search import query as tree
 from inkseek.search.columns import SHUFFLE, Kind, kind_of
 from inkseek.search.engine import Summary
-from inkseek.search.engines.tantivy.keyword_ranges import range_patterns
+from inkseek.search.engines.tantivy.keyword_ranges import range_patterns, shortened
 from inkseek.search.engines.tantivy.lexicon import read_lexicon
 from inkseek.search.regexps import matcher
 from inkseek.text.memo import Memo
@@ -38,6 +38,7 @@ class Compiler:
         totals: Callable[[Summary], Any],
     ) -> None:
         self._schema = schema
+        self._searcher = searcher
         self._frequency = searcher.doc_freq
         self._documents = searcher.num_docs
         self._totals = totals
@@ -98,8 +99,20 @@ class Compiler:
             by_terms = number_type == FieldType.Integer and self._spans_few_values(query)
             includes = (query.include_low or low is None, query.include_high or high is None)
             return Native.range_query(self._schema, slot, number_type, low, high, *includes, by_terms)
-        patterns = [tree.Regexp(query.column, pattern) for pattern in range_patterns(query)]
-        return self.compile(tree.Constant(tree.any_of(patterns), 1))
+        return self._keyword_range(query, slot)
+
+    def _keyword_range(self, query: tree.Range, slot: str) -> Native:
+        searcher, column = self._searcher, query.column
+
+        def documents(beginning: str) -> int:
+            result: Any = searcher.search(self._prefix(tree.Prefix(column, beginning), slot), 1)
+            return int(result.count)
+
+        inner, undecided = shortened(query, documents)
+        near = (term for beginning in undecided for term, _ in searcher.terms_with_prefix(slot, beginning))
+        terms = tree.Terms(column, [term for term in near if query.holds(term)])
+        patterns = [tree.Regexp(column, pattern) for pattern in range_patterns(inner)] if inner else []
+        return self.compile(tree.Constant(tree.any_of([*patterns, terms]), 1))
 
     def _spans_few_values(self, query: tree.Range) -> bool:
         """Then reading each value's documents is quicker than reading each document's value."""

@@ -1,7 +1,12 @@
-"""tantivy's Python binding has no range over strings, so one is spelt as regular expressions."""
+"""tantivy's Python binding has no range over strings, so one is spelt as regular expressions.
 
-from collections.abc import Iterator
+The patterns of a bound grow with the square of its length. So a long bound is cut short, and the terms that
+begin with what is left of it are compared one by one.
+"""
 
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
 from rapidfuzz.distance import Prefix
 
 from inkseek.search.query import Range
@@ -10,8 +15,41 @@ LAST_CHARACTER = 0x10FFFF
 SURROGATES = range(0xD800, 0xE000)
 STATES = 1000  # all that tantivy allows a pattern. A byte of literal text takes one.
 STATES_PER_BRANCH = 50
+CUTS = (12, 24, 48, 96)  # bytes. The first is taken that leaves few documents to compare, or else the last
+FEW_DOCUMENTS = 1000
 
 Branch = tuple[str, str]  # a literal beginning, and a pattern for the rest
+
+
+def shortened(query: Range, documents: Callable[[str], int]) -> tuple[Range | None, set[str]]:
+    """A range with short bounds, and the beginnings of the strings that it leaves undecided.
+
+    `documents` counts those that have a term with a given beginning.
+    """
+    low, high = (_cut(str(bound or ""), documents) for bound in (query.low, query.high))
+    inner: Range | None = replace(query, high=high, include_high=False) if high else query
+    if low and inner:
+        following = _after_all_beginning_with(low)
+        inner = replace(inner, low=following, include_low=True) if following else None
+    return inner, {beginning for beginning in (low, high) if beginning}
+
+
+def _cut(bound: str, documents: Callable[[str], int]) -> str | None:
+    encoded = bound.encode()
+    for size in CUTS:
+        if len(encoded) <= size:
+            return None
+        beginning = encoded[:size].decode(errors="ignore")
+        if documents(beginning) <= FEW_DOCUMENTS:
+            break
+    return beginning
+
+
+def _after_all_beginning_with(text: str) -> str | None:
+    if not (text := text.rstrip(chr(LAST_CHARACTER))):
+        return None
+    code = ord(text[-1]) + 1
+    return text[:-1] + chr(SURROGATES.stop if code in SURROGATES else code)
 
 
 def range_patterns(query: Range) -> Iterator[str]:
