@@ -1,7 +1,7 @@
 """Writes to single documents. A batch is one transaction, in which each action succeeds or fails alone."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Literal
 
@@ -23,10 +23,18 @@ Verb = Literal["index", "create", "update", "upsert", "delete"]
 Result = Literal["created", "updated", "deleted", "not_found"]
 
 
+def _merge(old: Source, changes: Source) -> Source:
+    return old | {
+        key: _merge(old[key], value) if isinstance(value, dict) and isinstance(old.get(key), dict) else value
+        for key, value in changes.items()
+    }
+
+
 class Action(Struct, frozen=True):
     verb: Verb
     id: str | None = None
     source: Source = {}
+    merge: Callable[[Source, Source], Source] = _merge  # how an update changes what is stored
 
 
 class Outcome(Struct, frozen=True):
@@ -53,19 +61,12 @@ def resulting_source(action: Action, old: Source | None) -> Source:
         raise Conflict("it exists already")
     if action.verb == "update" and old is None:
         raise NotFound("there is no such document to update")
-    return _merge(old, action.source) if old and action.verb in ("update", "upsert") else action.source
+    return action.merge(old or {}, action.source) if action.verb in ("update", "upsert") else action.source
 
 
 def about(id: str | None, error: InkseekError) -> InkseekError:
     """The same error, naming its document."""
     return type(error)(f"Document {id[:80]!r}: {error}" if id else f"The new document: {error}")
-
-
-def _merge(old: Source, changes: Source) -> Source:
-    return old | {
-        key: _merge(old[key], value) if isinstance(value, dict) and isinstance(old.get(key), dict) else value
-        for key, value in changes.items()
-    }
 
 
 class Batch:

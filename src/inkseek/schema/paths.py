@@ -47,13 +47,15 @@ def values(source: Source, path: str) -> list[Scalar]:
 def covers(patterns: Sequence[str], path: str) -> bool:
     """Whether a pattern names this path or an object above it. `*` stands for any text."""
     return any(
-        path == pattern or path.startswith(f"{pattern}.") or ("*" in pattern and _fits(pattern, path))
+        path == pattern or path.startswith(f"{pattern}.") or ("*" in pattern and fits(pattern, path))
         for pattern in patterns
     )
 
 
-def _fits(pattern: str, path: str) -> bool:
+def fits(pattern: str, path: str) -> bool:
     """`fnmatch` would compile every pattern that a caller sends, and keep 32,768 of them in memory."""
+    if "*" not in pattern:
+        return pattern == path
     first, *middle, last = pattern.split("*")
     at = len(first)
     for part in middle:

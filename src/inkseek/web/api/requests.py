@@ -32,7 +32,7 @@ class Request(Struct, gc=False):
     @property
     def speaks_algolia(self) -> bool:
         """That protocol has its own place for the key, and its own shape of errors."""
-        return self.path.startswith("/api/1/indexes/")
+        return self.path.startswith(("/api/1/indexes", "/api/1/keys"))
 
     @property
     def secret(self) -> str | None:
