@@ -13,6 +13,8 @@ from inkseek.errors import BadInput, StorageFull
 from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, FieldType
 from inkseek.schema.inference import Inference, default_suggest
+from inkseek.schema.paths import covers
+from inkseek.schema.points import with_points
 from inkseek.schema.site import ARTICLE_UNINDEXED
 from inkseek.store import Store, Transaction
 from inkseek.store.database import record
@@ -47,14 +49,19 @@ class Generation(Struct):
     size: int = 0
 
     def definition(self) -> Definition:
-        suggest = self.settings.suggest or default_suggest(self.short_titles)
+        suggest = self.settings.suggest or self._default_suggest(self.settings)
         settings = msgspec.structs.replace(self.settings, suggest=suggest)
-        return Definition(self.name, self.uid, self.build, self.fields, settings)
+        return Definition(self.name, self.uid, self.build, with_points(self.fields), settings)
+
+    def _default_suggest(self, settings: CollectionSettings) -> tuple[str, ...]:
+        return default_suggest([path for path in self.short_titles if not covers(settings.hidden, path)])
 
     def configure(self, options: Options) -> None:
         settings = changed_settings(self.settings, options.settings)
         if self.name == ARTICLES and (options.mappings or not settings.public):
             raise BadInput("articles is the site: it is always public, and its fields are fixed")
+        if self.name == ARTICLES and (settings.hidden or settings.distinct):
+            raise BadInput("articles is the site: its pages show every field, and every article")
         for path, kind in options.mappings.items():
             if self.fields.get(path, kind) != kind and {self.fields[path], kind} != {"text", "keyword"}:
                 raise BadInput(f"Field {path!r} has the type {self.fields[path]}, and cannot become {kind}")
@@ -64,7 +71,7 @@ class Generation(Struct):
         unindexed = ARTICLE_UNINDEXED if is_site else ()
         options.check_fields(inference.fields, complete=self.size > 0 or is_site, unindexed=unindexed)
         if options.settings.get("suggest") in ([], ()) and not options.inferred:
-            for title in default_suggest(self.short_titles):
+            for title in self._default_suggest(settings):
                 raise BadInput(
                     Message(
                         "Choose a field to suggest from. With none, suggestions come from {field!r}.",

@@ -176,6 +176,10 @@ class Load:
                     raise Conflict(f"{self._name} was created during the load. Load it again.")
                 if "public" not in self._options.settings and not live.settings.public:
                     self._new.configure(Options({"public": False}))  # it may have been made private meanwhile
+                if "hidden" not in self._options.settings:  # and a field may have been hidden meanwhile
+                    self._new.settings = changed_settings(
+                        self._new.settings, {"hidden": live.settings.hidden}
+                    )
                 live.state = "dropped"
                 live.save(tx)
             self._new.state = "live"

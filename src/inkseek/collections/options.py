@@ -36,9 +36,10 @@ class Options(Struct, frozen=True):
                 unknown.append((setting, field))
             elif fields[field] not in kinds:
                 raise _wrong_type(setting, field, fields[field], kinds)
-        for pattern in settings.returned or ():
-            if not any(covers([pattern], field) for field in (*fields, *unindexed)):
-                unknown.append(("returned", pattern))
+        for setting, patterns in (("returned", settings.returned or ()), ("hidden", settings.hidden)):
+            for pattern in patterns:
+                if not any(covers([pattern], field) for field in (*fields, *unindexed)):
+                    unknown.append((setting, pattern))
         if unknown and complete and not self.inferred:
             raise unknown_field(*unknown[0], fields)
 
@@ -68,8 +69,11 @@ def read_options(body: Mapping[str, Any], *, may_be_copy: bool = False) -> Optio
     inferred = read_mappings(settings.pop("inferred", {})) if may_be_copy else {}
     if isinstance(settings.get("settings"), dict):
         settings |= settings.pop("settings")
-    if isinstance(settings.get("suggest"), str):
-        settings["suggest"] = [settings["suggest"]]
+    for name in ("suggest", "hidden"):
+        if isinstance(settings.get(name), str):
+            settings[name] = [settings[name]]
+    if settings.get("distinct") == "":
+        settings["distinct"] = None
     if changed_settings(CollectionSettings(), settings).semantic and not inferred:
         require_semantic()
     return Options(settings, mappings, inferred)
@@ -85,7 +89,10 @@ def changed_settings(old: CollectionSettings, changes: Mapping[str, Any]) -> Col
         new = msgspec.convert({k: v for k, v in merged.items() if v is not None}, CollectionSettings)
     except msgspec.ValidationError as error:
         raise BadInput(f"Wrong setting: {error}") from None
-    if max(len(new.suggest), len(new.field_weights), len(new.returned or ())) > limits.FIELD_COUNT:
+    if (
+        max(len(new.suggest), len(new.field_weights), len(new.returned or ()), len(new.hidden))
+        > limits.FIELD_COUNT
+    ):
         raise BadInput(Message("A setting names at most {most} fields", most=limits.FIELD_COUNT))
     for field, weight in new.field_weights.items():
         if not (isfinite(weight) and 0 <= weight <= 1000):
@@ -98,6 +105,12 @@ def changed_settings(old: CollectionSettings, changes: Mapping[str, Any]) -> Col
             )
     if not 0 <= new.popularity <= 1:
         raise BadInput(Message("popularity is {value}. Use 0 to 1.", value=new.popularity))
+    for setting, field, _ in named_fields(new):
+        if setting in ("suggest", "pinyin", "distinct") and covers(new.hidden, field):
+            message = Message(
+                "{field!r} cannot be hidden, since {setting} shows it.", field=field, setting=setting
+            )
+            raise BadInput(message)
     for rule in new.synonyms:
         _check_synonyms(rule)
     return msgspec.structs.replace(new, suggest=tuple(dict.fromkeys(new.suggest)))
@@ -110,6 +123,7 @@ def named_fields(settings: CollectionSettings) -> list[tuple[str, str, tuple[str
         *(("field_weights", field, TEXTS) for field in settings.field_weights),
         ("weight", settings.weight, NUMBERS),
         ("pinyin", settings.pinyin, TEXTS),
+        ("distinct", settings.distinct, TEXTS + NUMBERS + ("date", "boolean")),
     ]
     return [(setting, field, kinds) for setting, field, kinds in named if field is not None]
 

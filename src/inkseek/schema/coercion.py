@@ -1,12 +1,13 @@
 """A value as its field's type holds it, for documents and for queries alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
 from typing import Any
 
 from inkseek.schema.dates import to_millis
 from inkseek.schema.definition import FieldType, Source
 from inkseek.schema.paths import Scalar, flatten
+from inkseek.schema.points import read_point, valid_points
 
 LONGS = range(-(2**63), 2**63)
 
@@ -49,6 +50,7 @@ COERCE: dict[FieldType, Callable[[Scalar], Any]] = {
     "double": to_double,
     "date": to_millis,
     "boolean": to_boolean,
+    "geo_point": read_point,
 }
 # A value of this Python type needs no conversion.
 NATIVE: dict[FieldType, type | None] = {
@@ -58,6 +60,7 @@ NATIVE: dict[FieldType, type | None] = {
     "double": float,
     "date": None,
     "boolean": bool,
+    "geo_point": None,
 }
 
 
@@ -72,15 +75,21 @@ def coerce_all(kind: FieldType, found: list[Scalar]) -> list[Any]:
     return kept
 
 
-def typed_values(fields: Mapping[str, FieldType], source: Source) -> dict[str, list[Any]]:
-    """What an index stores of a document: str, int (dates too), float or bool values, by path.
+def typed_values(
+    fields: Mapping[str, FieldType], source: Source, points: Sequence[str] = ()
+) -> dict[str, list[Any]]:
+    """What an index stores of a document: str, int (dates too), float, bool or Point values, by path.
 
-    It never fails. A document can be newer than the definition in hand, and then the change of
-    definition that came with it has it indexed again.
+    `points` names the fields of that type. It never fails. A document can be newer than the definition in
+    hand, and then the change of definition that came with it has it indexed again.
     """
-    typed = {}
-    for path, found in flatten(source).items():
-        if kind := fields.get(path):
+    typed: dict[str, list[Any]] = {}
+    flat = flatten(source)
+    for path in points:
+        if valid := valid_points(flat, path):
+            typed[path] = valid
+    for path, found in flat.items():
+        if (kind := fields.get(path)) and kind != "geo_point":
             if len(found) == 1 and type(found[0]) is NATIVE[kind]:
                 typed[path] = found
             elif kept := coerce_all(kind, found):

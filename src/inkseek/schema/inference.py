@@ -10,6 +10,7 @@ from inkseek.schema.coercion import COERCE, LONGS, NATIVE
 from inkseek.schema.dates import is_date
 from inkseek.schema.definition import FieldType, Source
 from inkseek.schema.paths import SCALARS, Scalar, flatten
+from inkseek.schema.points import COORDINATES, Flat, point_of, point_paths, points_in
 
 HOLDS: dict[FieldType, str] = {
     "text": "text",
@@ -18,6 +19,7 @@ HOLDS: dict[FieldType, str] = {
     "double": "numbers",
     "date": "dates",
     "boolean": "true or false",
+    "geo_point": "points",
 }
 
 # Suggestions come from the first of these that holds short text, unless the collection says otherwise.
@@ -39,6 +41,7 @@ class Inference:
         self._known = known
         self._native: dict[str, type | None] = {}
         self._objects: set[str] = set()
+        self._points: set[str] = set()
         self._brevity: dict[str, int] = {}  # for each new title-like field, short texts less long ones
         self.declare(known)
 
@@ -65,11 +68,14 @@ class Inference:
             raise BadInput(f"a collection holds at most {limits.FIELD_COUNT} fields")
         objects = self._objects.union(*map(_parents, new))
         for path in (*self.fields, *new) if new else ():
-            if path in objects:
+            if path in objects and (fields.get(path) or self.fields[path]) != "geo_point":
                 raise FieldConflict(f"field {path!r} cannot hold both objects and plain values")
         self._objects = objects
         self.fields.update(fields)
+        self._points.update(path for path, kind in fields.items() if kind == "geo_point")
         self._native.update({path: NATIVE[kind] for path, kind in fields.items()})
+        for point in self._points:  # their coordinates always need checking
+            self._native.update({f"{point}.{name}": None for name in COORDINATES})
 
     def absorb(self, others: Mapping[str, FieldType]) -> None:
         """Take in the fields that were inferred from other documents."""
@@ -92,9 +98,19 @@ class Inference:
 
     def _admit_with_care(self, source: Source) -> None:
         _check_shape(source, 0, 1)
-        changed: dict[str, FieldType] = {}
-        for path, found in flatten(source).items():
-            kind = self.fields.get(path)
+        flat = flatten(source)
+        changed: dict[str, FieldType] = dict.fromkeys(self._new_points(flat), "geo_point")
+        for path in (*self._points, *changed):
+            try:
+                points_in(flat, path)
+            except ValueError as error:
+                raise FieldConflict(f"field {path!r} holds points, and {error}") from None
+        for path, found in flat.items():
+            kind = self.fields.get(path) or changed.get(path)
+            if kind == "geo_point":
+                continue
+            if not kind and (point_of(self.fields, path) or point_of(changed, path)):
+                kind = changed[path] = "double"
             for value in found:
                 kind = self._widen(path, kind, value)
             if kind and kind != self.fields.get(path):
@@ -104,6 +120,11 @@ class Inference:
             self._brevity |= {
                 path: 0 for path in changed if path.lower() in TITLE_NAMES and path not in self._brevity
             }
+
+    def _new_points(self, flat: Flat) -> list[str]:
+        """Coordinates that the collection already has as plain numbers stay free to hold any number."""
+        new = sorted(point_paths(flat) - self.fields.keys())
+        return [path for path in new if not any(f"{path}.{name}" in self.fields for name in COORDINATES)]
 
     def _widen(self, path: str, kind: FieldType | None, value: Scalar) -> FieldType | None:
         if value == "":  # how forms and spreadsheets say "no value", in a field of any type

@@ -6,6 +6,7 @@ from typing import Any
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import FieldType
+from inkseek.schema.points import point_of
 
 TYPES: dict[str, FieldType] = {
     "text": "text",
@@ -19,6 +20,7 @@ TYPES: dict[str, FieldType] = {
     "half_float": "double",
     "date": "date",
     "boolean": "boolean",
+    "geo_point": "geo_point",
 }
 KEYWORD_FIELD = {"keyword": {"type": "keyword"}}
 
@@ -30,10 +32,13 @@ def read_mappings(mappings: Any, prefix: str = "") -> dict[str, FieldType]:
     if prefix.count(".") >= limits.JSON_DEPTH:
         raise BadInput(f"mappings are nested more than {limits.JSON_DEPTH} levels deep")
     _refuse_others(mappings, {"properties": properties, "type": "object"}, where)
-    fields = {}
+    fields: dict[str, FieldType] = {}
     for name, field in properties.items():
         path = prefix + name
-        if isinstance(field, dict) and field.get("type", "object") != "object":
+        if isinstance(field, dict) and field.get("type") == "geo_point":  # it may be a whole address
+            fields[path] = "geo_point"
+            fields |= read_mappings(field | {"type": "object"}, f"{path}.")
+        elif isinstance(field, dict) and field.get("type", "object") != "object":
             fields[path] = _read_type(path, field)
         else:
             fields |= read_mappings(field, f"{path}.")
@@ -43,6 +48,8 @@ def read_mappings(mappings: Any, prefix: str = "") -> dict[str, FieldType]:
 def write_mappings(fields: Mapping[str, FieldType]) -> dict[str, Any]:
     mappings: dict[str, Any] = {"properties": {}}
     for path, kind in fields.items():
+        if point_of(fields, path):
+            continue
         node = mappings
         for name in path.split("."):
             node = node.setdefault("properties", {}).setdefault(name, {})

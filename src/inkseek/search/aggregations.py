@@ -38,6 +38,8 @@ class Aggregations:
         if len(self._fields) >= limits.AGGREGATION_COUNT:
             raise BadInput(f"A search can have at most {limits.AGGREGATION_COUNT} aggregations.")
         self._fields[name] = field = find_field(self._definition, field_name)
+        if field and field.type == "geo_point":
+            raise field.refusal_of_points("counted")
         self._empty[name] = empty
         return field
 

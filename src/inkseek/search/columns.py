@@ -4,9 +4,11 @@ A field's columns are named `kind:path`. The built-in ones have no colon, so no 
 """
 
 from enum import StrEnum
+from functools import lru_cache
+from hashlib import blake2b
 
 from inkseek.schema.definition import Definition, FieldType
-from inkseek.search.query import Column
+from inkseek.search.query import Column, Query, Term
 
 
 class Kind(StrEnum):
@@ -15,6 +17,7 @@ class Kind(StrEnum):
     KEYWORD = "keyword"  # whole strings; these and the numbers can be sorted and counted
     LONG = "long"
     DOUBLE = "double"
+    POINT = "point"
 
 
 ID = "id"
@@ -22,6 +25,7 @@ ALL_TOKENS = "all_tokens"  # every text field at once: one look-up a word, howev
 ALL_WORDS = "all_words"
 NAMES, JOINED, PINYIN, WHOLE = "names", "joined", "pinyin", "whole"  # see names.py
 OVERSIZED = "oversized"  # the paths of values too long for their keyword column
+LISTS = "lists"  # the `list_mark` of each column that has several different values
 POPULARITY = "popularity"  # a factor from 1 up, which grows with the collection's weight field
 SHUFFLE = "shuffle"  # a 32-bit hash of the id
 
@@ -34,6 +38,7 @@ BUILT_IN = {
     PINYIN: Kind.WORDS,
     WHOLE: Kind.WORDS,
     OVERSIZED: Kind.KEYWORD,
+    LISTS: Kind.WORDS,
     POPULARITY: Kind.DOUBLE,
     SHUFFLE: Kind.LONG,
 }
@@ -45,6 +50,7 @@ VALUE_KINDS: dict[FieldType, Kind] = {
     "date": Kind.LONG,
     "boolean": Kind.LONG,
     "double": Kind.DOUBLE,
+    "geo_point": Kind.POINT,
 }
 
 _TITLE_NAMES = ("title", "name", "text", "word")
@@ -60,6 +66,16 @@ def words_column(path: str) -> Column:
 
 def value_column(path: str, type: FieldType) -> Column:
     return f"{VALUE_KINDS[type]}:{path}"
+
+
+@lru_cache(4096)
+def list_mark(column: Column) -> str:
+    """A token that stands for the column, whose own name may be long and have spaces."""
+    return blake2b(column.encode(), digest_size=6).hexdigest()
+
+
+def has_list(column: Column) -> Query:
+    return Term(LISTS, list_mark(column))
 
 
 def kind_of(column: Column) -> Kind:
@@ -84,7 +100,7 @@ def columns(definition: Definition) -> dict[Column, Kind]:
 def title_field(definition: Definition) -> str | None:
     """The field that names a document: it counts most in ranking."""
     names = (*definition.settings.suggest, *_TITLE_NAMES)
-    return next((name for name in names if definition.fields.get(name) == "text"), None)
+    return next((name for name in names if definition.visible.fields.get(name) == "text"), None)
 
 
 def name_fields(definition: Definition) -> tuple[str, ...]:
@@ -99,6 +115,7 @@ def rows_stay_valid(old: Definition, new: Definition) -> bool:
     return (
         old.build == new.build
         and old.fields.items() <= new.fields.items()
+        and old.settings.hidden == new.settings.hidden
         and _indexed_settings(old) == _indexed_settings(new)
         and title_field(old) == (title if title in old.fields else None)
     )

@@ -5,6 +5,7 @@ clause, order or aggregation needs its own line here, and a case in tests/api/ho
 """
 
 from collections.abc import Callable, Sequence
+from math import log2, sqrt
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ MOST_HIGHLIGHTED_KB = 40  # of one document
 
 AUTOMATON_MS = 8  # to build that of a regular expression
 CHEAP_COUNT_MS = 100
+VARIANTS = 8  # documents read for each distinct one, up to the end of the page
 
 
 class Cost(NamedTuple):
@@ -61,11 +63,17 @@ def estimate(sample: Sample, plan: Plan, output: Output, count_matches: Callable
     clauses = sum(_clause(sample, documents, leaf) for leaf in leaves)
     hits = min(plan.size, sample.documents)
     size = sample.largest(hits)
+    passed_over = min(plan.offset + plan.size, documents) * VARIANTS if plan.distinct and plan.size else 0
     return Cost(
-        clauses * _runs(plan) + _resuming(sample, documents, plan),
-        _sorting(plan, documents, count_matches if clauses < CHEAP_COUNT_MS else lambda: documents),
-        sum(_aggregation(sample, documents, each) for each in plan.aggregations.values()),
+        clauses * _runs(plan) * _rounds(plan)
+        + sum(_area(documents, leaf) for leaf in leaves)
+        + _resuming(sample, documents, plan),
+        _sorting(plan, documents, count_matches if clauses < CHEAP_COUNT_MS else lambda: documents)
+        * _rounds(plan),
+        sum(_aggregation(sample, documents, each) for each in plan.aggregations.values())
+        + (documents * 0.0015 if plan.distinct else 0),
         hits * (0.006 + size * (0.008 + 0.02 * sample.share(output.returned)))
+        + min(passed_over, documents) * (0.015 + sample.largest(passed_over) * 0.008)
         + picking(hits, len(sample.field_sizes), output.returned, output.excluded, *output.highlighted),
         hits * _highlights(sample, min(size, MOST_HIGHLIGHTED_KB), leaves, output),
         costly=bool(plan.aggregations)
@@ -86,10 +94,20 @@ def _runs(plan: Plan) -> float:
     return 1 + keys + keys**2 / 4 + bool(plan.aggregations) + shuffles
 
 
+def _rounds(plan: Plan) -> float:
+    """`distinct` searches again until the page is full, each time for up to twice as many documents."""
+    return 1 + log2(2 + plan.offset + plan.size) / 2 if plan.distinct else 1
+
+
+def _area(documents: int, leaf: tree.Query) -> float:
+    """The embedded engine checks the points along an area's edge one by one, once for each search."""
+    return 0.5 + sqrt(documents) * 0.15 if isinstance(leaf, tree.Circle | tree.Box) else 0
+
+
 def _resuming(sample: Sample, documents: int, plan: Plan) -> float:
     """`search_after` finds its place by a range for each key, which runs again for each key."""
     places = zip(plan.order, plan.after or (), strict=False)
-    ranges = [tree.Range(key.column, value) for key, value in places if key.column]
+    ranges = [tree.Range(key.column, value) for key, value in places if key.column and not key.origin]
     return len(plan.order) * sum(_clause(sample, documents, each) for each in ranges)
 
 
@@ -135,6 +153,8 @@ def _sorting(plan: Plan, documents: int, count_matches: Callable[[], int]) -> fl
     keys, sorted_rows = len(plan.order), min(plan.offset + plan.size, documents)
     if not plan.size or not (keys or plan.seed is not None):
         return 0
+    if any(key.origin and (key.descending or plan.after or key is not plan.order[0]) for key in plan.order):
+        return documents * (0.005 if keys == 1 else keys * 0.004)  # every match may be measured
     by_score = any(key.column is None for key in plan.order)
     if by_score and (keys > 1 or plan.after or not plan.order[0].descending):
         return min(count_matches(), documents) * keys * 0.008  # no engine's own order helps: all are sorted

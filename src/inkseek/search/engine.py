@@ -1,15 +1,25 @@
 """What a search engine must do: keep rows (see rows.py), and answer plans made of the query tree."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
 from inkseek.schema.definition import Definition, Source
 from inkseek.schema.indexes import DerivedIndex, IndexEngine
+from inkseek.schema.points import Point
 from inkseek.search.query import Column, Query, Value
 
+if TYPE_CHECKING:
+    from inkseek.search.fields import Field
+
 RESCORED = 50  # the same for every page, so that pages are slices of one list
+METRES = {"m": 1, "km": 1000, "mi": 1609.344, "yd": 0.9144, "ft": 0.3048, "nmi": 1852, "cm": 0.01}
+
+
+class Origin(Struct, frozen=True):
+    point: Point
+    unit: str = "m"  # a key of METRES
 
 
 class Order(Struct, frozen=True):
@@ -17,6 +27,7 @@ class Order(Struct, frozen=True):
 
     column: Column | None  # None is the score
     descending: bool = False
+    origin: Origin | None = None  # on a point column: by distance from it, which is infinite with no point
 
 
 class Buckets(Struct, frozen=True):
@@ -43,12 +54,15 @@ class Plan(Struct, frozen=True):
     aggregations: Mapping[str, Buckets | Summary] = {}
     fields: Sequence[str] | None = None  # the source fields needed, as patterns; an engine may return more
     rescore: Query | None = None  # adds its score to those of the best RESCORED; only in order of score
+    distinct: "Field | None" = None  # see distinct.py
 
 
 class Match(Struct, gc=False):
     id: str
     score: float | None  # None where the order has no score in it
     source: Source
+    distance: float | None = None  # where the order has an origin, and the document a point
+    variants: int | None = None  # with `distinct`: how many matches it stands for, itself included
 
 
 class Counts(Struct):

@@ -32,6 +32,8 @@ class Field(Struct, frozen=True):
     analysed: bool = False  # a text field named without `.keyword`
 
     def value(self, given: Scalar) -> Value:
+        if self.type == "geo_point":
+            raise self.refusal_of_points("compared")
         try:
             value: Value = COERCE[self.type](given)
         except (ValueError, OverflowError):
@@ -53,6 +55,9 @@ class Field(Struct, frozen=True):
                 given=given,
             )
         )
+
+    def refusal_of_points(self, verb: str) -> BadInput:
+        return BadInput(f"The field {self.name!r} holds points, which cannot be {verb}. Use their distance.")
 
     def values_in(self, match: Match) -> list[Any]:
         """What the column holds for this document."""

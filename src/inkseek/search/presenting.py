@@ -9,7 +9,7 @@ from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import covers, project
-from inkseek.search.engine import Match, Order
+from inkseek.search.engine import Match, Order, Origin
 from inkseek.search.fields import Field, find_field
 from inkseek.search.highlighting import Highlight, Highlighter
 from inkseek.search.results import Hit
@@ -27,28 +27,39 @@ def check_page(offset: int, size: int) -> None:
 class SortKey(Struct, frozen=True):
     field: Field | None  # None is the score
     descending: bool
+    origin: Origin | None = None  # by distance from it
 
     @property
     def order(self) -> Order:
-        return Order(self.field.column if self.field else None, self.descending)
+        return Order(self.field.column if self.field else None, self.descending, self.origin)
 
     def value_in(self, match: Match) -> Any:
         if self.field is None:
             return match.score
+        if self.origin:
+            return match.distance
         return (max if self.descending else min)(self.field.values_in(match), default=None)
 
 
-def sort_keys(definition: Definition, given: Sequence[tuple[str, str | None]]) -> list[SortKey]:
+def sort_keys(definition: Definition, given: Sequence[tuple[str, str | None] | SortKey]) -> list[SortKey]:
     """From names and directions. With no direction, the score descends and a field ascends."""
     if len(given) > limits.SORT_KEYS:
         raise BadInput(f"A sort can have at most {limits.SORT_KEYS} keys.")
-    keys = []
-    for name, direction in given:
+    keys: list[SortKey] = []
+    for each in given:
+        if isinstance(each, SortKey):
+            if each.origin and any(key.origin for key in keys):
+                raise BadInput("A search can be sorted by only one distance.")
+            keys.append(each)
+            continue
+        name, direction = each
         if direction not in ("asc", "desc", None):
             raise BadInput(f"The sort on {name!r} must be asc or desc, not {direction!r:.80}.")
         field = find_field(definition, "_id" if name == "_doc" else name)
         if field is None and name != "_score":
             raise BadInput(f"Cannot sort by {name!r}: no document has that field.")
+        if field and field.type == "geo_point":
+            raise field.refusal_of_points("sorted")
         keys.append(SortKey(field, direction == "desc" if direction else field is None))
     return keys
 
@@ -73,7 +84,7 @@ class View(Struct, frozen=True):
         sources = [match.source if returned is None else project(match.source, returned) for match in matches]
         highlights = highlighter.highlights(sources, wanted)
         hits = [
-            Hit(match.id, match.score, source, marks)
+            Hit(match.id, match.score, source, marks, variants=match.variants)
             for match, source, marks in zip(matches, sources, highlights, strict=True)
         ]
         if self.includes is not None or self.excludes or not self.has_source:

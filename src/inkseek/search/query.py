@@ -9,6 +9,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from inkseek.schema.points import Point
+
 Column = str  # see columns.py
 Value = str | int | float  # of the column's kind: dates are epoch milliseconds, booleans 0 or 1
 
@@ -81,9 +83,27 @@ class Range(Query, frozen=True):
 
 
 class Exists(Query, frozen=True):
-    """On a keyword or number column."""
+    """On a keyword, number or point column."""
 
     column: Column
+
+
+class Circle(Query, frozen=True):
+    """Has a point within this distance over the Earth's surface."""
+
+    column: Column
+    centre: Point
+    metres: float
+
+
+class Box(Query, frozen=True):
+    """Has a point between these edges. Where `west` is the greater, the box crosses the date line."""
+
+    column: Column
+    south: float
+    west: float
+    north: float
+    east: float
 
 
 class Bool(Query, frozen=True):

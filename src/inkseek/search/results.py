@@ -24,6 +24,8 @@ class Hit(Struct, gc=False):
     sort: list[Any] | None = None  # what `search_after` takes
     loose: bool = False  # it has only some of the typed words
     passage: Excerpt | None = None
+    distance: float | None = None  # in metres from `near`
+    variants: int | None = None  # with `distinct`: how many matches it stands for, itself included
 
 
 class Results(Struct):

@@ -13,10 +13,12 @@ from inkseek.search.columns import (
     ALL_TOKENS,
     ALL_WORDS,
     ID,
+    LISTS,
     OVERSIZED,
     POPULARITY,
     SHUFFLE,
     WHOLE,
+    list_mark,
     name_fields,
     title_field,
     tokens_column,
@@ -31,7 +33,7 @@ from inkseek.text.tokens import is_unspaced, joined_tokens, spelling, split_word
 
 Row = dict[Column, list[Any]]
 
-FORMAT = 6  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
+FORMAT = 7  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
 
 # The longest value that can be matched whole: Elasticsearch's default for text, and Lucene's own limit.
 WHOLE_CHARS = {"text": 256, "keyword": 8191}
@@ -45,6 +47,8 @@ MOST_DOUBLINGS = 64
 class Rows:
     def __init__(self, definition: Definition) -> None:
         self._fields = definition.fields
+        self._points = [path for path, type in definition.fields.items() if type == "geo_point"]
+        self._hidden = definition.fields.keys() - definition.visible.fields.keys()
         self._weight = definition.settings.weight
         self._popularity = definition.settings.popularity
         self._pinyin = definition.settings.pinyin or "pinyin"
@@ -57,9 +61,10 @@ class Rows:
         }
 
     def row(self, id: str, source: Source) -> Row:
-        typed = typed_values(self._fields, source)
+        typed = typed_values(self._fields, source, self._points)
         all_tokens: list[str] = []
         all_words: list[str] = []
+        lists: list[str] = []
         row: Row = {ID: [id], SHUFFLE: [crc32(id.encode())], ALL_TOKENS: all_tokens, ALL_WORDS: all_words}
         for path, values in typed.items():
             type, value_column, tokens_column, words_column = self._columns[path]
@@ -72,8 +77,9 @@ class Rows:
                     as_tokens, as_words = self._analysed[text] if is_repeated else _analyse(text)
                     tokens.append(as_tokens)
                     words.append(as_words)
-                all_tokens += tokens
-                all_words += words
+                if path not in self._hidden:
+                    all_tokens += tokens
+                    all_words += words
             if longest := WHOLE_CHARS.get(type):
                 if len(values) > 1 or len(values[0]) > longest:
                     if max(map(len, values)) > longest:
@@ -83,9 +89,14 @@ class Rows:
                 values = list(map(int, values))
             if values:
                 row[value_column] = values
+                if len(values) > 1 and len(set(values)) > 1:
+                    lists.append(list_mark(value_column))
+        if lists:
+            row[LISTS] = [" ".join(lists)]
         if self._weight:
             row[POPULARITY] = [_popularity(typed.get(self._weight, (0,))[0], self._popularity)]
-        return row | self._name_columns(source, typed.get(self._pinyin, ()))
+        readings = () if self._pinyin in self._hidden else typed.get(self._pinyin, ())
+        return row | self._name_columns(source, readings)
 
     def _name_columns(self, source: Source, readings: Sequence[object]) -> Row:
         terms = no_terms()

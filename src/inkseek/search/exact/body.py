@@ -8,6 +8,7 @@ from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import Scalar
 from inkseek.search.aggregations import Aggregations
+from inkseek.search.exact.geo_clauses import distance_key
 from inkseek.search.exact.options import Strict, listed, only_entry, read
 from inkseek.search.highlighting import Highlight
 from inkseek.search.presenting import SortKey, View, sort_keys
@@ -43,6 +44,10 @@ class _Terms(_Stats, kw_only=True):
     size: int = 10
 
 
+class _Collapse(Strict, kw_only=True):
+    field: str
+
+
 class Body(Strict, kw_only=True):
     query: Any = None
     offset: int = field(name="from", default=0)
@@ -53,6 +58,7 @@ class Body(Strict, kw_only=True):
     highlight: dict[str, Any] = field(default_factory=dict)
     aggs: dict[str, Any] = field(default_factory=dict)
     aggregations: dict[str, Any] = field(default_factory=dict)
+    collapse: _Collapse | None = None
     track_total_hits: bool | int = True  # totals are always exact
 
     def view(self, definition: Definition) -> View:
@@ -68,6 +74,8 @@ class Body(Strict, kw_only=True):
             return None
         if not keys or len(keys) != len(self.search_after):
             raise BadInput("`search_after` needs a `sort`, and one value for each of its keys.")
+        if self.collapse:
+            raise BadInput("`search_after` does not go with `collapse`. Page with `from`.")
         if self.offset:
             raise BadInput("`from` must be 0 with `search_after`.")
         return [_sort_value(key, value) for key, value in zip(keys, self.search_after, strict=True)]
@@ -88,11 +96,14 @@ class Body(Strict, kw_only=True):
         return aggregations
 
     def _sort(self, definition: Definition) -> list[SortKey]:
-        keys: list[tuple[str, str | None]] = []
+        keys: list[tuple[str, str | None] | SortKey] = []
         for entry in listed(self.sort):
             for name, how in (
                 {entry: {}} if isinstance(entry, str) else read("sort", entry, dict[str, Any])
             ).items():
+                if name == "_geo_distance":
+                    keys.append(distance_key(definition, how))
+                    continue
                 order = how if isinstance(how, str) else read("sort", how, _Sort).order
                 keys.append((name, order and order.lower()))
         return sort_keys(definition, keys)
@@ -124,9 +135,11 @@ def source_patterns(given: Any) -> tuple[list[str] | None, list[str]]:
 
 
 def _sort_value(key: SortKey, given: Scalar | None) -> Value | None:
-    if key.field is None:
+    if key.origin and given in (None, "Infinity"):
+        return None
+    if key.field is None or key.origin:
         if not isinstance(given, int | float) or not abs(given) < 1e38:
-            raise BadInput(f"In `search_after`: a score must be a number, not {given!r:.80}.")
+            raise BadInput(f"In `search_after`: a score or a distance must be a number, not {given!r:.80}.")
         return float(given)
     if given is None:
         return None

@@ -8,7 +8,7 @@ from zlib import crc32
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
-from inkseek.search.exact import term_clauses, text_clauses
+from inkseek.search.exact import geo_clauses, term_clauses, text_clauses
 from inkseek.search.exact.options import ClauseOptions, Factor, Strict, listed, only_entry, read
 from inkseek.search.query import EVERYTHING, NOTHING, Bool, Constant, Query, boosted, is_pattern, leaves
 
@@ -59,6 +59,8 @@ _LEAVES: dict[str, Callable[[Definition, Any], Query]] = {
     "wildcard": term_clauses.wildcard,
     "regexp": term_clauses.regexp,
     "fuzzy": term_clauses.fuzzy,
+    "geo_distance": geo_clauses.geo_distance,
+    "geo_bounding_box": geo_clauses.geo_bounding_box,
 }
 
 

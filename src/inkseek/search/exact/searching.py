@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from inkseek.schema.definition import Definition
 from inkseek.search.cost import Cost, Output, estimate
+from inkseek.search.distinct import distinct_field
 from inkseek.search.engine import Plan, Reading
 from inkseek.search.exact.body import Body
 from inkseek.search.exact.clauses import parse_query
@@ -31,7 +32,14 @@ class Exact:
         self._aggregations = body.requested_aggregations(definition)
         order, after = [key.order for key in view.sort], body.after(list(view.sort))
         self._plan = Plan(
-            query, body.offset, body.size, order, after, seed, aggregations=self._aggregations.planned
+            query,
+            body.offset,
+            body.size,
+            order,
+            after,
+            seed,
+            aggregations=self._aggregations.planned,
+            distinct=distinct_field(definition, body.collapse.field if body.collapse else ""),
         )
 
     def estimate(self, index: Reading, sample: Sample, scope: Sequence[Query]) -> Cost:

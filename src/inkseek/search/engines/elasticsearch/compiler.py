@@ -54,6 +54,12 @@ def compile_query(query: q.Query, bm25: float, boost: float = 1.0) -> Clause:
             return leaf("range", column, **{name: at for name, at in bounds.items() if at is not None})
         case q.Exists(column):
             return {"exists": {"field": field(column), "boost": boost}}
+        case q.Circle(column, centre, metres):
+            circle = {field(column): centre, "distance": f"{metres:f}m", "ignore_unmapped": True}
+            return constant({"geo_distance": circle})
+        case q.Box(column, south, west, north, east):
+            edges = {"top": north, "left": west, "bottom": south, "right": east}
+            return constant({"geo_bounding_box": {field(column): edges, "ignore_unmapped": True}})
         case q.Bool(should=should, minimum=minimum) if minimum > len(should):
             return {"match_none": {}}
         case q.Bool():

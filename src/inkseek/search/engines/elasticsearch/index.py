@@ -12,17 +12,19 @@ import msgspec
 
 from inkseek.errors import IndexDamaged, IndexNotReady, InkseekError, Unavailable
 from inkseek.schema.definition import Change, Definition, Document
-from inkseek.search.columns import ID, rows_stay_valid
+from inkseek.search.columns import ID, has_list, rows_stay_valid
+from inkseek.search.distinct import search_distinct
 from inkseek.search.engine import Found, Plan
 from inkseek.search.engines.elasticsearch import bulk, mapping
 from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, NoShard, failure
 from inkseek.search.engines.elasticsearch.compiler import compile_query
 from inkseek.search.engines.elasticsearch.searching import REPLY_PARTS, found_in, search_body
-from inkseek.search.query import Query, Term
+from inkseek.search.query import Bool, Column, Query, Term, Value
 from inkseek.search.rows import FORMAT
 from inkseek.settings import Settings
 
 BM25_K1 = 1.2
+VALUES_AT_ONCE = 20_000
 PROBE_SECONDS = 1  # between two questions of whether every shard answers
 LOST_AFTER_SECONDS = 30  # a shard that is missing for less may only be on a node that restarts
 GENERATION = re.compile(r"[^.]+\.(?P<uid>[^.]+)\.[0-9a-f]{12}")
@@ -118,17 +120,35 @@ class ElasticsearchIndex:
         return self._state().definition
 
     def search(self, plan: Plan) -> Found:
+        if plan.distinct:
+            return search_distinct(self, plan, plan.distinct)
         body = search_body(plan, self._bm25())
         # One query always goes to the same replicas, so that equal scores keep their order between pages.
         options = f"preference={zlib.crc32(msgspec.json.encode(body['query']))}&filter_path={REPLY_PARTS}"
         if self._settings.search_shards > 1:
             options += "&search_type=dfs_query_then_fetch"  # scores as if there were one shard
+        return found_in(self._search(options, body), plan)
+
+    def repeats(self, query: Query, column: Column, matches: int) -> dict[Value, int]:
+        """The server's own count of different values is only an estimate, so it lists them."""
+        size = min(matches + 1, VALUES_AT_ONCE)
+        values = {"size": size, "sources": [{"value": {"terms": {"field": mapping.field(column)}}}]}
+        single = compile_query(Bool(must=[query], must_not=[has_list(column)]), 1)
+        body = {"query": single, "size": 0, "aggs": {"values": {"composite": values}}}
+        found: dict[Value, int] = {}
+        while True:
+            buckets = self._search("filter_path=aggregations", body)["aggregations"]["values"]["buckets"]
+            found |= {each["key"]["value"]: each["doc_count"] for each in buckets if each["doc_count"] > 1}
+            if len(buckets) < size:
+                return found
+            values["after"] = buckets[-1]["key"]
+
+    def _search(self, options: str, body: dict[str, Any]) -> Any:
         path = f"/{self._alias}/_search?allow_partial_search_results=false&{options}"
         try:
-            reply = self._cluster.read(path, body)
+            return self._cluster.read(path, body)
         except (IndexNotReady, Busy):  # as when a rebuild has just replaced the index under this search
-            reply = self._cluster.read(path, body)
-        return found_in(reply, plan)
+            return self._cluster.read(path, body)
 
     def count(self, queries: Sequence[Query]) -> list[int]:
         if not queries:

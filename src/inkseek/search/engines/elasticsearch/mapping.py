@@ -19,6 +19,7 @@ FIELDS: dict[Kind, dict[str, Any]] = {
     Kind.KEYWORD: {"type": "keyword"},
     Kind.LONG: {"type": "long"},
     Kind.DOUBLE: {"type": "double"},
+    Kind.POINT: {"type": "geo_point"},
 }
 
 

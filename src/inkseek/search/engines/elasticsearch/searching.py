@@ -11,11 +11,12 @@ from inkseek.search.engines.elasticsearch.compiler import Clause, compile_query
 from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, FIELDS, field
 from inkseek.search.query import Value
 
-REPLY_PARTS = "hits.total.value,hits.hits._score,hits.hits.fields,aggregations"
+REPLY_PARTS = "hits.total.value,hits.hits._score,hits.hits.fields,hits.hits.sort,aggregations"
 # What a missing number sorts as, ascending and descending. A missing keyword is null.
 MISSING: dict[Kind, tuple[Value, Value]] = {
     Kind.LONG: (2**63 - 1, -(2**63)),
     Kind.DOUBLE: ("Infinity", "-Infinity"),
+    Kind.POINT: ("Infinity", "Infinity"),
 }
 # Each shard reports this many more values than asked for, so that the merged counts are seldom short.
 SHARD_MARGIN = 1000
@@ -49,10 +50,12 @@ def search_body(plan: Plan, bm25: float) -> dict[str, Any]:
 
 def found_in(reply: dict[str, Any], plan: Plan) -> Found:
     matches = []
+    by_distance = next((at for at, order in enumerate(plan.order) if order.origin), None)
     for hit in reply["hits"].get("hits", ()):
         fields = hit["fields"]
         id, source = _decode(fields[DOCUMENT][0]) if DOCUMENT in fields else (fields[ID][0], {})
-        matches.append(Match(id, hit.get("_score"), source))
+        distance = None if by_distance is None else hit["sort"][by_distance]
+        matches.append(Match(id, hit.get("_score"), source, None if distance == "Infinity" else distance))
     aggregations = {name: _result(reply["aggregations"][str(n)]) for n, name in enumerate(plan.aggregations)}
     return Found(reply["hits"]["total"]["value"], matches, aggregations)
 
@@ -70,6 +73,9 @@ def _sort(order: Order) -> Clause:
     direction = {"order": "desc" if order.descending else "asc"}
     if order.column is None:
         return {"_score": direction}
+    if origin := order.origin:
+        measure = {field(order.column): origin.point, "unit": origin.unit, "ignore_unmapped": True}
+        return {"_geo_distance": direction | measure}
     return {field(order.column): direction | {"unmapped_type": FIELDS[kind_of(order.column)]["type"]}}
 
 

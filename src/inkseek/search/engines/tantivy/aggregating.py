@@ -1,5 +1,6 @@
 """Counts matches and their values, and sums their numbers."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -56,6 +57,15 @@ def aggregate(
         buckets = sorted(counts.items(), key=lambda bucket: (-bucket[1], bucket[0]))[: what.size]
         results[name] = Counts(buckets, total - sum(times for _, times in buckets))
     return results
+
+
+def repeated(searcher: tantivy.Searcher, native: tantivy.Query, slot: str, matches: int) -> dict[Value, int]:
+    """Each value that several matches have, and how many have it."""
+    request = _terms(slot, MOST_BUCKETS, BY_COUNT, EVERY_VALUE, least=2)
+    if len(counts := _counts(searcher.aggregate(native, {"": request})[""])) < MOST_BUCKETS:
+        return counts
+    hits: Any = searcher.search(native, matches, order_by_field=slot).hits
+    return dict(Counter(value for value, _ in hits if value is not None))
 
 
 def _terms(slot: str, size: int, order: dict[str, str], named: int | None, least: int = 1) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from inkseek.search.columns import SHUFFLE, Kind, kind_of
 from inkseek.search.engine import Summary
 from inkseek.search.engines.tantivy.keyword_ranges import range_patterns, shortened
 from inkseek.search.engines.tantivy.lexicon import read_lexicon
+from inkseek.search.engines.tantivy.places import FEW_TERMS, Places
 from inkseek.search.regexps import matcher
 from inkseek.text.memo import Memo
 
@@ -22,9 +23,9 @@ EVERYTHING = Native.all_query()
 MUST, SHOULD, MUST_NOT = Occur.Must, Occur.Should, Occur.MustNot
 NUMBER_TYPES = {Kind.LONG: FieldType.Integer, Kind.DOUBLE: FieldType.Float}
 
-FEW_TERMS = 40  # a set of terms takes as long to build as this many queries
 DOCUMENTS_A_TERM = 200  # whose values are read in the time that opening one term takes
 LEXICONS = 4
+AREAS = 16  # one search may compile its query several times
 
 
 class Compiler:
@@ -36,6 +37,7 @@ class Compiler:
         searcher: tantivy.Searcher,
         slots: Mapping[tree.Column, str],
         totals: Callable[[Summary], Any],
+        places: Mapping[tree.Column, Places],
     ) -> None:
         self._schema = schema
         self._searcher = searcher
@@ -43,6 +45,7 @@ class Compiler:
         self._documents = searcher.num_docs
         self._totals = totals
         self._lexicons = Memo(partial(read_lexicon, searcher), LEXICONS)
+        self._areas = Memo[Any, Native](lambda area: places[area.column].within(area), AREAS)
         self._slots = slots
         self._scored = {column for column in slots if kind_of(column) == Kind.TOKENS}
         self._words = {column for column in slots if kind_of(column) == Kind.WORDS}
@@ -125,6 +128,9 @@ class Compiler:
     def _exists(self, query: tree.Exists, slot: str) -> Native:
         return Native.exists_query(slot)
 
+    def _area(self, query: tree.Circle | tree.Box, slot: str) -> Native:
+        return self._areas[query]
+
     def _bool(self, query: tree.Bool) -> Native:
         compile = self.compile
         required = [compile(part) for part in query.must]
@@ -174,6 +180,8 @@ _LEAVES: dict[type, Callable[[Compiler, Any, str], Native]] = {
     tree.Regexp: Compiler._regexp,
     tree.Range: Compiler._range,
     tree.Exists: Compiler._exists,
+    tree.Circle: Compiler._area,
+    tree.Box: Compiler._area,
 }
 _BRANCHES: dict[type, Callable[[Compiler, Any], Native]] = {
     tree.Everything: lambda *_: EVERYTHING,

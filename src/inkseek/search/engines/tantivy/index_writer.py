@@ -7,8 +7,9 @@ import tantivy
 from msgspec.json import decode, encode
 
 from inkseek.schema.definition import Change, Definition
-from inkseek.search.columns import ID, POPULARITY, columns
-from inkseek.search.engines.tantivy.slots import DOCUMENT, SORTABLE, assign, greatest
+from inkseek.search.columns import ID, POPULARITY, Kind, columns
+from inkseek.search.engines.tantivy import grid
+from inkseek.search.engines.tantivy.slots import DOCUMENT, SORTABLE, assign, cells, greatest
 from inkseek.search.rows import Rows
 
 Encoded = tuple[str, str]  # an id, and its document as tantivy reads it; "" deletes
@@ -56,6 +57,7 @@ def write(
 def _encoded(definition: Definition, changes: Iterable[Change], filled: set[str]) -> Iterator[Encoded]:
     rows, slots = Rows(definition), assign(definition)
     sortable = {column for column, kind in columns(definition).items() if kind in SORTABLE}
+    points = {column for column, kind in columns(definition).items() if kind == Kind.POINT}
     for id, source in changes:
         if source is None:
             yield id, ""
@@ -64,6 +66,11 @@ def _encoded(definition: Definition, changes: Iterable[Change], filled: set[str]
         if POPULARITY in row:
             row[POPULARITY][0] = 2 ** row[POPULARITY][0] - 2  # tantivy multiplies by log2(2 + value)
         fields: dict[str, object] = {DOCUMENT: encode((id, source))}
+        for column in points.intersection(row) if points else ():
+            row[column] = packed = list(map(grid.pack, row[column]))
+            fields[cells(slots[column])] = {
+                grid.term(cell) for each in packed for cell in grid.cells_of(each)
+            }
         for column, values in row.items():
             if len(values) == 1:
                 fields[slots[column]] = values[0]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from hashlib import blake2b
+from itertools import dropwhile, islice
+from math import inf
 from operator import itemgetter
 from typing import Any
 
@@ -10,10 +12,23 @@ import tantivy
 from tantivy import DocAddress, Occur
 
 from inkseek.search.columns import SHUFFLE
-from inkseek.search.engine import Order, Plan
+from inkseek.search.engine import METRES, Order, Plan
 from inkseek.search.engines.tantivy.aggregating import count
-from inkseek.search.engines.tantivy.slots import greatest
-from inkseek.search.query import Bool, Column, Exists, Query, Range, Term, Terms, Value, narrowed, none_of
+from inkseek.search.engines.tantivy.places import Places
+from inkseek.search.engines.tantivy.slots import greatest, place
+from inkseek.search.query import (
+    Bool,
+    Circle,
+    Column,
+    Exists,
+    Query,
+    Range,
+    Term,
+    Terms,
+    Value,
+    narrowed,
+    none_of,
+)
 
 Entry = tuple[Any, DocAddress]  # a sort value or a score, and its document
 After = Sequence[Value | None] | None
@@ -30,6 +45,7 @@ class Ordering:
         compile: Callable[[Query], tantivy.Query],
         slots: Mapping[Column, str],
         filled: Container[str],
+        places: Mapping[Column, Places],
         plan: Plan,
         native: tantivy.Query,  # the plan's own query
     ) -> None:
@@ -38,6 +54,7 @@ class Ordering:
         self._native = native
         self._slots = slots
         self._filled = filled
+        self._places = places
         self._plan = plan
         self._total: int | None = None  # of the plan's own query, once a search has counted it
 
@@ -58,6 +75,8 @@ class Ordering:
             return self._scored(query, limit)
         if key.column is None:
             return self._sorted(query, order, after)[:limit]
+        if key.origin and (rest or after):
+            return self._sorted(self._near_enough(query, key, after, limit), order, after)[:limit]
         if after is not None:
             level, behind = _split_at(key.column, key.descending, after[0])
             found = self._first(narrowed(query, [level]), rest, after[1:], limit) if rest else []
@@ -79,6 +98,17 @@ class Ordering:
             level = Bool(must=[query], filter=[Term(key.column, last)], must_not=[ahead])
         return found + self._first(level, rest, None, limit - len(found))
 
+    def _near_enough(self, query: Query, key: Order, after: After, limit: int) -> Query:
+        """Narrowed to a circle that holds the page, whatever the next keys make of equal distances."""
+        places, start = self._places.get(key.column or ""), after[0] if after else -1
+        if not (places and key.column and key.origin and isinstance(start, int | float)) or key.descending:
+            return query
+        nearest = places.in_order(self._compile(query), self._count(query), key, limit)
+        beyond = dropwhile(lambda entry: entry[0] <= start, nearest)
+        if (reach := next(islice(beyond, limit - 1, None), (inf,))[0]) == inf:
+            return query
+        return narrowed(query, [Circle(key.column, key.origin.point, reach * METRES[key.origin.unit] + 1)])
+
     def _sorted(self, query: Query, order: Sequence[Order], after: After) -> list[Entry]:
         """Every match in order. The work grows with their number, so callers narrow the query first."""
         every = self._count(query) or 1
@@ -89,6 +119,7 @@ class Ordering:
             columns.append({place(address): value for value, address in entries})
         rows = [(*(column[at] for column in columns), addresses[at]) for at in sorted(addresses)]
         if after is not None:
+            after = [inf if key.origin and at is None else at for key, at in zip(order, after, strict=True)]
             rows.append((*after, None))  # sorts behind its equals, and so marks where to begin
         for index, key in reversed(list(enumerate(order))):
             rows.sort(key=partial(_missing_last, index, key.descending), reverse=key.descending)
@@ -99,8 +130,14 @@ class Ordering:
 
     def _values(self, query: Query, key: Order, limit: int, offset: int = 0) -> list[Entry]:
         slot = self._slots.get(key.column or "")
+        if key.origin and (places := self._places.get(key.column or "")):
+            nearest = places.in_order(self._compile(query), self._count(query), key, offset + limit)
+            return list(islice(nearest, offset, offset + limit))
         if slot is None:
-            return [(None, address) for _, address in self._search(query, limit, offset=offset)]
+            return [
+                (inf if key.origin else None, address)
+                for _, address in self._search(query, limit, offset=offset)
+            ]
         if not (key.descending and greatest(slot) in self._filled):
             direction = tantivy.Order.Desc if key.descending else tantivy.Order.Asc
             return self._search(query, limit, offset=offset, order_by_field=slot, order=direction)
@@ -166,7 +203,3 @@ def _split_at(column: Column, descending: bool, value: Value | None) -> tuple[Qu
 
 def _missing_last(index: int, descending: bool, row: tuple[Any, ...]) -> tuple[bool, Any]:
     return (row[index] is None) != descending, 0 if row[index] is None else row[index]
-
-
-def place(address: DocAddress) -> tuple[int, int]:
-    return address.segment_ord, address.doc

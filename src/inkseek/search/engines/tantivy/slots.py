@@ -11,7 +11,7 @@ from inkseek.search.query import Column
 Capacity = dict[Kind, int]
 
 DOCUMENT = "document"  # the one stored field: [id, source] as JSON
-SORTABLE = (Kind.KEYWORD, Kind.LONG, Kind.DOUBLE)
+SORTABLE = (Kind.KEYWORD, Kind.LONG, Kind.DOUBLE, Kind.POINT)
 SPARE = 6
 
 
@@ -40,6 +40,15 @@ def greatest(slot: str) -> str:
     return f"{slot}_greatest"
 
 
+def cells(slot: str) -> str:
+    """This twin of a slot of points holds the cells that they lie in. See grid.py."""
+    return f"{slot}_cells"
+
+
+def place(address: tantivy.DocAddress) -> tuple[int, int]:
+    return address.segment_ord, address.doc
+
+
 def schema_for(definition: Definition, capacity: Capacity) -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_bytes_field(DOCUMENT, stored=True)
@@ -50,6 +59,8 @@ def schema_for(definition: Definition, capacity: Capacity) -> tantivy.Schema:
             _add(builder, slot, kind, indexed=slot != never_looked_up)
             if kind in SORTABLE:
                 _add(builder, greatest(slot), kind, indexed=False)
+            if kind == Kind.POINT:
+                builder.add_integer_field(cells(slot), indexed=True)
     return builder.build()
 
 
@@ -61,7 +72,7 @@ def _add(builder: tantivy.SchemaBuilder, name: str, kind: Kind, *, indexed: bool
             builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
         case Kind.KEYWORD:
             builder.add_text_field(name, fast=True, tokenizer_name="raw", index_option="basic")
-        case Kind.LONG:
+        case Kind.LONG | Kind.POINT:
             builder.add_integer_field(name, indexed=indexed, fast=True)
         case Kind.DOUBLE:
             builder.add_float_field(name, indexed=indexed, fast=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from math import inf
 from operator import itemgetter
 from typing import Any
 
@@ -9,15 +10,17 @@ import tantivy
 from msgspec.json import Decoder
 
 from inkseek.schema.definition import Definition, Document
-from inkseek.search.columns import POPULARITY, SHUFFLE
+from inkseek.search.columns import POPULARITY, SHUFFLE, Kind, has_list, kind_of
+from inkseek.search.distinct import search_distinct
 from inkseek.search.engine import RESCORED, Buckets, Counts, Found, Match, Plan, Summary, Totals
-from inkseek.search.engines.tantivy.aggregating import aggregate, count
+from inkseek.search.engines.tantivy.aggregating import aggregate, count, repeated
 from inkseek.search.engines.tantivy.compiler import MUST, NOTHING, Compiler
 from inkseek.search.engines.tantivy.failures import Guard
-from inkseek.search.engines.tantivy.ordering import Entry, Ordering, place
-from inkseek.search.engines.tantivy.slots import DOCUMENT, assign
+from inkseek.search.engines.tantivy.ordering import Entry, Ordering
+from inkseek.search.engines.tantivy.places import Places
+from inkseek.search.engines.tantivy.slots import DOCUMENT, assign, place
 from inkseek.search.engines.tantivy.state import State
-from inkseek.search.query import EVERYTHING, Column, Query, Term, Terms
+from inkseek.search.query import EVERYTHING, Bool, Column, Query, Term, Terms, Value
 from inkseek.text.memo import Memo
 
 REMEMBERED_TOTALS = 16
@@ -35,14 +38,29 @@ class Snapshot:
             column: slot for column, slot in assign(state.definition).items() if slot in state.filled
         }
         self._totals = Memo(partial(_total, self._searcher, self._slots), REMEMBERED_TOTALS)
-        self._compile = Compiler(index.schema, self._searcher, self._slots, self._totals.__getitem__).compile
+        self._places = {
+            column: Places(index.schema, self._searcher, column, slot, state.filled)
+            for column, slot in self._slots.items()
+            if kind_of(column) == Kind.POINT
+        }
+        self._compile = Compiler(
+            index.schema, self._searcher, self._slots, self._totals.__getitem__, self._places
+        ).compile
 
     def definition(self, current: Definition) -> Definition:
         return self.state.definition
 
     def search(self, plan: Plan) -> Found:
+        if plan.distinct:
+            return search_distinct(self, plan, plan.distinct)
         with self.guard:
             return self._search(plan)
+
+    def repeats(self, query: Query, column: Column, matches: int) -> Mapping[Value, int]:
+        with self.guard:
+            native = self._compile(Bool(must=[query], must_not=[has_list(column)]))
+            slot = self._slots.get(column)
+            return repeated(self._searcher, native, slot, matches) if slot else {}
 
     def count(self, queries: Sequence[Query]) -> list[int]:
         with self.guard:
@@ -64,7 +82,9 @@ class Snapshot:
         if not plan.size:
             total, hits = count(self._searcher, native), []
         elif plan.order or plan.seed is not None:
-            ordering = Ordering(self._searcher, self._compile, self._slots, self.state.filled, plan, native)
+            ordering = Ordering(
+                self._searcher, self._compile, self._slots, self.state.filled, self._places, plan, native
+            )
             total, hits = ordering.page()
         else:
             total, hits = self._by_score(native, plan)
@@ -72,6 +92,10 @@ class Snapshot:
         for score, address in hits:
             id, source = _decode(fetch(address)[DOCUMENT][0])
             matches.append(Match(id, score, source))
+        for key in plan.order:
+            if key.origin and (places := self._places.get(key.column or "")):
+                for match, far in zip(matches, places.distances(key, [at for _, at in hits]), strict=True):
+                    match.distance = None if far == inf else far
         if plan.query == EVERYTHING:
             return Found(total, matches, self._over_everything(plan.aggregations))
         return Found(total, matches, aggregate(self._searcher, native, self._slots, plan.aggregations))

@@ -44,6 +44,12 @@ class Search(Struct, rename="camel"):
     facet_filters: Groups = []
     numeric_filters: Groups = []
     tag_filters: Groups = []
+    distinct: bool | int | None = None  # None follows the collection's setting
+
+    around_lat_lng: str = ""
+    around_radius: float | str = "all"
+    inside_bounding_box: str | list[float | str | list[float | str]] = ""
+    get_ranking_info: bool = False
 
     facets: Names = []
     max_values_per_facet: Annotated[int, Meta(ge=0, le=FACET_VALUES)] = 100
