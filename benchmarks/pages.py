@@ -11,29 +11,75 @@ import redis
 import requests
 
 from benchmarks.harness import Bench, Load, Row
+from benchmarks.harness.bench import Setup
 from benchmarks.harness.folder import Folder
 from benchmarks.harness.load import HEADERS
 from benchmarks.harness.processes import Server
 from benchmarks.peers import nginx, redis_designs, wordpress
+from inkseek.app import Inkseek
 from inkseek.articles import urls
 from inkseek.articles.model import ArticleInput
+from inkseek.comments.addresses import comments_url
+from inkseek.comments.model import Comment
+from inkseek.comments.transfer import made_safe, merge
 
 RECOMMENDED = b'id="recommended"'
 WORDPRESS = "WordPress"
+COMMENT_CHARS = 120
 IDLE_PERCENT = 15  # of one core
 
 
 def run(bench: Bench) -> Iterator[Row]:
     size = bench.scale(1000) if bench.quick else 1000
-    site = bench.site(size)
+    site = _site_with_comments(bench, size, "embedded")
     with site.serve() as server:
         pages = Load(server.url, site.paths, expect=RECOMMENDED)
         yield Row("Uncached article page, median", bench.once(pages).p50, "ms", under=5)
         warm(bench, pages)
         yield from _cached_pages(bench, site, pages)
         yield from _other_pages(bench, site, server, pages)
-        yield from _on_services(bench, bench.site(size, "services"), pages)
+        yield from _on_services(bench, _site_with_comments(bench, size, "services"), pages)
+        yield from _comments(bench, size, site, pages)
     yield from _large_site(bench)
+
+
+def _site_with_comments(bench: Bench, size: int, setup: Setup) -> Folder:
+    """Every page has the form, and from none to six approved comments, cut from other articles."""
+    site = bench.fill(bench.folder(setup), size)
+    with site.open() as app:
+        app.site.update(comments="moderated")
+        for number, article in enumerate(site.articles):
+            _add_comments(app, article.id, site.articles, number % 7, start=number)
+    return site
+
+
+def _add_comments(app: Inkseek, id: str, articles: list, count: int, start: int = 0) -> None:
+    comments = []
+    for number in range(1, count + 1):
+        source = articles[(start + 31 * number) % len(articles)]
+        text, answered = source.text[-COMMENT_CHARS:] or source.title, number - 1 if number % 3 == 0 else None
+        written = {"author": source.title[:12], "written_at": source.publish_at, "body": text, "html": ""}
+        comments.append(made_safe(Comment(number=number, reply_to=answered, **written)))
+    with app.store.write() as transaction:
+        merge(transaction, id, comments, None)
+
+
+def _comments(bench: Bench, size: int, site: Folder, pages: Load) -> Iterator[Row]:
+    plain = bench.site(size)
+    with plain.serve() as server:
+        without = Load(server.url, plain.paths, expect=RECOMMENDED)
+        warm(bench, without)
+        ours, theirs = bench.throughput(pages, without)
+        yield Row("Article page", ours, "req/s", peer="Inkseek, comments off", theirs=theirs, times=0.9)
+    with site.open() as app:
+        busy = app.articles.save(ArticleInput(title="Busy", body=site.articles[0].body, status="published"))
+        _add_comments(app, busy.id, site.articles, 2000)
+        time.sleep(1)  # for the server to hear of it
+        page = Load(pages.url, [busy.url], expect=b"2000 ")
+        yield Row("A post with 2,000 comments: its page, uncached", bench.once(page).p50, "ms", under=50)
+        yield Row("A post with 2,000 comments: its page", bench.throughput(page)[0], "req/s")
+        later = Load(pages.url, [f"{comments_url(busy.id)}?page={n}" for n in range(2, 41)], expect=b"2000 ")
+        yield Row("A post with 2,000 comments: later pages, median", bench.once(later).p50, "ms", under=50)
 
 
 def warm(bench: Bench, pages: Load) -> None:

@@ -19,10 +19,15 @@ def marked(folder, keywords=DEFAULT_KEYWORDS):
     return {message[:2] if isinstance(message, tuple) else message for _, _, message, *_ in found}
 
 
+def messages(folder):
+    return marked(SOURCE / folder, {"Message": None})
+
+
 @pytest.mark.parametrize("part", ["admin", "site"])
 def test_the_chinese_catalogue_has_exactly_the_marked_text(part):
     folder = SOURCE / "web" / part
-    used = marked(folder) | (marked(SOURCE, {"Message": None}) if part == "admin" else set())
+    for_readers = messages("comments") | messages("web/site")
+    used = marked(folder) | (for_readers if part == "site" else messages(".") - for_readers)
     translated = {
         message.id: message.string
         for file in folder.glob("locales/zh/*.po")

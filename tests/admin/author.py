@@ -10,6 +10,7 @@ NAME, PASSWORD = "mei", "plum blossom 梅"
 JSON = {"Accept": "application/json"}
 PAGES = ["", "articles", "articles/new", "media", "collections", "collections/articles", "redirects"]
 PAGES += ["import", "keys", "settings", "users", "account", "account/two-step"]
+PAGES += ["comments", "settings/comments"]
 
 
 def parse(response):

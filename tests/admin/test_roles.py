@@ -20,6 +20,7 @@ FOR_ANYONE = {"login", "session", "setup", "pane", "preview/<token>", "static/<v
 FOR_AUTHORS = {"", "logout", "account", "account/two-step", "media", "render"}
 FOR_AUTHORS |= {"articles", "articles/new", "articles/slug", "articles/<id>"}
 FOR_AUTHORS |= {"articles/<id>/history", "articles/<id>/preview"}
+FOR_AUTHORS |= {"comments", "articles/<id>/comments"}
 FOR_EDITORS = {"redirects"}
 
 

@@ -3,9 +3,12 @@ from datetime import UTC, datetime
 import msgspec
 
 from inkseek.app import Inkseek
-from inkseek.articles.model import ArticleInput, Comment
+from inkseek.articles.model import ArticleInput
 from inkseek.articles.site import Friend, MenuItem
 from inkseek.articles.writing import Write
+from inkseek.comments.model import Comment, Submission
+from inkseek.comments.transfer import exported
+from tests.comments.readers import bring
 from tests.importers.blogs import picture
 from tests.support import publish
 
@@ -15,7 +18,7 @@ def contents(app):
     books = app.collections.get("books")
     return {
         "articles": [msgspec.structs.replace(article, version=0) for article in app.articles.all()],
-        "comments": [app.articles.comments(article.id) for article in app.articles.all()],
+        "comments": [exported(app.store, article.id) for article in app.articles.all()],
         "media": [(file, app.media.read(file)) for file in app.media.all()],
         "redirects": list(app.redirects.all()),
         "site": app.site.current,
@@ -38,7 +41,15 @@ def fill(app):
     comments = [Comment(number=1, author="Ada", html="Hi *you*,\n\n```\na\n\nb\n```\nhttps://x.example")]
     comments.append(Comment(number=2, author="Bo", html='<p><kbd class="key">Esc</kbd></p>'))
     given = ArticleInput(title="Old", status="unlisted", lang="zh-cn")
-    app.articles.save_many([Write(input=given, views=7, aliases=["/?p=4", "/50%/"], comments=comments)])
+    [old] = app.articles.save_many([Write(input=given, views=7, aliases=["/?p=4", "/50%/"])])
+    bring(app, old.article, comments)
+    app.site.update(comments="moderated")
+    for name in ("Gone", "Spammer", "Waiting", "Answered"):
+        app.comments.submit(tea.id, Submission(name=name, text="<b> *a*\nb https://x.example"))
+    app.comments.moderate([(tea.id, 1)], "deleted")
+    app.comments.moderate([(tea.id, 2)], "spam")
+    app.comments.answer(tea.id, "Mei", "Thanks", reply_to=4)
+    app.comments.set_open(tea.id, False)
     app.forwarding.add("/away", "https://x.example/")
     app.collection("books").create(public=True, suggest=["name"])
     app.collection("books").put("a/1", {"name": "Dune", "id": 5, "price": 7.5})

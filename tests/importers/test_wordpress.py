@@ -132,6 +132,19 @@ def test_terms_and_polylang(move_in, reader):
     assert reader.lands("/2021/05/") == "/en/archive/2021/"
 
 
+def test_closed_comments_and_the_authors_own_are_known(app, move_in, reader):
+    user = "<wp:author><wp:author_id>7</wp:author_id><wp:author_login>mei</wp:author_login></wp:author>"
+    extra = "<dc:creator>mei</dc:creator><wp:comment_status>closed</wp:comment_status>"
+    for id in (7, 0):
+        fields = {"id": id, "approved": 1, "author": "Mei", "content": "Hi", "user_id": id}
+        inside = "".join(f"<wp:comment_{name}>{value}</wp:comment_{name}>" for name, value in fields.items())
+        extra += f"<wp:comment>{inside}</wp:comment>"
+    move_in({"export.xml": wxr(user + item(1, "A", extra=extra))})
+    [post] = app.articles.all()
+    assert [each.by_author for each in app.comments.shown(post.id)] == [True, False]
+    assert not app.discussions.is_open(post.id, post.kind)
+
+
 def test_approved_comments_are_shown_without_addresses(move_in, reader):
     def comment(id, text, approved):
         fields = {"id": id, "author": "Ada", "author_email": "ada@mail.example", "author_IP": "192.0.2.7"}

@@ -2,9 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from inkseek.articles.model import ArticleInput, Comment
 from inkseek.articles.site import MenuItem
-from inkseek.articles.writing import Write
 from tests.site.pages import attributes, png, publish_notes, read, texts
 from tests.support import publish
 
@@ -110,22 +108,6 @@ def test_a_link_post_shows_its_summary_and_where_it_points(app, client):
     page = read(client, article.url)
     assert texts(page, ".story .prose") == ["Worth reading."]
     assert attributes(page, ".story .notice a") == ["https://other.example/essay"]
-
-
-def test_comments_are_shown_in_threads_with_no_form(app, client):
-    answers = {1: None, 2: None, 3: 1, 4: 99, 5: 6, 6: 5}
-    comments = [
-        Comment(number=number, reply_to=parent, author=f"<b>{number}", html=f"<p>Comment {number}</p>")
-        for number, parent in answers.items()
-    ]
-    [saved] = app.articles.save_many(
-        [Write(input=ArticleInput(title="Talk", status="published"), comments=comments)]
-    )
-    page = read(client, saved.article.url)
-    assert texts(page, ".comments h2") == ["6 comments"]
-    assert texts(page, ".comments b") == ["<b>1", "<b>3", "<b>2", "<b>4", "<b>5", "<b>6"]
-    assert texts(page, ".comments .reply .prose") == ["Comment 3", "Comment 6"]
-    assert not page.cssselect("main form")
 
 
 def test_dates_are_in_the_site_time_zone_and_the_page_language(app, client):

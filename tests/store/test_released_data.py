@@ -21,6 +21,7 @@ from inkseek.store.backup.archive import opened
 from inkseek.store.backup.restore import fill_at_revision
 from inkseek.store.tables import all_tables
 from inkseek.web.factory import create_app
+from tests.comments.readers import bring
 
 FILES = Path(__file__).parent / "released"
 MADE = json.loads((FILES / "made.json").read_text())
@@ -45,6 +46,12 @@ def assert_has_the_content(app):
     assert tides.publish_at == datetime(2020, 3, 4, 5, 6, tzinfo=UTC)
     assert [each.title for each in app.articles.translations(tides)] == ["大潮"]
     assert (articles["About"].kind, articles["Elsewhere"].link) == ("page", "https://example.org/elsewhere")
+    shown = app.comments.shown(articles["Knots"].id)
+    assert [(each.number, each.reply_to, each.author) for each in shown] == [
+        (1, None, "Reader"),
+        (2, 1, "读者"),
+    ]
+    assert (shown[0].written_at.year, app.site.current.comments) == (2021, "off")
     site = app.site.current
     assert (site.languages, site.mixed_languages, site.timezone) == (("en", "zh"), True, "Asia/Shanghai")
     assert (site.base_url, site.description("en")) == ("https://tides.example", "High and low water")
@@ -98,6 +105,11 @@ def assert_has_everything(app):
         for name in ("logins", "origins", "translated_texts", "scaled_pictures", "import_jobs"):
             assert connection.scalar(select(func.count()).select_from(tables[name])) == 1, name
     assert_has_the_content(app)
+    knots = app.articles.get(id_of("imported"))
+    before = list(app.comments.shown(knots.id))
+    app.comments.moderate([(knots.id, 2)], "deleted")
+    bring(app, knots, before)  # an import knows the migrated comments again
+    assert [each.number for each in app.comments.shown(knots.id)] == [1]
 
     client = create_app(app, index=False).test_client()
     reader, writer = ({"Authorization": f"Bearer {MADE[key]}"} for key in ("read_key", "write_key"))

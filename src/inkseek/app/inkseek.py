@@ -29,6 +29,11 @@ from inkseek.cache.shared import SharedCache
 from inkseek.collections import Collections
 from inkseek.collections.generations import remove_leftovers
 from inkseek.collections.statistics import SearchStatistics
+from inkseek.comments.discussions import Discussions
+from inkseek.comments.notices import Notices
+from inkseek.comments.outbox import Outbox
+from inkseek.comments.signed_times import SignedTimes
+from inkseek.comments.writing import Comments
 from inkseek.indexing.indexer import Indexer
 from inkseek.indexing.leases import Leases
 from inkseek.indexing.periodic import PeriodicTask
@@ -108,6 +113,26 @@ class Inkseek(Services):
         return Views(self.store, self.site)
 
     @service
+    def comments(self) -> Comments:
+        return Comments(self.store, self.site, self.discussions, self.notices)
+
+    @service
+    def discussions(self) -> Discussions:
+        return Discussions(self.store, self.follower, self.site)
+
+    @service
+    def signed_times(self) -> SignedTimes:
+        return SignedTimes(self.store, self.follower)
+
+    @service
+    def notices(self) -> Notices:
+        return Notices(self.store, self.site)
+
+    @service
+    def outbox(self) -> Outbox:
+        return Outbox(self.store, self.site)
+
+    @service
     def recommender(self) -> Recommender:
         related = Related(
             self.store,
@@ -159,6 +184,7 @@ class Inkseek(Services):
             PeriodicTask(
                 "remove a killed command's files", 10, partial(remove_abandoned, self.settings.data)
             ),
+            PeriodicTask("empty the outbox", 1, self.outbox.send_due),
             PeriodicTask("remove an unfinished load", 10, partial(remove_leftovers, self.store)),
             PeriodicTask("start the embedder", 1, self.semantic.problem),
         ]

@@ -10,7 +10,7 @@ import msgspec
 from sqlalchemy import select
 
 from inkseek import limits
-from inkseek.articles.model import Article, ArticleInput, Card, Comment, Status, state_of
+from inkseek.articles.model import Article, ArticleInput, Card, Status, state_of
 from inkseek.articles.redirects import Redirects
 from inkseek.articles.rows import read_articles, read_cards, write_articles
 from inkseek.articles.site import Site
@@ -24,8 +24,8 @@ from inkseek.media import Media
 from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store, Transaction
-from inkseek.store.database import batched, record
-from inkseek.store.tables.articles import articles, comments
+from inkseek.store.database import batched
+from inkseek.store.tables.articles import articles
 from inkseek.text.pinyin import slug
 
 T = TypeVar("T")
@@ -74,11 +74,6 @@ class Articles:
         others = select(articles.c.id).where(articles.c.family == article.family, articles.c.id != article.id)
         with self._store.read() as connection:
             return list(read_articles(connection, connection.scalars(others).all()).values())
-
-    def comments(self, id: str) -> list[Comment]:
-        query = select(comments).where(comments.c.article_id == id).order_by(comments.c.number)
-        with self._store.read() as connection:
-            return [record(row, Comment) for row in connection.execute(query)]
 
     def path_owner(self, path: str) -> str | None:
         """The id of the article, in any state, that has this path."""

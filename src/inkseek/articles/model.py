@@ -85,13 +85,3 @@ class Card(Struct, frozen=True):
     tags: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     pinned: bool = False
-
-
-class Comment(Struct, kw_only=True):
-    """Imported from an old blog, and shown read-only."""
-
-    number: int
-    reply_to: int | None = None
-    author: str
-    written_at: datetime | None = None
-    html: str

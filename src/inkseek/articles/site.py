@@ -52,6 +52,7 @@ class SiteSettings(Struct, frozen=True, forbid_unknown_fields=True):
     snippet: str = ""  # HTML at the end of every page, as for analytics
     head_snippet: str = ""  # HTML in every page's <head>
     post_snippet: str = ""  # HTML under posts only, as for outside comments
+    comments: Literal["off", "moderated", "open"] = "off"  # an "open" site shows them without approval
     base_url: str = ""  # with no final slash
     timezone: str = "UTC"
     logo: str = ""  # the URL of a picture, as are the next three

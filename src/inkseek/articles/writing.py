@@ -10,7 +10,7 @@ from msgspec import Struct
 from sqlalchemy import select
 
 from inkseek.articles import revisions, urls
-from inkseek.articles.model import PUBLIC, Article, ArticleInput, Comment, new_id, state_of
+from inkseek.articles.model import PUBLIC, Article, ArticleInput, new_id, state_of
 from inkseek.articles.redirects import put_redirects
 from inkseek.articles.rows import read_articles, write_articles
 from inkseek.articles.site import Site
@@ -24,7 +24,7 @@ from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES
 from inkseek.store import Store, Transaction
 from inkseek.store.database import batched
-from inkseek.store.tables.articles import articles, comments, origins
+from inkseek.store.tables.articles import articles, origins
 
 
 class Write(Struct, kw_only=True):
@@ -39,7 +39,6 @@ class Write(Struct, kw_only=True):
     aliases: Sequence[str] = ()  # decoded paths, or "/?p=4"
     views: int = 0
     updated_at: datetime | None = None
-    comments: Sequence[Comment] | None = None  # None keeps those it has
 
 
 class Saved(Struct):
@@ -53,7 +52,6 @@ class Checked(Struct):
     write: Write
     id: str
     input: ArticleInput
-    comments: list[Comment] | None
 
 
 class Prepared(Checked):
@@ -76,8 +74,7 @@ class Writer:
             )
         if given.translation_of == id:
             raise BadInput("An article cannot be a translation of itself")
-        safe_comments = None if write.comments is None else [_sanitised(each) for each in write.comments]
-        return Checked(write, id, given, safe_comments)
+        return Checked(write, id, given)
 
     def prepare(self, batch: Sequence[Checked], render_each: RenderEach) -> list[Prepared | InkseekError]:
         """The slow work, done before the store is locked."""
@@ -140,10 +137,6 @@ class Writer:
                     aliases[old.path] = new.id
                 if old.family == old.id != new.family:
                     _move_family(transaction, old.family, new.family)
-                if each.comments is not None:
-                    transaction.execute(comments.delete().where(comments.c.article_id == new.id))
-            numbered = {comment.number: msgspec.structs.asdict(comment) for comment in each.comments or ()}
-            transaction.upsert(comments, [row | {"article_id": new.id} for row in numbered.values()])
             if each.write.also:
                 each.write.also(transaction, new)
         put_redirects(transaction, to_articles=aliases)
@@ -201,10 +194,6 @@ def _is_revision(prepared: Prepared, old: Article) -> bool:
     given = prepared.input
     undated = given.revised_at in (None, old.revised_at) and not prepared.write.origin
     return undated and old.state in PUBLIC and given.body != old.body
-
-
-def _sanitised(comment: Comment) -> Comment:
-    return msgspec.structs.replace(comment, html=render(comment.html).html)
 
 
 def _refusal(prepared: Prepared, old: Article | None, owners: dict[str, str]) -> Conflict | None:

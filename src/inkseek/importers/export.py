@@ -9,6 +9,7 @@ import msgspec
 import yaml
 
 from inkseek.articles.model import Article
+from inkseek.comments.transfer import exported
 from inkseek.errors import BadInput
 from inkseek.importers.services import Services
 from inkseek.importers.sources.native import COMMENTS, FIELDS, FORMAT, MANIFEST, Manifest
@@ -46,14 +47,16 @@ def _articles(app: Services, folder: Path, aliases: dict[str, list[str]]) -> int
         words = re.sub(r"\W+", "-", article.title.lower())[:40].strip("-")
         file = folder / article.lang / f"{words or 'untitled'}-{article.id}.md"
         file.parent.mkdir(parents=True, exist_ok=True)
+        comments, is_open = exported(app.store, article.id)
         head = yaml.dump(
-            _front_matter(article, aliases[article.id]),
+            _front_matter(article, aliases[article.id])
+            | ({} if is_open is None else {"comments_open": is_open}),
             Dumper=yaml.CSafeDumper,
             allow_unicode=True,
             sort_keys=False,
         )
         file.write_text(f"---\n{head}---\n{article.body}", "utf-8", newline="")
-        if comments := app.articles.comments(article.id):
+        if comments:
             file.with_suffix(COMMENTS).write_bytes(msgspec.json.encode(comments))
         count += 1
     return count

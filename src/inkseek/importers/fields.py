@@ -173,6 +173,7 @@ class Fields:
             aliases=[alias for value in self.values("aliases") for alias in texts(value)],
             translation_key=self.first("translation_key"),
             link=self.pick(self._names("link"), ABSOLUTE.match),
+            comments_open=self.flag("comments"),
             pinned=any(flag(value) or count(value) for value in self.values("pinned")),  # or its rank
             canonical=self.pick(self._names("canonical"), WEB_ADDRESS.fullmatch),
             noindex=any(map(flag, self.values("noindex"))) or bool(self.pick(["robots"], NO_INDEX.search)),

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 from urllib.parse import quote, unquote, urlsplit
 
-from inkseek.articles.model import PUBLIC, Comment, Kind, State, Status, state_of
+from inkseek.articles.model import PUBLIC, Kind, State, Status, state_of
 from inkseek.articles.site import Friend, MenuItem, SocialLink
+from inkseek.comments.model import Comment
 
 ListKind = Literal["home", "archive", "tags", "tag", "feed", "sitemap", "search", "friends"]
 REFERENCE = "inkseek-post:"
@@ -62,6 +63,7 @@ class Post:
     id: str = ""
     views: int = 0
     comments: list[Comment] = field(default_factory=list)
+    comments_open: bool | None = None  # None if the source does not say
 
     @property
     def name(self) -> str:

@@ -7,6 +7,7 @@ import msgspec
 from inkseek import limits
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.writing import Saved, Write
+from inkseek.comments.transfer import made_safe, merge
 from inkseek.importers.pipeline.assets import Assets
 from inkseek.importers.pipeline.departures import still_shown
 from inkseek.importers.pipeline.existing import Existing
@@ -60,8 +61,14 @@ class Saver:
             if withdrawn and post.state == "draft":
                 self._report.unpublished.append(Remark(post.name, Message("it is a draft now")))
             write.expected_version = article.version if article else 0
-            self._batch.append((post, write))
-            self._chars += len(post.body)
+            with self._report.skipping(post.name):
+                if article or post.comments or post.comments_open is not None:
+                    comments = list(map(made_safe, post.comments))
+                    write.also = lambda transaction, saved: merge(
+                        transaction, saved.id, comments, post.comments_open
+                    )
+                self._batch.append((post, write))
+                self._chars += len(post.body)
 
     def flush(self, when_full: bool = False) -> None:
         if when_full and len(self._batch) < BATCH_POSTS and self._chars < BATCH_CHARS:
@@ -118,7 +125,8 @@ def _write(post: Post, stub: PostStub) -> Write:
         feed_id=post.feed_id,
         translation_of=stub.translation_of or None,
     )
-    fingerprint = sha256(msgspec.json.encode((given, stub.aliases, post.comments, post.updated))).hexdigest()
+    source = given, stub.aliases, post.comments, post.comments_open, post.updated
+    fingerprint = sha256(msgspec.json.encode(source)).hexdigest()
     return Write(
         input=given,
         id=stub.id,
@@ -127,5 +135,4 @@ def _write(post: Post, stub: PostStub) -> Write:
         aliases=stub.aliases,
         views=post.views,
         updated_at=post.updated or (post.date if post.public else None),
-        comments=post.comments,
     )

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from inkseek.articles.model import Comment
+from inkseek.comments.model import Comment
 from inkseek.errors import BadInput
 from inkseek.importers import html
 from inkseek.importers.dates import parse_date
@@ -111,7 +111,8 @@ class Native(FolderSource):
         if file := self.folder.file(name.removesuffix(".md") + COMMENTS):
             post.comments = msgspec.json.decode(file.read_bytes(), type=list[Comment])
         for comment in post.comments:
-            comment.html = html.to_markdown(comment.html)  # saving renders it again
+            if not comment.body:
+                comment.html = html.to_markdown(comment.html)  # saving renders it again
         return post
 
     def _documents(self, name: str) -> Iterator[tuple[int, str, dict[str, Any]]]:

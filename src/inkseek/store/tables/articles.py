@@ -78,17 +78,6 @@ article_terms = Table(
     Index(None, "taxonomy", "lang", "key", "name"),
 )
 
-comments = Table(
-    "comments",
-    metadata,
-    article_reference(primary_key=True),
-    Column("number", Integer, primary_key=True),
-    Column("reply_to", Integer),
-    Column("author", Text, nullable=False),
-    Column("written_at", Instant),
-    Column("html", Text, nullable=False),
-)
-
 # A row outlives its article, so that importing again does not bring a deleted one back.
 origins = Table(
     "origins",

@@ -10,6 +10,7 @@ from inkseek.web.admin import (
     article_list,
     assets,
     collections,
+    comments,
     dashboard,
     editor,
     failures,
@@ -29,7 +30,7 @@ from inkseek.web.admin import (
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
 
-SECTIONS = (login, dashboard, article_list, editor, previews, history, media)
+SECTIONS = (login, dashboard, article_list, editor, previews, history, comments, media)
 SETTINGS = (site_settings, redirects, keys, collections, imports, users, account)
 
 

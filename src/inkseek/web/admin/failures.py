@@ -12,12 +12,16 @@ from inkseek.articles.drafts import EditConflict
 from inkseek.errors import InkseekError, TooLarge, Unauthorized
 from inkseek.messages import translate
 from inkseek.web.admin import tickets
-from inkseek.web.admin.language import _
+from inkseek.web.admin.language import _, language
 from inkseek.web.admin.pages import done, here, link, page
+from inkseek.web.context import current
+from inkseek.web.site.theme import theme_of
 
 
 def explain(error: InkseekError | str) -> str:
-    return translate(error, _)
+    """Messages that readers may get too, such as those about comments, are in the site's catalogue."""
+    of_site = theme_of(current()).catalogues.get(language())
+    return translate(error, lambda template: of_site.gettext(_(template)))
 
 
 def wants_json() -> bool:

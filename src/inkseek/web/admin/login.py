@@ -58,14 +58,17 @@ def set_up() -> ResponseReturnValue:
         {
             "language": site.default_language if "languages" in stored else language(),
             "timezone": site.timezone,
+            "comments": site.comments != "off",
         }
     )
     if request.method == "POST":
         with attempt():
-            form.changes()
+            changes = form.changes()
             published = sorted(Overview(app.store).published_languages())
             languages = [form.value("language"), *(site.languages if "languages" in stored else published)]
             settings = {"languages": languages, "timezone": form.value("timezone")}
+            if "comments" in changes:
+                settings["comments"] = "moderated" if changes["comments"] else "off"
             checked_changes(settings)
             user = users.add(request.form.get("username", ""), new_password(), only_if_first=True)
             app.site.update(**settings)

@@ -36,6 +36,8 @@ NEEDED: dict[str, Role | Literal["anyone"]] = {
     "history.show": "author",
     "previews.render": "author",
     "previews.whole_page": "author",
+    "comments.show": "author",
+    "comments.of_article": "author",
     "media.show": "author",
     "redirects.show": "editor",
     "collections.show": "owner",
@@ -44,6 +46,7 @@ NEEDED: dict[str, Role | Literal["anyone"]] = {
     "keys.show": KEY_HOLDER,
     "settings.show": "owner",
     "settings.appearance": "owner",
+    "settings.comments": "owner",
     "users.show": "owner",
 }
 

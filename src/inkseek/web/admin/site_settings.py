@@ -12,7 +12,7 @@ from inkseek.articles.overview import Overview
 from inkseek.articles.site import MenuItem, SiteSettings
 from inkseek.articles.validation import clean_language
 from inkseek.errors import BadInput
-from inkseek.web.admin import appearance
+from inkseek.web.admin import appearance, comment_settings
 from inkseek.web.admin.failures import attempt
 from inkseek.web.admin.forms import Form, Rows, Value
 from inkseek.web.admin.language import _
@@ -21,6 +21,7 @@ from inkseek.web.context import current
 
 routes = Blueprint("settings", __name__)
 routes.add_url_rule("/settings/appearance", "appearance", appearance.show, methods=GET_AND_POST)
+routes.add_url_rule("/settings/comments", "comments", comment_settings.show, methods=GET_AND_POST)
 
 PLAIN = ("snippet", "head_snippet", "post_snippet", "base_url", "timezone", "mixed_languages")
 BY_LANGUAGE = ("titles", "descriptions", "footers")

@@ -3,14 +3,12 @@
 No count that refuses is kept by user name alone, since anyone could fill it.
 """
 
-from ipaddress import ip_address
-
 from flask import request
 
 from inkseek.accounts.tokens import same
 from inkseek.errors import RateLimited
 from inkseek.web.admin import cookies
-from inkseek.web.context import current
+from inkseek.web.context import caller_network, current
 
 SIEGE_SECONDS = 900
 SIEGE_FACTOR = 10  # a name is under siege after this many minutes' worth of one address's attempts
@@ -24,11 +22,11 @@ def count_attempt(name: str) -> None:
     if _is_known_device(name):  # counted apart, since it may share its address with the guesser
         app.limiter.check("login-device", cookies.device(), limit)
         return
-    app.limiter.check("login", _network(), limit)
+    app.limiter.check("login", caller_network(), limit)
     try:
         app.limiter.check("login-name", name, limit * SIEGE_FACTOR, SIEGE_SECONDS)
     except RateLimited:
-        app.limiter.check("login-siege", f"{name} {_network()}", TRIES_UNDER_SIEGE, SIEGE_SECONDS)
+        app.limiter.check("login-siege", f"{name} {caller_network()}", TRIES_UNDER_SIEGE, SIEGE_SECONDS)
 
 
 def count_code(name: str) -> None:
@@ -46,14 +44,3 @@ def note_success(name: str) -> None:
 def _is_known_device(name: str) -> bool:
     proof = request.cookies.get(cookies.KNOWN_DEVICE)
     return bool(proof and same(proof, current().logins.device_proof(name, cookies.device())))
-
-
-def _network() -> str:
-    """One subscriber has a whole /64 of IPv6 addresses."""
-    try:
-        address = ip_address(request.remote_addr or "")
-    except ValueError:
-        return ""
-    if address.version == 4:
-        return str(address)
-    return str(address.ipv4_mapped or address.packed[:8].hex())

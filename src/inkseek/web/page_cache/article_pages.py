@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from time import monotonic
 
 import msgspec
@@ -16,7 +16,7 @@ from inkseek.errors import Unavailable
 from inkseek.recommend.picks import Pick
 from inkseek.recommend.pool import CAPACITY
 from inkseek.recommend.recommender import Relatives
-from inkseek.web.page_cache.fragments import Page, Rendering
+from inkseek.web.page_cache.fragments import Clock, Page, Rendering
 from inkseek.web.page_cache.renderer import Renderer
 from inkseek.web.page_cache.rotation import Rotation
 
@@ -41,6 +41,7 @@ class ArticlePages:
         self._inkseek = inkseek
         self._catalog = inkseek.catalog
         self._site = inkseek.site
+        self._discussions = inkseek.discussions
         self._recommender = inkseek.recommender
         self._theme = theme
         self._root = root
@@ -55,7 +56,8 @@ class ArticlePages:
         if page is None:
             return None
         version = self._catalog.version
-        if (page.checked != version or page.site is not self._site.current) and not self._holds(page):
+        changes = version + self._discussions.changes
+        if (page.checked != changes or page.site is not self._site.current) and not self._holds(page):
             return None
         with self._lock:
             if parts := self._rotation.reuse(entry, page):
@@ -96,10 +98,10 @@ class ArticlePages:
             self._share(page, picks)
 
     def _holds(self, page: Page) -> bool:
-        version, site = self._catalog.version, self._site.current
+        changes, site = self._catalog.version + self._discussions.changes, self._site.current
         if page.key != self._key(page.id):
             return False
-        page.checked, page.site = version, site
+        page.checked, page.site = changes, site
         return True
 
     def _key(self, id: str) -> str:
@@ -119,6 +121,8 @@ class ArticlePages:
             entry and catalog.taxonomies(entry.lang),
             catalog.translations(id),
             catalog.neighbours(id),
+            self._discussions.of(id),
+            self._discussions.has_mail,
         )
         return f"page:{id}:{_digest(sources)}"
 
@@ -136,7 +140,7 @@ class ArticlePages:
             rendering, picks = decode_shared(stored or b"")
         except msgspec.DecodeError:  # it is not there, or another release wrote it
             return None
-        page = Page(entry.id, key, rendering)
+        page = self._page(entry, key, rendering)
         if picks is not None:
             page.related = self._recommender.relatives(entry.lang, picks)
             page.searched, page.search_after = self._catalog.version, monotonic()
@@ -146,11 +150,19 @@ class ArticlePages:
         article = self._inkseek.articles.find([entry.id]).get(entry.id)
         if not article or article.state not in PUBLIC:
             return None
-        page = Page(entry.id, key, Rendering.of(*self._theme.article_page(article, self._root)))
+        page = self._page(entry, key, Rendering.of(*self._theme.article_page(article, self._root)))
         if self._key(entry.id) != key:
             page.key = ""  # something changed meanwhile, so this rendering is for this request alone
         self._share(page, None)
         return page
+
+    def _page(self, entry: Entry, key: str, rendering: Rendering) -> Page:
+        return Page(entry.id, key, rendering, self._clock if rendering.has_form else None)
+
+    @cached_property
+    def _clock(self) -> Clock:
+        """Made while a page is loaded, since its first reading takes a query."""
+        return Clock(self._theme)
 
     def _share(self, page: Page, related: list[Pick] | None) -> None:
         if page.key:

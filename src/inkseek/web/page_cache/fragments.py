@@ -1,6 +1,7 @@
-"""The compressed parts of an article page, in their order: the article, a set of cards, a sidebar."""
+"""The compressed parts of an article page, in order: the article, a set of cards, a sidebar, the time."""
 
 import zlib
+from time import monotonic
 from typing import ClassVar
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from inkseek.articles.catalog import Catalog
 from inkseek.recommend.picks import Pick, current_version
 from inkseek.recommend.recommender import CARDS, SIDEBAR_ITEMS, Relatives
 from inkseek.web.page_cache.deflate import GZIP_HEADER, LAST_BLOCK, fragment, inflate, trailer
+from inkseek.web.page_cache.renderer import COMMENT_FORM, Renderer
 
 
 class Rendering(Struct, array_like=True, frozen=True):
@@ -16,10 +18,15 @@ class Rendering(Struct, array_like=True, frozen=True):
 
     opening: bytes  # compressed, up to where they go
     ending: bytes  # the text after them
+    has_form: bool
 
     @classmethod
     def of(cls, before: str, after: str) -> "Rendering":
-        return cls(GZIP_HEADER + fragment(before.encode()), after.encode())
+        return cls(
+            GZIP_HEADER + fragment(before.encode()),
+            after.encode(),
+            f'<form id="{COMMENT_FORM}"' in before + after,
+        )
 
 
 class Recommendations:
@@ -72,12 +79,28 @@ class CardSet(Recommendations):
         self.sidebar: Sidebar | None = None  # on a small site, few of the shared ones avoid all of `taken`
 
 
+class Clock:
+    """The signed time for comment forms. It is made once a second, and all pages share it."""
+
+    __slots__ = ("_theme", "data", "renew_at", "text")
+
+    def __init__(self, theme: Renderer) -> None:
+        self._theme = theme
+        self.renew()
+
+    def renew(self) -> None:
+        self.text = self._theme.signed_time().encode()
+        self.data = fragment(self.text)
+        self.renew_at = monotonic() + 1
+
+
 class Page:
-    def __init__(self, id: str, key: str, rendering: Rendering) -> None:
+    def __init__(self, id: str, key: str, rendering: Rendering, clock: Clock | None) -> None:
         self.id = id
         self.key = key  # names everything that the rendering depends on
         self.rendering = rendering
-        self.checked = -1  # the catalog's version, and the site's settings, when the key was last right
+        self.clock = clock  # if it has a comment form
+        self.checked = -1  # the count of changes, and the site's settings, when the key was last right
         self.site: object = None
         self.closing = fragment(rendering.ending) + LAST_BLOCK
         self.card_sets: list[CardSet] = []  # the next in turn first
@@ -86,8 +109,13 @@ class Page:
         self.search_after = 0.0
 
     def join(self, cards: CardSet, sidebar: Sidebar) -> bytes:
-        """The whole page, gzipped."""
-        rendering = self.rendering
-        checksum = zlib.crc32(rendering.ending, zlib.crc32(sidebar.text, cards.checksum))
+        """The whole page, gzipped. Not for two threads at once."""
+        rendering, time_data = self.rendering, b""
+        checksum = zlib.crc32(sidebar.text, cards.checksum)
         size = cards.size + len(sidebar.text) + len(rendering.ending)
-        return b"".join((rendering.opening, cards.data, sidebar.data, self.closing, trailer(checksum, size)))
+        if clock := self.clock:
+            if monotonic() >= clock.renew_at:
+                clock.renew()
+            checksum, size, time_data = zlib.crc32(clock.text, checksum), size + len(clock.text), clock.data
+        end = trailer(zlib.crc32(rendering.ending, checksum), size)
+        return b"".join((rendering.opening, cards.data, sidebar.data, time_data, self.closing, end))

@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import Any
 from zlib import crc32
 
-from inkseek.articles.model import Article, Card, Comment
+from inkseek.articles.model import Article, Card
+from inkseek.comments.threads import threads
 from inkseek.markup import Heading
 
 INKS = 6  # as many as site.css has
-DEEPEST_REPLY = 3
 LETTER = re.compile(r"[^\W_]")
 
 
@@ -59,22 +59,6 @@ def outline(headings: Sequence[Heading]) -> list[tuple[Heading, bool]]:
     """The headings of the two highest levels, each with whether it is of the lower."""
     levels = sorted({heading.level for heading in headings})[:2]
     return [(heading, heading.level != levels[0]) for heading in headings if heading.level in levels]
-
-
-def threads(comments: Sequence[Comment]) -> Iterator[tuple[Comment, int]]:
-    """Each comment after the one it answers, with its depth."""
-    waiting = {comment.number: comment for comment in comments}
-    replies: dict[int | None, list[Comment]] = {}
-    for comment in comments:
-        replies.setdefault(comment.reply_to if comment.reply_to in waiting else None, []).append(comment)
-    # The second round finds comments that answer each other in a circle.
-    for start in (*replies.get(None, ()), *comments):
-        stack = [(start, 0)]
-        while stack:
-            comment, depth = stack.pop()
-            if waiting.pop(comment.number, None):
-                yield comment, min(depth, DEEPEST_REPLY)
-                stack += [(reply, depth + 1) for reply in reversed(replies.get(comment.number, ()))]
 
 
 ALL: list[Callable[..., Any]] = [

@@ -23,10 +23,14 @@ from inkseek.articles import bylines, urls
 from inkseek.articles.catalog import Neighbours
 from inkseek.articles.model import Article, Card
 from inkseek.articles.site import SiteSettings
+from inkseek.comments import addresses
+from inkseek.comments.model import Submission
 from inkseek.errors import BadInput
 from inkseek.markup import render
+from inkseek.messages import translate
 from inkseek.web.i18n import Catalogues
 from inkseek.web.locales import text_direction
+from inkseek.web.page_cache.renderer import COMMENT_FORM
 from inkseek.web.site import filters
 from inkseek.web.site.accent import legible
 from inkseek.web.site.assets import Assets
@@ -60,10 +64,11 @@ class Theme:
             urls=urls, bylines=bylines, with_query=with_query, each_as=self._each_as
         )
         self._templates.globals.update(sharing_picture=sharing_picture, structured_data=structured_data)
+        self._templates.globals.update(comments_url=addresses.comments_url, comment_url=addresses.comment_url)
         self._templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
         self._templates.filters.update({function.__name__: function for function in filters.ALL})
         self._templates.filters.update(direction=text_direction, markdown=_markdown, legible=legible)
-        catalogues = Catalogues("site", BUILT_IN / "locales", own / "locales")
+        self.catalogues = catalogues = Catalogues("site", BUILT_IN / "locales", own / "locales")
         catalogues.install(self._templates)
         if own.is_dir():
             self._check(overrides.list_templates(), catalogues)
@@ -97,6 +102,25 @@ class Theme:
 
     def sidebar(self, cards: Sequence[Card], lang: str, root: str = "") -> str:
         return self.render("sidebar.html", lang, root, cards=cards)
+
+    def signed_time(self, signed: str = "") -> Markup:
+        """A field of the comment form. It names its form, so it may stand anywhere in the page."""
+        field = Markup('<input type="hidden" name="time" value="{}" form="{}">')
+        return field.format(self._app.signed_times.renewed(signed), COMMENT_FORM)
+
+    def translate(self, message: object, lang: str) -> str:
+        return translate(message, self.catalogues.get(lang).gettext)
+
+    def discussion(self, id: str, kind: str) -> dict[str, Any]:
+        """The variables of comments.html, as they are on an article's own page."""
+        discussions = self._app.discussions
+        return {
+            "comments": self._app.comments.shown(id),
+            "comment_page": 1,
+            "takes_comments": discussions.takes_comments(id, kind),
+            "takes_email": discussions.has_mail,
+            "typed": Submission(),
+        }
 
     def _check(self, templates: list[str], catalogues: Catalogues) -> None:
         """A mistake in the author's own files stops the start, instead of breaking pages later."""
@@ -137,11 +161,11 @@ class Theme:
                 (name, place, [cards[part.id] for part in place.nearby if part.id in cards])
                 for name, place in zip(article.series, around.series, strict=False)
             ],
-            comments=self._app.articles.comments(article.id),
             cover=article.cover and self._app.media.describe(article.cover),
             preview=preview,
             noindex=preview or article.noindex or article.state != "published",
             recommendations=SLOT,
+            **self.discussion(article.id, article.kind),
         )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from inkseek.articles.model import Comment
+from inkseek.comments.model import Comment
 from inkseek.importers import html
 from inkseek.importers.dates import parse_date
 from inkseek.importers.fields import count
@@ -66,6 +66,7 @@ class WordPress(FolderSource):
         self._files = files
         self._content = Content(self.expander, report)
         self._authors: dict[str, str] = {}
+        self._user_ids: dict[str, str] = {}  # by login, as are the authors' names
         self._terms = Terms()
         self._menus = Menus(report)
         self._restrictions = Restrictions()
@@ -121,6 +122,7 @@ class WordPress(FolderSource):
                 site.favicon = site.favicon or node["url"]
             case "author":
                 self._authors[node["author_login"]] = node["author_display_name"]
+                self._user_ids[node["author_login"]] = node["author_id"]
             case "category" | "tag":
                 self._terms.add(node)
             case "item" if (
@@ -154,7 +156,8 @@ class WordPress(FolderSource):
             date=_date(item, "post_date") or parse_date(re.sub(r".*-0001.*", "", item["pubDate"])),
             updated=_date(item, "post_modified"),
             cover=cover.url if cover else "",
-            comments=_comments(item),
+            comments=_comments(item, self._user_ids.get(item["creator"])),
+            comments_open={"open": True, "closed": False}.get(item["comment_status"]),
             views=count(item.first_meta(*VIEWS)),
             feed_id=item["guid"],
             pinned=item["is_sticky"] == "1",
@@ -244,7 +247,7 @@ def _date(node: Node, name: str) -> datetime | None:
     return universal or local
 
 
-def _comments(item: Node) -> list[Comment]:
+def _comments(item: Node, author_id: str | None) -> list[Comment]:
     """The approved ones, without the commenters' e-mail and IP addresses."""
     approved = [node for node in item.all("comment") if node["comment_approved"] == "1"]
     approved = [node for node in approved if node["comment_type"] in SHOWN_COMMENTS]
@@ -257,6 +260,7 @@ def _comments(item: Node) -> list[Comment]:
             author=re.sub(r"(?<=\w)@[\w-]+\.\S+", "", html.to_text(node["comment_author"])),
             written_at=_date(node, "comment_date"),
             html=html.to_markdown(restore_paragraphs(node["comment_content"])),
+            by_author=bool(author_id) and node["comment_user_id"] == author_id,
         )
         for number, node in enumerate(approved, 1)
     ]
