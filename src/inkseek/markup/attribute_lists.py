@@ -3,7 +3,7 @@
 import re
 from html import escape, unescape
 
-from inkseek.markup.sanitising import attributes_of
+from inkseek.markup.sanitising import attributes_html, attributes_of
 
 AFTER_PICTURE = re.compile(r"<img([^>]*)>(</a>)?((?:\{[^{}<>\n]*\}|\n\{:[^{}<>\n]*\})+)")
 AFTER_FENCE = re.compile(
@@ -46,5 +46,4 @@ def _into_picture(found: re.Match[str]) -> str:
             attributes["class"] = f"{attributes.get('class', '')} {CLASSES[word]}".strip()
         elif name in SIZES and (length := LENGTH.fullmatch(value.strip("\"',"))):
             attributes[SIZES[name]] = length[1] + (length[2] or "")
-    inside = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
-    return f"<img{inside}>{found[2] or ''}"
+    return f"<img{attributes_html(attributes)}>{found[2] or ''}"

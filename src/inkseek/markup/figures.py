@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable
-from html import escape
 
 from msgspec import Struct
 
-from inkseek.markup.sanitising import attributes_of
+from inkseek.markup.sanitising import attributes_html, attributes_of
 
 IMAGE = re.compile(r"<img([^>]*)>")
 CAPTIONED = re.compile(r'<p>((?:<a [^>]*>)?<img[^>]*?) title="([^"]+)"([^>]*>(?:</a>)?)</p>')
@@ -57,8 +56,7 @@ def enrich_pictures(html: str, images: Images | None) -> tuple[str, str | None]:
             and "dark" not in attributes.get("class", "").split()
         ):
             covers.append(source)
-        inside = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
-        return f'<img{inside} decoding="async">'
+        return f'<img{attributes_html(attributes)} decoding="async">'
 
     return IMAGE.sub(rewrite, html), covers[0] if covers else None
 

@@ -7,7 +7,7 @@ from html import escape
 from msgspec import Struct
 
 from inkseek.markup.plain import line_of
-from inkseek.markup.sanitising import attributes_of, safe_id
+from inkseek.markup.sanitising import attributes_html, attributes_of, safe_id
 
 HEADING = re.compile(r"<h([1-6])([^>]*)>(.*?)</h\1>", re.DOTALL)
 ANCHORED = re.compile(r'<h([2-6]) id="([^"]*)"([^>]*)>(.*?)</h\1>', re.DOTALL)
@@ -45,8 +45,7 @@ def anchor(html: str, title: str) -> tuple[str, list[Heading]]:
         taken.add(name)
         if text:
             toc.append(Heading(level, name, text))
-        rest = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
-        return f'<h{level} id="{escape(name)}"{rest}>{inside}</h{level}>'
+        return f'<h{level} id="{escape(name)}"{attributes_html(attributes)}>{inside}</h{level}>'
 
     return HEADING.sub(rewrite, html), toc
 

@@ -51,6 +51,11 @@ def attributes_of(tag: str) -> dict[str, str]:
     return {name.lower(): unescape("".join(value)) for name, *value in ATTRIBUTE.findall(tag)}
 
 
+def attributes_html(attributes: dict[str, str]) -> str:
+    """The reverse of `attributes_of`. Each attribute has a space before it."""
+    return "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+
+
 def _as_text(tag: re.Match[str]) -> str:
     return f"&lt;{tag[0][1:-1]}&gt;"
 
@@ -135,8 +140,7 @@ def _sandbox(inside: str, removed: list[str]) -> str:
         removed.append(Message("<iframe> without https"))
         return f'<a href="{escape(source)}">{escape(source)}</a>' if source else ""
     attributes.setdefault("title", source.split("/")[2])
-    kept = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
-    return f"<iframe{kept}{IFRAME_RULES}></iframe>"
+    return f"<iframe{attributes_html(attributes)}{IFRAME_RULES}></iframe>"
 
 
 def _checkbox(inside: str, removed: list[str]) -> str:

@@ -25,8 +25,6 @@ ARTICLE_UNINDEXED = (
     "views",
     "link",
     "translation_of",
-    "categories",
-    "series",
     "pinned",
     "revised_at",
     "canonical",

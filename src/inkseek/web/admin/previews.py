@@ -42,7 +42,7 @@ def render() -> ResponseReturnValue:
     return jsonify(
         html=links.body(rendered.html),
         intro=rendered.intro,
-        removed=rendered.removed,
+        removed=[explain(each) for each in rendered.removed],
         warnings=[explain(warning) for warning in rendered.warnings],
     )
 
