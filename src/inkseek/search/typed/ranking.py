@@ -97,7 +97,7 @@ def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -
     runs = [word.parts[0] for word in typed.words if word.unspaced and len(word.parts[0]) > 1]
     characters = list(dict.fromkeys("".join(runs)))
     bonuses = [
-        boosted(Term(place.tokens, token), (place.weight - 1) * (1 if typed.is_short else WEIGHTY))
+        boosted(Term(place.tokens, token), (place.weight - 1) * WEIGHTY)
         for token in (*tokens, *characters)
         for place in profile.weighty
     ]
