@@ -77,7 +77,7 @@ def test_words_joined_or_split(check):
         "defender box": "Otter[Box] [Defender]",
         "tmobile": "[T-Mobile] SIM",
         "usbc": "[USB-C] hub",
-        "usb-c": "[USB-C] hub",
+        "usb-c": "[USB]-[C] hub",
         "newyork": "[New York] map",
         "64 gb": "Card [64GB]",
         "500ml": "Flask [500 ml]",

@@ -53,7 +53,7 @@ class Plan(Struct, frozen=True):
     weighted: bool = False  # multiplies the scores by the POPULARITY column, which every row then has
     aggregations: Mapping[str, Buckets | Summary] = {}
     fields: Sequence[str] | None = None  # the source fields needed, as patterns; an engine may return more
-    rescore: Query | None = None  # adds its score to those of the best RESCORED; only in order of score
+    rescore: Query | None = None  # adds its score to at least the best RESCORED, if there is no order
     distinct: "Field | None" = None  # see distinct.py
 
 

@@ -3,7 +3,7 @@
 People type names from memory, so these are indexed in more ways than other text. For "OtterBox Case 西湖":
 
     NAMES    otterbox otter box case 西 西湖 湖
-    JOINED   otterboxcase boxcase
+    JOINED   otter box otterboxcase boxcase: the words that its text lacks
     PINYIN   xi hu xi'hu, and the initials ^xh
     WHOLE    the name as one term, and likewise each of its senses and its reading
 """
@@ -75,6 +75,8 @@ def add_words(terms: Terms, name: str, words: list[str], *, is_title: bool) -> N
     pieces = words if is_plain else compounds.pieces(name)
     for word in {*words, *pieces}:
         names.update(stem(word).split() if is_unspaced(word) else (stem(word), spelling(word)))
+    if pieces != words:
+        joined.update(form for piece in set(pieces) - set(words) for form in (stem(piece), spelling(piece)))
     if len(pieces) > 1:
         for each in (words, pieces) if pieces != words else (words,):
             joined.update(word for _, word in compounds.joins(each, 2))

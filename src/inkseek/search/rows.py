@@ -13,7 +13,9 @@ from inkseek.search.columns import (
     ALL_TOKENS,
     ALL_WORDS,
     ID,
+    JOINED,
     LISTS,
+    NAMES,
     OVERSIZED,
     POPULARITY,
     SHUFFLE,
@@ -33,7 +35,7 @@ from inkseek.text.tokens import is_unspaced, joined_tokens, spelling, split_word
 
 Row = dict[Column, list[Any]]
 
-FORMAT = 7  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
+FORMAT = 8  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
 
 # The longest value that can be matched whole: Elasticsearch's default for text, and Lucene's own limit.
 WHOLE_CHARS = {"text": 256, "keyword": 8191}
@@ -100,11 +102,14 @@ class Rows:
 
     def _name_columns(self, source: Source, readings: Sequence[object]) -> Row:
         terms = no_terms()
-        for path in self._names:
+        # Only text fields are in ALL_TOKENS, so the words of other names go in JOINED as well.
+        for path in sorted(self._names, key=lambda path: self._fields[path] == "text"):
             is_title = path == self._names[0]
             has_senses = not is_title or type(source.get(path)) is list
             for value in values_at(source, path):
                 add_name(terms, to_text(value), readings, is_title=is_title, has_senses=has_senses)
+            if self._fields[path] != "text":
+                terms[JOINED] |= terms[NAMES]
         if len(terms[WHOLE]) > 2:
             add_main_senses(terms)
         return {column: [" ".join(found)] for column, found in terms.items() if found}

@@ -45,11 +45,16 @@ def highlighter_for(profile: Profile, typed: Input) -> Highlighter:
 def _in_names(find: Finder, typed: Input, names: Sequence[str]) -> dict[int, list[Span]]:
     """Adds what only a name can match by: pieces of words, joined words, pinyin and single characters."""
     spans = find(names)
-    sought = {word.joined: word.completed or word.is_measure for word in typed.words if word.joined}
+    sought = {
+        word.joined: word.completed or word.is_measure
+        for word in typed.words
+        if word.joined and not word.is_common
+    }
     sought |= {join.text: join.unfinished for word in typed.words for join in word.joins}
     # Few names match in these ways, so all of them are first searched as one text.
     everything = _BETWEEN_WORDS.sub("", fold(" ".join(names)))
-    marked = fold(" ".join([names[index][slice(*span)] for index in spans for span in spans[index]]))
+    marked = " ".join([names[index][slice(*span)] for index in spans for span in spans[index]])
+    marked = _BETWEEN_WORDS.sub("", fold(marked))
     sought = {word: begun for word, begun in sought.items() if everything.count(word) > marked.count(word)}
     if everything.isascii() and not sought:
         return spans

@@ -21,6 +21,7 @@ class Join(Struct, frozen=True):
 
     text: str
     unfinished: bool
+    words: int = 1  # that were typed apart
 
 
 class Word(Struct):

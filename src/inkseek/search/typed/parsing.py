@@ -75,6 +75,8 @@ def _add_joins(words: list[Word]) -> None:
     for count in (2, 3):
         for first, text in compounds.joins(spellings, count):
             joined = words[first : first + count]
-            join = Join(text, joined[-1].completed or is_measure(text) is not None)
+            if count > 2 and any(word.is_common for word in joined):
+                continue
+            join = Join(text, joined[-1].completed or is_measure(text) is not None, count)
             for word in joined:
                 word.joins = [*word.joins, join]

@@ -19,10 +19,11 @@ REMEMBERED = 256
 
 # A word in a name, or in a field that weighs more than 1, has a fixed score: NAME_SCORE times the weight.
 # Names that have the same words then tie, whatever their lengths, and popularity decides between them.
-# It is about the most that BM25 gives a word in any other text.
 NAME_SCORE = 20.0
-# Scales such a score to below the least that BM25 gives, about 0.1 in a collection of three documents.
-FAINT = 0.001
+# Scales BM25, which gives a word from 0.1 to 20 or so. Among such names it then breaks only exact ties.
+TEXT_SCORE = 0.002
+# Scales a name's score to below the least that BM25 gives.
+FAINT = 0.001 * TEXT_SCORE
 
 
 class Place(Struct, frozen=True):

@@ -6,8 +6,8 @@ such as phrases, is in the second, which the engine adds to the scores of the be
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 from inkseek import limits
 from inkseek.search import names
@@ -25,17 +25,23 @@ from inkseek.search.query import (
     Terms,
     any_of,
     boosted,
-    leaves,
     phrase,
 )
 from inkseek.search.typed import pinyin
 from inkseek.search.typed.input import Input
-from inkseek.search.typed.profile import FAINT, NAME_SCORE, Profile
-from inkseek.search.typed.words import phrase_query, phrase_tokens, token_query, word_query
+from inkseek.search.typed.profile import FAINT, NAME_SCORE, TEXT_SCORE, Profile
+from inkseek.search.typed.words import (
+    JOINED_OR_SPLIT,
+    phrase_query,
+    phrase_tokens,
+    token_query,
+    word_bonuses,
+    word_query,
+)
 from inkseek.text import compounds
 from inkseek.text.pinyin import with_needed_breaks
 from inkseek.text.pinyin.own import toned
-from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs
+from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, stem
 
 # What a name that is all of the input adds, in multiples of what its words score in the title. It is so much
 # that popularity, and not where else the words happen to stand, decides among such names.
@@ -49,8 +55,8 @@ WEIGHTY = 0.3  # a title says less about a question than about a few words
 # A loose match needs one of the input's rarest words: as many of them as bring in this many documents.
 CANDIDATES = 4000
 # One query may hold the words twice, as all of them and as some. A quarter of the limit is for filters.
-CLAUSES = limits.CLAUSE_COUNT // 3
-BONUSES = limits.CLAUSE_COUNT // 32
+CLAUSES = limits.CLAUSE_COUNT // 4
+BONUSES = limits.CLAUSE_COUNT // 8
 
 
 class Ranked(NamedTuple):
@@ -60,15 +66,16 @@ class Ranked(NamedTuple):
 
 def all_words(profile: Profile, typed: Input) -> Ranked:
     """Documents with every word. Of very long input, that is every word that the engines have room for."""
-    required = list(_within(CLAUSES, (word_query(profile, word) for word in typed.words)))
-    bonuses = [*_whole_names(profile, typed), *_together_in_names(profile, typed)] if required else []
-    query = _with_operators(profile, typed, required, bonuses[:BONUSES])
+    required = _within(CLAUSES, (word_query(profile, word) for word in typed.words))
+    in_names = (bonus for word in typed.words for bonus in word_bonuses(profile, word))
+    bonuses = chain(_whole_names(profile, typed), in_names, _together_in_names(profile, typed))
+    query = _with_operators(profile, typed, required, _within(BONUSES, bonuses) if required else ())
     tokens = phrase_tokens(typed.parts)
-    is_several = len(typed.parts) > 1 or len(tokens) > 3  # more than one word, or one pair of characters
-    if profile.names_only or not is_several:
+    telling = len(typed.telling_tokens)  # "the film" says no more than "film", but "to be or not" does
+    if profile.names_only or telling < 2 or (len(tokens) == 2 and STOP_WORDS.issuperset(tokens)):
         return Ranked(query)
     together = Best([Phrase(place.tokens, tokens) for place in profile.places])
-    return Ranked(query, Constant(together, NAME_SCORE * TOGETHER))
+    return Ranked(query, Constant(together, NAME_SCORE * TEXT_SCORE * TOGETHER))
 
 
 def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -> Ranked:
@@ -87,7 +94,7 @@ def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -
         scored = boosted(token_query(profile, token), (1 + tokens[token]) / 2)
         (rare if candidates < CANDIDATES else common).append(scored)
         candidates += frequencies.get(token, 0)
-    matching = list(_within(CLAUSES, rare + common))
+    matching = _within(CLAUSES, rare + common)
     if typed.phrases:  # those are enough to make a match
         query = _with_operators(profile, typed, [], matching)
     else:
@@ -108,7 +115,7 @@ def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -
         if STOP_WORDS.isdisjoint(pair) and not any(map(is_unspaced, pair))
         for place in profile.places
     ]
-    return Ranked(query, any_of(list(_within(CLAUSES, bonuses))) if bonuses else None)
+    return Ranked(query, any_of(_within(CLAUSES, bonuses)) if bonuses else None)
 
 
 def decisive(profile: Profile, typed: Input) -> list[Query]:
@@ -146,6 +153,8 @@ def _together_in_names(profile: Profile, typed: Input) -> Iterator[Query]:
     score = profile.name_score * TOGETHER
     if profile.has_names:
         yield from (Constant(Term(JOINED, pair), score) for _, pair in compounds.joins(typed.parts, 2))
+        for join in dict.fromkeys(join for word in typed.words for join in word.joins):
+            yield Constant(Term(NAMES, stem(join.text)), profile.title_score * JOINED_OR_SPLIT * join.words)
         for word in typed.words:
             if word.unspaced and len(word.parts[0]) > 2:
                 yield from (Constant(Term(NAMES, pair), score) for pair in pairs(word.parts[0]))
@@ -154,13 +163,27 @@ def _together_in_names(profile: Profile, typed: Input) -> Iterator[Query]:
         yield from (Constant(Terms(PINYIN, either), score) for either in pinyin.neighbours(spelt))
 
 
-def _within(clauses: int, queries: Iterable[Query]) -> Iterator[Query]:
+def _within(clauses: int, queries: Iterable[Query]) -> list[Query]:
     """The first query, and as many more as fit."""
-    for index, query in enumerate(queries):
-        clauses -= sum(len(leaf.tokens) if isinstance(leaf, Phrase) else 1 for leaf in leaves(query))
-        if index and clauses < 0:
-            return
-        yield query
+    kept: list[Query] = []
+    for query in queries:
+        clauses -= _clauses_in(query)
+        if kept and clauses < 0:
+            break
+        kept.append(query)
+    return kept
+
+
+def _clauses_in(query: Any) -> int:
+    """As Lucene counts them. Every search runs this, and a walk with `leaves` is much slower."""
+    kind = type(query)
+    if kind is Constant or kind is Boost:
+        return _clauses_in(query.query)
+    if kind is Bool:
+        return sum(map(_clauses_in, query.must or query.should))
+    if kind is Best:
+        return sum(map(_clauses_in, query.queries))
+    return len(query.tokens) if kind is Phrase else 1
 
 
 def _with_operators(
@@ -177,4 +200,4 @@ def _with_operators(
         for place in (*profile.places, *(profile.other_names if profile.names_only else ()))
     ]
     must = [*required, *_within(CLAUSES // 2, phrases)]
-    return Bool(must=must or [EVERYTHING], should=optional, must_not=list(_within(CLAUSES // 2, excluded)))
+    return Bool(must=must or [EVERYTHING], should=optional, must_not=_within(CLAUSES // 2, excluded))

@@ -1,4 +1,8 @@
-"""The ways in which a document can have one typed word. It scores by the best of them."""
+"""The ways in which a document can have one typed word, and what each scores.
+
+Engines skip through a plain term much faster than through a choice of several. So the ways that find a
+document are kept apart from those that only score it, and most words are then one term.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -19,9 +23,9 @@ from inkseek.search.query import (
 )
 from inkseek.search.typed import pinyin
 from inkseek.search.typed.input import Word, is_measure
-from inkseek.search.typed.profile import FAINT, NAME_SCORE, Profile
+from inkseek.search.typed.profile import FAINT, NAME_SCORE, TEXT_SCORE, Profile
 from inkseek.text import compounds, hangul
-from inkseek.text.tokens import is_unspaced, joined_tokens, pairs, spelling, stem
+from inkseek.text.tokens import STOP_WORDS, is_unspaced, joined_tokens, pairs, spelling, stem
 
 # Shares of what the word scores where it stands as it was typed.
 OTHER_ENDING = 0.8  # "Godfathers" for godfather
@@ -31,8 +35,6 @@ UNFINISHED = 0.6
 LOOKALIKE = 0.3
 APART = 0.2
 STOP_WORD = 0.1
-# Of the word's other ways, which BM25 is among. It orders what would tie, and yields to any popularity.
-TIE_BREAKER = 0.0002
 
 PARTICLES = frozenset("的了之和与の")  # a text need not have these where the query has them
 LONGEST_PHRASE = 64  # tokens. Each is a clause to Lucene, and a phrase is rare long before its end.
@@ -40,7 +42,8 @@ JOINED_BEGINNING_FROM = 4  # letters
 
 
 def word_query(profile: Profile, word: Word) -> Query:
-    ways = [*_as_typed(profile, word), *_joined(profile, word)]
+    """The documents that have the word in any way."""
+    ways = [_as_typed(profile, word), *_joined(profile, word)]
     ways += [Boost(phrase_query(profile, synonym), SYNONYM) for synonym in word.synonyms]
     if word.lookalikes:
         ways += [Constant(Terms(place.words, word.lookalikes), FAINT) for place in profile.places]
@@ -50,12 +53,32 @@ def word_query(profile: Profile, word: Word) -> Query:
     # A word that is all of the input is more likely meant as it is, anywhere, than as a part of a name.
     guesses = [*_completed(profile, word), *_as_pinyin(profile, word)]
     ways += [Boost(guess, FAINT) for guess in guesses] if word.is_alone else guesses
-    return Best(ways, TIE_BREAKER)
+    return any_of(ways)
 
 
-def token_query(profile: Profile, token: str) -> Query:
+def word_bonuses(profile: Profile, word: Word) -> Iterator[Query]:
+    """What it adds that the word stands in a name, or in a weighty field, as it was typed."""
+    if word.is_number:
+        return
+    share = (STOP_WORD if word.is_common else 1) / len(word.parts)
+    for part in word.parts:
+        if is_unspaced(part):
+            for place in (*profile.weighty, *profile.other_names):
+                there = all_of([Terms(place.tokens, either) for either in _cover(part)])
+                yield Constant(there, NAME_SCORE * place.weight * share)
+            continue
+        for place in profile.weighty:
+            score = NAME_SCORE * place.weight * share
+            yield Constant(Term(place.tokens, stem(part)), score * OTHER_ENDING)
+            if not word.is_common:
+                yield Constant(Term(place.words, spelling(part)), score * (1 - OTHER_ENDING))
+        if profile.other_names:
+            yield from _in_names(profile, Term(NAMES, stem(part)), share)
+
+
+def token_query(profile: Profile, token: str, factor: float = 1) -> Query:
     """By BM25 alone."""
-    return any_of([boosted(Term(place.tokens, token), place.weight) for place in profile.places])
+    return any_of([boosted(Term(place.tokens, token), place.weight * factor) for place in profile.places])
 
 
 def phrase_tokens(words: Sequence[str]) -> list[str]:
@@ -64,53 +87,50 @@ def phrase_tokens(words: Sequence[str]) -> list[str]:
 
 def phrase_query(profile: Profile, words: Sequence[str]) -> Query:
     tokens = phrase_tokens(words)
-    ways = [boosted(phrase(place.tokens, tokens), place.weight) for place in profile.places]
+    ways = [boosted(phrase(place.tokens, tokens), place.weight * TEXT_SCORE) for place in profile.places]
     for place in (*profile.weighty, *profile.other_names):
         ways.append(Constant(phrase(place.tokens, tokens), NAME_SCORE * place.weight))
-    return Best(ways, TIE_BREAKER)
+    return any_of(ways)
 
 
-def _as_typed(profile: Profile, word: Word) -> list[Query]:
+def _as_typed(profile: Profile, word: Word) -> Query:
     if word.is_number:
-        return [phrase_query(profile, word.parts)]
-    if len(word.parts) == 1:
-        return _part(profile, word.parts[0], STOP_WORD if word.is_common else 1)
-    return [all_of([Best(_part(profile, part, 1), TIE_BREAKER) for part in word.parts])]
+        return phrase_query(profile, word.parts)
+    return all_of([_part(profile, part) for part in word.parts])
 
 
-def _part(profile: Profile, part: str, share: float) -> list[Query]:
+def _part(profile: Profile, part: str) -> Query:
     if is_unspaced(part):
-        return _run(profile, part)
-    token, spelt = stem(part), spelling(part)
-    ways = [token_query(profile, token), *_in_names(profile, Terms(NAMES, list({token, spelt})), share)]
-    for place in profile.weighty:
-        score = NAME_SCORE * place.weight * share
-        ways.append(Constant(Term(place.words, spelt), score))
-        ways.append(Constant(Term(place.tokens, token), score * OTHER_ENDING))
-    return ways
+        return all_of([any_of([_token(profile, token) for token in either]) for either in _cover(part)])
+    return _token(profile, stem(part))
 
 
-def _run(profile: Profile, run: str) -> list[Query]:
+def _token(profile: Profile, token: str) -> Query:
+    """In a search, JOINED has all that the names add to the text columns."""
+    if token in STOP_WORDS and not profile.names_only:
+        return token_query(profile, token, TEXT_SCORE)
+    in_names = _in_names(profile, Term(NAMES if profile.names_only else JOINED, token), FAINT)
+    return any_of([token_query(profile, token, TEXT_SCORE), *in_names])
+
+
+def _cover(run: str) -> list[list[str]]:
     """Each character must be in some pair that is found."""
     needed = [at for at, character in enumerate(run) if character not in PARTICLES] or range(len(run))
-    clauses = pinyin.cover([(at, at + 2, [pair]) for at, pair in enumerate(pairs(run))], needed) or [[run]]
-    ways = [all_of([any_of([token_query(profile, token) for token in either]) for either in clauses])]
-    ways += _in_names(profile, all_of([Terms(NAMES, either) for either in clauses]), 1)
-    for place in profile.weighty:
-        there = all_of([Terms(place.tokens, either) for either in clauses])
-        ways.append(Constant(there, NAME_SCORE * place.weight))
-    return ways
+    return pinyin.cover([(at, at + 2, [pair]) for at, pair in enumerate(pairs(run))], needed) or [[run]]
 
 
 def _joined(profile: Profile, word: Word) -> Iterator[Query]:
     """The word as several of the document's, and several typed words as one of the document's."""
-    if word.joined:
-        yield from _in_names(profile, Term(JOINED, word.joined), JOINED_OR_SPLIT * profile.title_weight)
+    share = JOINED_OR_SPLIT * profile.title_weight
+    if word.joined and not word.is_common:
+        yield from _in_names(profile, Term(JOINED, word.joined), share)
         if word.is_measure or (word.completed and not word.joined.isalpha()):  # 55in for 55-inch
             yield from _in_names(profile, _beginning_with(word.joined), UNFINISHED * FAINT)
     for join in word.joins:
-        yield Boost(token_query(profile, token := stem(join.text)), JOINED_OR_SPLIT)
-        yield from _in_names(profile, Term(NAMES, token), JOINED_OR_SPLIT * profile.title_weight)
+        if profile.names_only or not join.text.isalpha():  # a code may be in a field that is not text
+            yield from _in_names(profile, Term(NAMES, stem(join.text)), FAINT)
+        if not profile.names_only:
+            yield token_query(profile, stem(join.text), TEXT_SCORE * JOINED_OR_SPLIT)
         if join.unfinished and (word.relaxed or is_measure(join.text)):
             yield from _in_names(profile, Prefix(NAMES, join.text), UNFINISHED * JOINED_OR_SPLIT)
 
@@ -120,16 +140,13 @@ def _completed(profile: Profile, word: Word) -> list[Query]:
         return []
     *leading, last = word.parts
     if word.unspaced:
-        keys = hangul.keystrokes(last[:RUN_KEY])
-        return _in_names(profile, Prefix(NAMES, keys), UNFINISHED)
+        return _in_names(profile, Prefix(NAMES, hangul.keystrokes(last[:RUN_KEY])), UNFINISHED)
     begun = spelling(last)
-    ways = _in_names(profile, Prefix(NAMES, begun), UNFINISHED)
-    if not profile.names_only:
+    ways = _in_names(profile, Prefix(NAMES, begun), UNFINISHED * (STOP_WORD if word.is_common else 1))
+    if not profile.names_only and (word.relaxed or not word.is_common):  # "the" is seldom "theory" begun
         ways += [Constant(Prefix(place.words, begun), FAINT * place.weight) for place in profile.places]
-    if profile.title and len(profile.name_fields) > 1:
-        ways.append(Constant(Prefix(profile.title.words, begun), profile.title_score * UNFINISHED))
     if leading:
-        return [all_of([*(Best(_part(profile, part, 1)) for part in leading), Best(ways)])]
+        return [all_of([*(_part(profile, part) for part in leading), any_of(ways)])]
     return ways
 
 
@@ -147,13 +164,14 @@ def _taken_apart(profile: Profile, word: Word) -> Iterator[Query]:
         yield from _in_names(profile, all_of(each), APART)
     for halves in compounds.splits(word.joined) if not profile.names_only else ():
         tokens = phrase_tokens(halves)
-        yield from (boosted(phrase(place.tokens, tokens), place.weight) for place in profile.places)
+        for place in profile.places:
+            yield Boost(phrase(place.tokens, tokens), place.weight * TEXT_SCORE)
 
 
 def _as_pinyin(profile: Profile, word: Word) -> Iterator[Query]:
     if word.spelt and profile.name_score:
-        for way in pinyin_ways(word):
-            yield Constant(way.query, profile.name_score * way.share)
+        if ways := pinyin_ways(word):
+            yield Best([Constant(way.query, profile.name_score * way.share) for way in ways])
         if "'" not in word.spelt and len(word.spelt) > 1:  # a document's own reading may be undivided
             yield Constant(Term(WHOLE, READING + word.spelt), profile.name_score)
 

@@ -14,16 +14,17 @@ from inkseek.search.columns import POPULARITY, SHUFFLE, Kind, has_list, kind_of
 from inkseek.search.distinct import search_distinct
 from inkseek.search.engine import RESCORED, Buckets, Counts, Found, Match, Plan, Summary, Totals
 from inkseek.search.engines.tantivy.aggregating import aggregate, count, repeated
-from inkseek.search.engines.tantivy.compiler import MUST, NOTHING, Compiler
+from inkseek.search.engines.tantivy.compiler import MUST, NOTHING, SHOULD, Compiler
 from inkseek.search.engines.tantivy.failures import Guard
 from inkseek.search.engines.tantivy.ordering import Entry, Ordering
 from inkseek.search.engines.tantivy.places import Places
 from inkseek.search.engines.tantivy.slots import DOCUMENT, assign, place
 from inkseek.search.engines.tantivy.state import State
-from inkseek.search.query import EVERYTHING, Bool, Column, Query, Term, Terms, Value
+from inkseek.search.query import EVERYTHING, Bool, Column, Phrase, Query, Term, Terms, Value, leaves
 from inkseek.text.memo import Memo
 
 REMEMBERED_TOTALS = 16
+RARE = 3000  # documents, whose positions are read in about the time that a second search takes
 
 _decode = Decoder(Document).decode
 
@@ -103,13 +104,15 @@ class Snapshot:
     def _by_score(self, native: tantivy.Query, plan: Plan) -> tuple[int, list[Entry]]:
         weight = self._slots.get(POPULARITY) if plan.weighted else None
         search: Any = partial(self._searcher.search, weight_by_field=weight)
-        bonus = self._compile(plan.rescore) if plan.rescore and plan.offset < RESCORED else NOTHING
-        if bonus is NOTHING:
+        bonus = self._compile(plan.rescore) if plan.rescore else NOTHING
+        if bonus is not NOTHING and plan.rescore and self._is_rare_phrase(plan.rescore):
+            native, bonus = tantivy.Query.boolean_query([(MUST, native), (SHOULD, bonus)]), NOTHING
+        if bonus is NOTHING or plan.offset >= RESCORED:
             result = search(native, plan.size, offset=plan.offset)
             return result.count, result.hits
         result = search(native, max(plan.offset + plan.size, RESCORED))
         hits: list[Entry] = result.hits
-        if best := [address for _, address in hits[:RESCORED]]:
+        if len(best := [address for _, address in hits[:RESCORED]]) > 1:
             # The binding cannot search among addresses, but the hashes of their ids single them out.
             hashes: Any = self._searcher.fast_field_values(self._slots[SHUFFLE], best)
             among = tantivy.Query.const_score_query(self._compile(Terms(SHUFFLE, hashes)), 0)
@@ -118,6 +121,14 @@ class Snapshot:
             rescored = [(score + added.get(place(address), 0), address) for score, address in hits[:RESCORED]]
             hits[:RESCORED] = sorted(rescored, key=itemgetter(0), reverse=True)
         return result.count, hits[plan.offset : plan.offset + plan.size]
+
+    def _is_rare_phrase(self, query: Query) -> bool:
+        """Then scoring it for every match is quicker than a second search."""
+        return all(
+            isinstance(leaf, Phrase)
+            and any(self._estimate(Term(leaf.column, token)) < RARE for token in leaf.tokens)
+            for leaf in leaves(query)
+        )
 
     def _over_everything(self, wanted: Mapping[str, Buckets | Summary]) -> dict[str, Counts | Totals]:
         """Every visit to a page of facets begins with these, and they hold for as long as the commit."""
