@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from inkseek import idle_cache
+from inkseek.app import Inkseek, collection_reader
 from inkseek.indexing import updater
 from tests.support import eventually
 
@@ -60,3 +61,17 @@ def test_the_lost_index_of_an_idle_collection_is_rebuilt(app, boats, monkeypatch
         shutil.rmtree(folder)
         eventually((folder / "state.json").exists)
     assert boats[-1].search("sloop").total == 1
+
+
+@pytest.mark.parametrize("engine", ["search", "suggest"])
+def test_a_reader_who_finds_an_index_lost_does_not_wait_for_the_patrol(app, monkeypatch, engine):
+    monkeypatch.setattr(updater, "PATROLLED", 0)
+    monkeypatch.setattr(collection_reader, "PATIENCE_SECONDS", 30)
+    with app.indexer.offering():
+        boats = app.collection("boats")
+        boats.add({"name": "Sloop"})
+        app.collection("carts").add({"name": "Dray"})  # by its end, the indexer has done with the boats
+        app.indexer.updaters[engine].engine.index(boats.definition.uid).drop()
+        with Inkseek(app.settings) as worker:
+            reader = worker.reader("boats")
+            assert reader.search("sloop").total == len(reader.suggest("slo")) == 1

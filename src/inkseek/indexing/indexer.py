@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
@@ -11,7 +11,7 @@ from inkseek.indexing.faults import faults
 from inkseek.indexing.leases import Leases
 from inkseek.indexing.periodic import PeriodicTask
 from inkseek.indexing.sources import Sources
-from inkseek.indexing.updater import IndexUpdater
+from inkseek.indexing.updater import MISSING, IndexUpdater
 from inkseek.schema.definition import ARTICLES, Definition
 from inkseek.search import rows
 from inkseek.store.follower import POLL_SECONDS
@@ -23,6 +23,7 @@ FORMATS = f"search {rows.FORMAT}, suggest {state.FORMAT}"
 OFFER_SECONDS = 0.2
 LOCK_CHECK_SECONDS = 0.5
 HANDOVER_SECONDS = 3
+MISSING_SECONDS = 0.25  # a new collection's indexes appear sooner, so waiting for those writes nothing
 # A wait outlasts a passing failure, and gives up once the indexer has reported this many.
 TOLERATED_FAULTS = 3
 
@@ -131,7 +132,7 @@ class Indexer:
             if each.uid in uids
         }
         self._leases.renew()
-        reports = set()
+        reports, has_told = set(), False
         with self.offering():
             while targets := self._behind(targets):
                 for fault in faults(store):
@@ -146,6 +147,9 @@ class Indexer:
                 waited = time.monotonic() - started
                 if timeout is not None and waited > timeout:
                     raise Unavailable(f"The indexer is still behind after {timeout:g} seconds.")
+                if waited > MISSING_SECONDS and not has_told:
+                    self._tell_of_missing(targets)
+                    has_told = True
                 if waited > HANDOVER_SECONDS and self._leaders_formats() not in (FORMATS, None):
                     raise Unavailable("Another release of Inkseek is running on this data. Restart it.")
                 time.sleep(min(0.003 + waited / 20, 0.1))
@@ -154,23 +158,34 @@ class Indexer:
                 news_at = started if ARTICLES in uids else self._sources.collections.changed_at
                 time.sleep(max(0, news_at + 1.5 * POLL_SECONDS - time.monotonic()))
 
+    def _tell_of_missing(self, uids: Container[str]) -> None:
+        """The indexer may be another process, and may not look at an idle collection for minutes."""
+        names = [
+            definition.name
+            for definition in self._sources.collections.definitions()
+            if definition.uid in uids and None in self._positions(definition)
+        ]
+        if names:
+            with suppress(Unavailable), self._sources.store.write() as transaction:
+                transaction.log(MISSING, *names)
+
     def _leaders_formats(self) -> str | None:
         """Indexes in other formats than ours would never seem to catch up."""
         return next(reversed(self._sources.store.changes(TOPIC, after=0)), None)
 
     def _behind(self, targets: dict[str, int]) -> dict[str, int]:
         """Those of the positions, by uid, that some index has yet to reach."""
-
-        def is_behind(definition: Definition, updater: IndexUpdater) -> bool:
-            try:
-                position = updater.engine.index(definition.uid).position(definition)
-            except IndexDamaged:
-                return True
-            return position is None or position < targets[definition.uid]
-
         return {
             definition.uid: targets[definition.uid]
             for definition in self._sources.collections.definitions()
             if definition.uid in targets
-            and any(is_behind(definition, each) for each in self.updaters.values())
+            and any(each is None or each < targets[definition.uid] for each in self._positions(definition))
         }
+
+    def _positions(self, definition: Definition) -> Iterator[int | None]:
+        """Each index's position, or None for one that is missing or damaged."""
+        for updater in self.updaters.values():
+            try:
+                yield updater.engine.index(definition.uid).position(definition)
+            except IndexDamaged:
+                yield None

@@ -14,6 +14,7 @@ from inkseek.indexing.sources import Sources
 from inkseek.schema.definition import ARTICLES, Definition
 from inkseek.schema.indexes import DerivedIndex, IndexEngine
 
+MISSING = "missing indexes"  # a topic of the log; its keys are collections that someone found without one
 BATCH = 1000
 # A larger build gets a process of its own: other collections' writes go on, and its memory is given back.
 INLINE_DOCUMENTS = 1000
@@ -120,11 +121,17 @@ class IndexUpdater:
         return more
 
     def _take_due(self, definitions: list[Definition], head: int) -> dict[str, Definition]:
-        """Take out of `_current` the indexes that were written to, and those that the patrol is at."""
+        """Take out of `_current` the indexes that were written to or missed, and those the patrol is at."""
         due = set()
         if head != self._head and self._current:
-            changed = self._sources.store.changed_topics([each.topic for each in definitions], self._head)
-            due |= {each.uid for each in definitions if each.topic in changed or head < self._head}
+            store = self._sources.store
+            changed = store.changed_topics([MISSING, *(each.topic for each in definitions)], self._head)
+            missed = store.changes(MISSING, self._head, head) if MISSING in changed else {}
+            due |= {
+                each.uid
+                for each in definitions
+                if each.topic in changed or each.name in missed or head < self._head
+            }
         self._head = head
         if monotonic() - self._patrolled_at >= PATROL_SECONDS:
             self._patrolled_at = monotonic()
