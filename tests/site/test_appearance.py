@@ -1,6 +1,9 @@
 """What only a browser can tell: layout, accessibility and the security policy."""
 
+from io import BytesIO
+
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.site.pages import png
@@ -35,6 +38,21 @@ def test_pages_fit_the_screen_are_accessible_and_stay_at_home(page, live, librar
         violations = page.evaluate("axe.run({preload: false})")["violations"]
         assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], path
     assert [url for url in requested if not url.startswith(live.url)] == []
+
+
+def test_a_table_is_shaded_at_the_edges_that_have_more_beyond_them(page, live):
+    def shaded_edges():
+        picture = Image.open(BytesIO(table.screenshot())).convert("L")
+        left, middle, right = (picture.getpixel((x, 10)) for x in (2, picture.width // 2, picture.width - 3))
+        return [middle - edge > 15 for edge in (left, right)]
+
+    page.set_viewport_size(PHONE)
+    page.goto(f"{live.url}/elements/")
+    table = page.locator(".table-scroll").first
+    table.evaluate("box => box.style.color = 'transparent'")
+    assert shaded_edges() == [False, True]
+    table.evaluate("box => box.scrollLeft = box.scrollWidth")
+    assert shaded_edges() == [True, False]
 
 
 def test_recommendations_sit_beside_and_below_the_article(page, live):

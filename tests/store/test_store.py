@@ -82,6 +82,12 @@ def test_a_follower_misses_no_change_among_concurrent_writers(app):
 
 
 @pytest.mark.embedded
+def test_sqlite_is_told_to_flush_each_commit_to_the_drive(app):
+    with app.store.read() as connection:
+        assert [connection.scalar(text(f"PRAGMA {name}")) for name in ("synchronous", "fullfsync")] == [2, 1]
+
+
+@pytest.mark.embedded
 def test_an_old_sqlite_is_refused_by_name(settings, monkeypatch):
     monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
     monkeypatch.setattr("sqlite3.sqlite_version", "3.34.1")
