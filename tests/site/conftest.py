@@ -76,6 +76,7 @@ def live(tmp_path_factory):
         publish(app, "茶叶储存", EVERY_ELEMENT, lang="zh", path="/zh/tea/")
         publish_notes(app, 12)
         app.collection("films").create(public=True, weight="votes").add(FILMS)
+        app.collection("bare").create(public=True, returned=["votes"]).add(FILMS)
         app.collection("dramas").create().add(FILMS)
         key = app.keys.create("read", "dramas", ["genres:Drama"])
     with running_server(settings) as server:

@@ -109,6 +109,46 @@ def test_a_late_reply_is_ignored(page, box, then_typed, listed):
     assert options(page).all_inner_texts() == listed
 
 
+def test_lists_show_as_they_arrive_and_the_chosen_row_stays(page, box, live):
+    held = []
+    page.route(lambda url: "/_suggest?" in url, lambda route: held.append(route))
+    for typed in ("m", "ma", "man"):
+        with page.expect_request(lambda request: "/_suggest?" in request.url):
+            box.fill(typed)
+    held[0].continue_()
+    expect(options(page)).to_have_count(2)
+    box.press("ArrowDown" if options(page).first.inner_text() == "Maple syrup" else "ArrowUp")
+    held[2].continue_()
+    expect(options(page).locator("mark")).to_contain_text(["Man"])
+    expect(page.get_by_role("option", selected=True)).to_have_text("Maple syrup")
+    box.press("Enter")
+    expect(page).to_have_url(f"{live.url}/maple/")
+
+
+def test_a_match_in_a_body_leads_to_its_section(page, box, live):
+    page.goto(f"{live.url}/zh/")
+    box.fill("greet hello")
+    expect(options(page).locator(".inkseek-label")).to_have_text(["English"])
+    expect(options(page).first).to_contain_text("茶叶储存§ More")
+    options(page).first.click()
+    expect(page).to_have_url(f"{live.url}/zh/tea/#more")
+
+
+def test_a_correction_is_stated(page, box):
+    box.fill("mnago")
+    expect(options(page)).to_have_text(["Mango salad"])
+    expect(page.locator(".inkseek-note")).to_have_text("Showing results for mango")
+
+
+def test_a_search_that_returns_no_title_lists_ids(page, live, elsewhere):
+    elsewhere(script_tag(live, collection="bare", detail="{year}"))
+    page.get_by_role("combobox").fill("moon")
+    expect(options(page)).to_have_text(["Moon Harvest"])
+    page.keyboard.press("Enter")
+    expect(page.locator("[role=option] mark")).to_have_count(0)
+    expect(options(page)).to_have_count(1)
+
+
 @pytest.mark.parametrize("typed", ["styling", "select"])
 def test_markup_in_a_title_stays_text(page, box, typed):
     title = "Styling <select> & <textarea> boxes"
@@ -166,10 +206,15 @@ def test_a_read_key_opens_a_private_collection_and_a_pick_is_announced(page, liv
     expect(page.get_by_role("combobox")).to_have_value("Harbour Lights")
 
 
-def test_a_refusal_is_not_shown_as_no_results(page, live, elsewhere):
-    elsewhere(script_tag(live, collection="dramas"))
-    page.get_by_role("combobox").fill("har")
-    expect(page.get_by_role("status")).to_have_text("Search is unavailable")
+def test_a_refusal_says_what_it_is(page, live, elsewhere):
+    for attributes, said in [
+        ({"collection": "dramas"}, "This search needs a key"),
+        ({"collection": "dramas", "key": "revoked"}, "The search key is wrong or has been revoked"),
+        ({"collection": "nowhere"}, "There is no such collection"),
+    ]:
+        elsewhere(script_tag(live, **attributes))
+        page.get_by_role("combobox").fill("har")
+        expect(page.get_by_role("status")).to_have_text(said)
 
 
 def test_the_collection_page_suggests_searches_and_shows_the_timing(page, live):

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.site.pages import attributes, publish_notes, read, texts
 from tests.support import publish
 
@@ -50,6 +52,57 @@ def test_filters_narrow_and_survive_paging(app, client):
     first = follow(follow(page, "daily"), "English")
     titles = texts(first, ".entry h2") + texts(follow(first, "Next"), ".entry h2")
     assert sorted(titles) == sorted(f"Note {n}" for n in range(1, 13))
+
+
+def test_the_readers_language_comes_first_and_another_is_named(app, client):
+    publish(app, "Istio", lang="zh")
+    publish(app, "Notes", "A word on Istio.")
+    page = read(client, "/search?q=istio")
+    assert texts(page, ".entry h2") == ["Notes", "Istio"]
+    assert texts(page, ".entry .language") == ["中文"]
+    assert texts(read(client, "/search?q=istio&hl=zh"), ".entry h2") == ["Istio", "Notes"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "anchor", "marked"),
+    [
+        ("kettle", "", ["kettle"]),
+        ("leaves", "#leaves", ["Leaves"]),  # a heading beats an earlier mention
+        ("kettle whistles", "#water", ["kettle", "whistles"]),
+        ("防潮", "#%E5%82%A8%E5%AD%98", ["防潮"]),
+        ("brewing", "", []),
+    ],
+)
+def test_a_result_leads_to_the_section_that_matched(app, client, typed, anchor, marked):
+    filler = "Nothing’s here.\n\n" * 150
+    body = f"A kettle. {filler}Buy leaves. {filler}## Water\n\n{filler}The kettle whistles.\n\n{filler}"
+    article = publish(app, "Brewing", f"{body}## Leaves\n\n{filler}## 储存\n\n避光，防潮。")
+    page = read(client, "/search", query_string={"q": typed})
+    assert attributes(page, ".entry h2 a") == [article.url + anchor]
+    assert texts(page, ".entry .intro mark") == marked
+
+
+def test_a_match_with_only_some_words_is_marked(app, client):
+    publish(app, "Walrus watching")
+    assert texts(read(client, "/search?q=walrus+watching"), ".loose") == []
+    assert texts(read(client, "/search?q=walrus+photography"), ".loose") == ["Close match"]
+
+
+def test_a_tag_never_filters_unseen(app, client):
+    publish(app, "Oolong", tags=["tea"])
+    publish(app, "Espresso")
+    page = read(client, "/search?q=espresso&tag=tea")
+    assert texts(page, ".chosen a") == ["tea ✕"]
+    assert attributes(page, ".chosen a") == attributes(page, ".empty a") == ["/search?q=espresso"]
+    assert page.cssselect("form [name=tag]") == []
+
+
+@pytest.mark.parametrize("url", ["/search", "/_inkseek/collections/articles"])
+def test_a_page_past_the_end_is_the_last_one(app, client, url):
+    publish_notes(app, 12)
+    page = read(client, f"{url}?q=note&page=999")
+    assert len(page.cssselect(".entry")) == 2
+    assert texts(page, ".pages [aria-current]") == ["2"]
 
 
 def test_an_overlong_search_is_refused_with_the_reason(client):

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from inkseek.articles import urls
 from inkseek.articles.model import Article, Card
 from inkseek.articles.taxonomies import TAXONOMIES
+from inkseek.markup import Heading
 from inkseek.store import Transaction
 from inkseek.store.database import batched, record
 from inkseek.store.tables.articles import article_terms, article_texts, articles
@@ -22,10 +23,11 @@ CARDS_BY_ID = select(
     *articles.c["id", "title", "path", "publish_at", "views", "picture", "intro", "lang", "tags"],
     *articles.c["categories", "pinned", "state"],
 ).where(HAS_ID)
+OUTLINES_BY_ID = CARDS_BY_ID.add_columns(article_texts.c.toc).join(article_texts)
 
 
 def to_card(row: Row[*tuple[Any, ...]]) -> Card:
-    id, title, path, publish_at, views, picture, intro, lang, tags, categories, pinned, _state = row
+    id, title, path, publish_at, views, picture, intro, lang, tags, categories, pinned, *_ = row
     url = urls.article_url(id, path)
     return Card(
         id, title, url, publish_at, views, picture, intro, lang, tuple(tags), tuple(categories), pinned
@@ -41,12 +43,23 @@ def read_articles(connection: Connection, ids: Iterable[str]) -> dict[str, Artic
 
 
 def read_cards(connection: Connection, ids: Iterable[str]) -> list[Card]:
+    return list(map(to_card, _published(connection, CARDS_BY_ID, ids)))
+
+
+def read_outlines(connection: Connection, ids: Iterable[str]) -> list[tuple[Card, list[Heading]]]:
+    rows = _published(connection, OUTLINES_BY_ID, ids)
+    return [(to_card(row), msgspec.convert(row.toc, list[Heading])) for row in rows]
+
+
+def _published(
+    connection: Connection, query: Select[*tuple[Any, ...]], ids: Iterable[str]
+) -> list[Row[*tuple[Any, ...]]]:
     """The published ones among `ids`, in that order."""
     wanted = list(ids)
     found = {
-        row.id: to_card(row)
+        row.id: row
         for batch in batched(wanted)
-        for row in connection.execute(CARDS_BY_ID, {"ids": batch})
+        for row in connection.execute(query, {"ids": batch})
         if row.state == "published"
     }
     return [found[id] for id in wanted if id in found]

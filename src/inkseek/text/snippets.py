@@ -38,7 +38,7 @@ def _windows(text: str, spans: Sequence[Span], size: int, count: int) -> list[Sp
     windows: list[Span] = []
     remaining = list(spans[:_CANDIDATES])
     while remaining and len(windows) < count:
-        first, last = _richest(text, remaining, size)
+        first, last = richest(text, remaining, size)
         floor = max((end for _, end in windows if end <= first), default=0)
         ceiling = min((start for start, _ in windows if start >= last), default=len(text))
         last = min(last, ceiling)
@@ -50,18 +50,18 @@ def _windows(text: str, spans: Sequence[Span], size: int, count: int) -> list[Sp
     return sorted(windows)
 
 
-def _richest(text: str, spans: list[Span], size: int) -> Span:
+def richest(text: str, spans: list[Span], size: int) -> Span:
     """From the first match to the last of the stretch that holds the most different matched text."""
     if spans[-1][1] - spans[0][0] <= size:
         return spans[0][0], spans[-1][1]
     matched = [text[start:end].lower() for start, end in spans]
     ends = [end for _, end in spans]
-    best, most, richest = spans[0], 0, sum(map(len, set(matched)))
+    best, most, possible = spans[0], 0, sum(map(len, set(matched)))
     for index, (start, _) in enumerate(spans):
         stop = max(bisect_left(ends, start + size), index + 1)
         if (richness := sum(map(len, set(matched[index:stop])))) > most:
             best, most = (start, ends[stop - 1]), richness
-            if most == richest:
+            if most == possible:
                 break
     return best
 

@@ -9,9 +9,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from inkseek import limits
 from inkseek.app import Inkseek
 from inkseek.app.collection_reader import read_order
+from inkseek.app.site_suggestions import Searching, SiteSuggestions
 from inkseek.app.work import Work
 from inkseek.errors import BadInput, InkseekError
-from inkseek.schema.definition import Source
+from inkseek.schema.definition import ARTICLES, Source
 from inkseek.search.cost import Cost, picking
 from inkseek.search.results import Excerpt, Results
 from inkseek.suggest import Suggestion
@@ -38,6 +39,12 @@ class SuggestParameters(Parameters):
     size: Annotated[int, Meta(ge=0, le=limits.SUGGESTION_COUNT)] = 10
     filter: Filters = ()
     fields: Names = ()
+    lang: Annotated[str, Meta(max_length=100, description="For articles: this language comes first")] = ""
+    search: Annotated[Searching, Meta(description="For articles: when to give a search's results")] = "never"
+
+    @property
+    def is_for_site(self) -> bool:
+        return bool(self.lang) or self.search != "never"
 
 
 class SearchParameters(Parameters):
@@ -109,6 +116,13 @@ class Counted(Struct):
 def suggest(call: Call, parameters: SuggestParameters) -> Work[Suggestions]:
     """Complete what is being typed."""
     reader, size, fields = call.reader(), parameters.size, listed(parameters.fields)
+    if parameters.is_for_site:
+        if call.name != ARTICLES:
+            raise BadInput("[lang] and [search] are for the site's collection, articles.")
+        site = SiteSuggestions(
+            call.inkseek, reader, call.request.root, parameters.lang, parameters.filter, fields
+        )
+        return site.prepare(parameters.q, size, parameters.search).then(Suggestions)
     return Work(
         lambda: Cost(hits=picking(size, len(reader.definition.fields), fields)),
         lambda: Suggestions(
@@ -130,7 +144,7 @@ def suggest_quickly(inkseek: Inkseek, request: Request) -> Reply | None:
     try:
         parameters = read_parameters(SuggestParameters, request.query_string)
         size, fields = parameters.size, parameters.fields and listed(parameters.fields)
-        if parameters.filter or size * len(fields) > QUICK_FIELDS:
+        if parameters.filter or parameters.is_for_site or size * len(fields) > QUICK_FIELDS:
             return None
         reader = Call(inkseek, request, name, key, NO_BUDGET).reader()
         found = reader.suggest_quickly(parameters.q, size=size, fields=fields)

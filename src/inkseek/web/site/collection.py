@@ -14,7 +14,7 @@ from inkseek.search.typed import Typed
 from inkseek.web.context import current
 from inkseek.web.site.assets import PREFIX
 from inkseek.web.site.responses import html_page, reader_language
-from inkseek.web.site.search import PAGE_SIZE, last_page, result_page
+from inkseek.web.site.search import find_page, last_page
 
 blueprint = Blueprint("collection", __name__)
 
@@ -39,14 +39,12 @@ def collection_page(name: str) -> Response:
     sample = collection.find(Typed("", size=SAMPLE_SIZE, highlight=None), record=False).hits
     typed = Typed(
         request.args.get("q", ""),
-        offset=(result_page() - 1) * PAGE_SIZE,
-        size=PAGE_SIZE,
         filters=tuple(parse_filter(definition, text) for text in request.args.getlist("filter")),
         facets=dict.fromkeys(_categories(definition, sample), FACET_VALUES),
         highlight=Highlight(),
     )
     started = perf_counter()
-    results = collection.find(typed)
+    results, number = find_page(collection, typed)
     return html_page(
         "collection.html",
         reader_language(),
@@ -54,7 +52,7 @@ def collection_page(name: str) -> Response:
         collection=definition,
         asked=asked,
         results=results,
-        number=result_page(),
+        number=number,
         pages=last_page(results),
     )
 

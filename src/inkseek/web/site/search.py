@@ -4,21 +4,19 @@ from collections import Counter
 from math import ceil
 
 from flask import Blueprint, Response, request
-from markupsafe import Markup
-from msgspec import Struct
+from msgspec.structs import replace
 
 from inkseek import limits
-from inkseek.articles.model import Card
+from inkseek.app.article_matches import article_matches
+from inkseek.app.collection_reader import Reader
+from inkseek.app.site_suggestions import for_reader
 from inkseek.schema.definition import ARTICLES
 from inkseek.search.columns import value_column
 from inkseek.search.exact.patterns import literal
 from inkseek.search.filters import equals
-from inkseek.search.highlighting import Highlighter
 from inkseek.search.query import Regexp
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed
-from inkseek.text.highlight import mark
-from inkseek.text.snippets import snippets
 from inkseek.web.context import current
 from inkseek.web.site.responses import html_page, page_number, reader_language
 
@@ -30,14 +28,17 @@ SNIPPET_CHARS = 200
 TAG_CHOICES = 18
 
 
-class Found(Struct):
-    card: Card
-    title: Markup
-    snippet: Markup
+def find_page(reader: Reader, typed: Typed) -> tuple[Results, int]:
+    """The page that the request asks for, or the last one if there are fewer, and its number."""
 
+    def find(number: int) -> Results:
+        page = replace(typed, offset=(number - 1) * PAGE_SIZE, size=PAGE_SIZE)
+        return reader.find(page, record=number == asked)
 
-def result_page() -> int:
-    return min(max(page_number(), 1), LAST_PAGE)
+    asked = min(max(page_number(), 1), LAST_PAGE)
+    results = find(asked)
+    number = min(asked, max(last_page(results), 1))
+    return (results if number == asked else find(number)), number
 
 
 def last_page(results: Results) -> int:
@@ -53,24 +54,17 @@ def search() -> Response:
     filters = [equals(articles.definition, "lang", [asked["lang"]])] if asked["lang"] else []
     if tag := asked["tag"][: limits.TAG_CHARS + 1]:  # longer than any, it matches none
         filters.append(Regexp(value_column("tags", "text"), literal(tag, ignore_case=True)))
-    typed = Typed(
-        asked["q"],
-        offset=(result_page() - 1) * PAGE_SIZE,
-        size=PAGE_SIZE,
-        filters=filters,
-        facets={"tags": 5 * TAG_CHOICES},
-        highlight=None,
-        source=("title", "subtitle", "summary", "body"),
-    )
-    results = articles.find(typed)
+    typed = Typed(asked["q"], filters=filters, facets={"tags": 5 * TAG_CHOICES}, highlight=None)
+    lang = reader_language()
+    results, number = find_page(articles, for_reader(articles.definition, typed, lang))
     return html_page(
         "search.html",
-        reader_language(),
+        lang,
         asked=asked,
         results=results,
-        found=_marked(results),
+        found=article_matches(current(), asked["q"], results, SNIPPET_CHARS),
         tags=_tags(results),
-        number=result_page(),
+        number=number,
         pages=last_page(results),
     )
 
@@ -82,17 +76,3 @@ def _tags(results: Results) -> list[tuple[str, int]]:
     for bucket in results.aggregations["tags"]["buckets"]:
         counts[names.setdefault(bucket["key"].lower(), bucket["key"])] += bucket["doc_count"]
     return counts.most_common(TAG_CHOICES)
-
-
-def _marked(results: Results) -> list[Found]:
-    spans = (results.highlighter or Highlighter({})).spans
-    sources = {hit.id: hit.source or {} for hit in results.hits}
-    found = []
-    for card in current().articles.cards(sources):
-        snippet = Markup.escape(card.intro)
-        for field in ("body", "summary", "subtitle"):
-            if matches := spans(field, text := sources[card.id].get(field) or ""):
-                snippet = Markup(snippets(text, matches, SNIPPET_CHARS)[0])
-                break
-        found.append(Found(card, Markup(mark(card.title, spans("title", card.title))), snippet))
-    return found

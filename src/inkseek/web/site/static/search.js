@@ -7,8 +7,18 @@
   const baseUrl = ""; // the server writes the site's base_url here
 
   const words = {
-    en: { search: "Search", found: "Results: ", none: "No results", failed: "Search is unavailable" },
-    zh: { search: "搜索", found: "结果：", none: "没有结果", failed: "搜索暂时不可用" },
+    en: {
+      search: "Search", found: "Results: ", none: "No results", corrected: "Showing results for ", loose: "Close match",
+      failed: "Search is unavailable", keyless: "This search needs a key", 400: "This cannot be searched for",
+      401: "The search key is wrong or has been revoked", 403: "The search key is for another collection",
+      404: "There is no such collection", 429: "Too many searches. Wait a moment",
+    },
+    zh: {
+      search: "搜索", found: "结果：", none: "没有结果", corrected: "已改为搜索 ", loose: "相近结果",
+      failed: "搜索暂时不可用", keyless: "这个搜索需要密钥", 400: "无法搜索这些内容",
+      401: "搜索密钥有误或已被撤销", 403: "搜索密钥不适用于这个集合",
+      404: "没有这个集合", 429: "搜索太频繁，请稍后再试",
+    },
   };
 
   // Inside :where(), so that any rule of the host page wins.
@@ -39,6 +49,7 @@
     .inkseek-option[aria-selected=true] { outline: 2px solid transparent; }
     .inkseek-option mark { padding: 0; background: none; color: var(--tint); font-weight: 600; }
     :where(.inkseek-option small, .inkseek-note) { display: block; color: var(--faded); }
+    :where(.inkseek-label) { margin-inline-start: .6em; color: var(--faded); font-size: .8em; white-space: nowrap; }
     .inkseek-status { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }`;
 
   const make = (tag, properties, ...children) => {
@@ -48,12 +59,20 @@
   };
   const valueAt = (source, path) => source[path] ?? path.split(".").reduce((part, key) => part?.[key], source);
   const placeholders = /\{(\+?)([^{}]+)\}/g;
+  const languageName = (tag) => {
+    try {
+      return new Intl.DisplayNames([tag], { type: "language" }).of(tag);
+    } catch {
+      return tag;
+    }
+  };
   let boxes = 0;
 
   class SearchBox extends HTMLElement {
     items = [];
     active = -1;
-    latest = 0;
+    asked = 0; // requests so far
+    shown = 0; // the last of them whose reply was shown, or came too late
 
     connectedCallback() {
       // While the page is being parsed, an input written inside this element is not there yet.
@@ -63,21 +82,22 @@
 
     start() {
       if (this.input) return;
-      this.words = words[this.closest("[lang]")?.lang.slice(0, 2)] ?? words.en;
+      this.language = this.closest("[lang]")?.lang ?? "";
+      this.words = words[this.language.slice(0, 2).toLowerCase()] ?? words.en;
       const label = this.getAttribute("placeholder") ?? this.words.search;
       const input = (this.input =
         this.querySelector("input") ??
         this.appendChild(make("input", { type: "search", placeholder: label, ariaLabel: label })));
       this.list = make("div", { id: `inkseek-list-${++boxes}`, role: "listbox", ariaLabel: label, tabIndex: -1 });
       this.note = make("div", { className: "inkseek-note" });
-      this.popup = make("div", { className: "inkseek-popup" }, this.list, this.note);
+      this.popup = make("div", { className: "inkseek-popup" }, this.note, this.list);
       this.status = make("div", { className: "inkseek-status", role: "status" });
       this.append(this.popup, this.status);
 
       Object.assign(input, { role: "combobox", ariaAutoComplete: "list", autocomplete: "off", spellcheck: false });
       input.setAttribute("aria-controls", this.list.id);
       input.addEventListener("input", () => this.suggest());
-      input.addEventListener("compositionend", () => this.suggest());
+      input.addEventListener("compositionend", () => input.value != this.text && this.suggest());
       input.addEventListener("click", () => this.popup.hidden && this.suggest());
       input.addEventListener("keydown", (event) => this.press(event));
       input.addEventListener("blur", () => this.close());
@@ -108,48 +128,58 @@
       return [...new Set(names)].filter((name) => name != "id" && !(name == "url" && this.isSite));
     }
 
-    suggest() {
-      this.ask("_suggest", this.fields.length ? { fields: this.fields } : {}, "", (reply) =>
-        reply.suggestions.map(({ id, text, highlight, url, fields }) => ({ id, text, highlight, fields: { url, ...fields } })));
+    suggest(search = "fill") {
+      const parameters = this.isSite ? { search, lang: this.language } : {};
+      if (this.fields.length) parameters.fields = this.fields;
+      this.ask("_suggest", parameters, search == "only", (reply) =>
+        reply.suggestions.map((item) => ({ ...item, fields: { url: item.url, ...item.fields } })));
     }
 
     search() {
-      this.ask("_search", {}, this.words.none, (reply) =>
-        reply.hits.hits.map(({ _id: id, _source: fields, highlight: marked = {} }) => {
+      if (this.isSite) return this.suggest("only");
+      this.ask("_search", {}, true, (reply) =>
+        reply.hits.hits.map(({ _id: id, _source: fields = {}, _loose: loose, highlight: marked = {} }) => {
           const name = [this.getAttribute("title-field"), "title", "name", "text", "word", ...Object.keys(fields)]
             .find((name) => name && valueAt(fields, name) != null);
           const { [name]: title, ...others } = marked;
           const text = String(name ? valueAt(fields, name) : id);
-          return { id, text, fields, highlight: title?.[0], snippet: (others.body ?? Object.values(others)[0])?.[0] };
+          return { id, text, fields, loose, highlight: title?.[0], snippet: (others.body ?? Object.values(others)[0])?.[0] };
         }));
     }
 
-    async ask(endpoint, parameters, ifNone, read) {
-      const q = this.input.value.trimStart();
+    async ask(endpoint, parameters, isSearch, read) {
+      const q = (this.text = this.input.value).trimStart();
       if (!q) return this.close();
       this.select(-1);
-      const turn = ++this.latest;
+      const turn = ++this.asked;
       const query = new URLSearchParams({ q, size: this.getAttribute("size") ?? 8, ...parameters });
       for (const filter of this.getAttribute("filter")?.match(/[^|]+/g) ?? []) query.append("filter", filter);
       const key = this.getAttribute("key");
-      let items = [], note = ifNone;
+      let items = [], note, response;
       try {
-        const response = await fetch(`${server}api/${encodeURIComponent(this.collection)}/${endpoint}?${query}`, {
+        response = await fetch(`${server}api/${encodeURIComponent(this.collection)}/${endpoint}?${query}`, {
           credentials: "omit",
           headers: key ? { Authorization: `Bearer ${key}` } : {},
         });
         const reply = await response.json();
         if (!response.ok) throw new Error(reply.error.reason);
         items = read(reply);
+        if (items.length) note = reply.did_you_mean ? this.words.corrected + reply.did_you_mean : "";
+        else note = isSearch ? this.words.none : "";
       } catch (error) {
         console.warn("Inkseek:", error.message);
-        note = this.words.failed;
+        note = this.words[response?.status == 401 && !key ? "keyless" : response?.status] ?? this.words.failed;
       }
-      // A reply to anything but the last request is late, as is one that finds the list closed since.
-      if (turn == this.latest) this.show(items, items.length ? "" : note);
+      // On a slow line, typing is always ahead of the replies. Each is shown, unless a later one has been.
+      if (turn <= this.shown) return;
+      this.shown = turn;
+      this.show(items, note);
     }
 
     show(items, note) {
+      // The reader may be about to press Enter, so the chosen row stays, even if the new list lacks it.
+      const chosen = this.items[this.active];
+      if (chosen && !items.some((item) => item.id == chosen.id)) items.splice(this.active, 0, chosen);
       this.items = items;
       this.list.replaceChildren(...items.map((item, index) => this.option(item, index)));
       this.list.hidden = !items.length;
@@ -157,13 +187,21 @@
       this.note.style.display = note ? "" : "none";
       this.popup.hidden = !items.length && !note;
       this.input.ariaExpanded = items.length > 0;
-      this.status.textContent = items.length ? this.words.found + items.length : note;
-      this.select(-1);
+      this.status.textContent = [note, items.length && this.words.found + items.length].filter(Boolean).join(". ");
+      this.select(items.findIndex((item) => item.id == chosen?.id));
     }
 
     close() {
-      this.latest++;
+      this.shown = this.asked;
+      this.active = -1;
       this.show([], "");
+    }
+
+    // What sets a result apart from the others, or from what was asked for.
+    labels({ id, text, lang, date, loose }) {
+      const isForeign = lang && this.language && lang.split("-")[0] != this.language.toLowerCase().split(/[-_]/)[0];
+      const hasTwin = this.items.some((other) => other.id != id && other.text == text && other.lang == lang);
+      return [isForeign && languageName(lang), hasTwin && date, loose && this.words.loose].filter(Boolean);
     }
 
     option(item, index) {
@@ -171,6 +209,8 @@
       // Highlights are the only HTML here, and the server has escaped them.
       if (item.highlight) option.innerHTML = item.highlight;
       else option.textContent = item.text;
+      option.append(...this.labels(item).map((label) => make("span", { className: "inkseek-label" }, label)));
+      if (item.section) option.append(make("small", {}, `§ ${item.section}`));
       if (item.snippet) option.append(make("small", { innerHTML: item.snippet }));
       else if (this.detail) option.append(make("small", {}, this.fill(this.detail, item, String)));
       const href = this.fill(this.link, item, encodeURIComponent);
