@@ -188,7 +188,7 @@ REFUSED = [
     ({"sort": [{"year": {"mode": "avg"}}]}, "mode"),
     ({"search_after": [1]}, "sort"),
     ({"aggs": {"x": {"histogram": {}}}}, "histogram"),
-    ({"aggs": {"x": {"terms": {"field": "year"}, "aggs": {}}}}, "`aggs` is not supported"),
+    ({"aggs": {"x": {"terms": {"field": "year"}, "aggs": {"y": {}}}}}, "`aggs` is not supported"),
     ({"aggs": {"x": {"stats": {"field": "name"}}}}, "numbers"),
     ({"highlight": {"type": "fvh"}}, "type"),
 ]

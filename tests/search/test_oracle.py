@@ -1,4 +1,4 @@
-"""Seeded queries on keyword and number fields get the same hits from Inkseek and from OpenSearch itself."""
+"""Seeded queries get the same hits and counts from Inkseek and from OpenSearch itself."""
 
 import json
 import os
@@ -9,11 +9,13 @@ import pytest
 import requests
 
 from inkseek.errors import BadInput
+from inkseek.search.field_factor import MODES, MODIFIERS
 from tests.support import missing
 
 SEED = int(os.environ.get("TEST_SEED", 1))
 LETTERS = [*"aabbcAB", " ", "-", ".", '"', "\n", "é", "图", "🍜"]
 KEYWORDS, NUMBERS = ["name.keyword", "tags.keyword", "code"], ["year", "sizes", "rating"]
+PERIODS = ["week", "month", "quarter", "year"]
 MAPPINGS = {
     "properties": {"code": {"type": "keyword"}, "rating": {"type": "double"}, "day": {"type": "date"}}
 }
@@ -38,6 +40,7 @@ class Generator(random.Random):
             for field in (*KEYWORDS, *NUMBERS, "day", "seen")
         }
         document["tags"] = [self.word(2) for _ in range(self.randint(0, 3))]
+        document["days"] = [f"20{self.randint(19, 20)}-{self.randint(1, 12):02}-01" for _ in range(2)]
         document["sizes"] = self.sample(range(-5, 12), self.randint(0, 3))
         return {key: value for key, value in document.items() if self.random() < 0.85} | {"number": number}
 
@@ -99,7 +102,33 @@ class Generator(random.Random):
             "query": self.query(),
             "sort": [{field: self.choice(["asc", "desc"])} for field in (*fields, "number")],
             "size": self.choice([3, 20, 300]),
-            "aggs": {"counted": {"terms": counted}, "summed": {"stats": {"field": self.choice(NUMBERS)}}},
+            "aggs": {
+                "counted": {"terms": counted},
+                "summed": {"stats": {"field": self.choice(NUMBERS)}},
+                "other": self.aggregation(),
+            },
+        } | self.choice([{}, {}, {}, {"post_filter": self.leaf()}])
+
+    def aggregation(self, depth=2):
+        number, any_field = self.choice(NUMBERS), self.choice([*KEYWORDS, *NUMBERS, "day", "seen"])
+        order = {self.choice(["_count", "_key"]): self.choice(["asc", "desc"])}
+        steps = {"interval": self.choice([0.3, 1, 2.5, 5]), "offset": self.choice([0, 0.25])}
+        gaps = self.choice([{}, {"min_doc_count": 2}, {"extended_bounds": {"min": -9, "max": 20}}])
+        period = self.choice([{"fixed_interval": "360h"}, *({"calendar_interval": unit} for unit in PERIODS)])
+        plain = [
+            {"terms": {"field": any_field, "size": self.randint(1, 12), "order": order}},
+            {self.choice(["min", "max"]): {"field": self.choice([*NUMBERS, "day"])}},
+            {"cardinality": {"field": any_field}},
+            {"histogram": {"field": number} | steps | gaps},
+            {"date_histogram": {"field": "days"} | period},
+        ]
+        if not depth or self.random() < 0.6:
+            return self.choice(plain)
+        low, high = sorted([self.value(number), self.value(number)])
+        ranges = [{"from": low, "to": high}, {"to": low}, {"from": high, "key": "high"}]
+        by_range = {"range": {"field": number, "ranges": ranges, "keyed": self.random() < 0.3}}
+        return self.choice([{"filter": self.leaf()}, by_range]) | {
+            "aggs": {"in": self.aggregation(depth - 1)}
         }
 
 
@@ -116,7 +145,8 @@ def opensearch():
                 method, url + path, headers={"Content-Type": "application/json"}, **options
             )
             assert reply.ok, (options, reply.text)
-            return reply.json()
+            # -1 says that it does not know its error. On one shard it has none.
+            return json.loads(reply.text.replace('error_upper_bound":-1', 'error_upper_bound":0'))
 
         ask("PUT", "", json={"mappings": MAPPINGS, "settings": {"number_of_replicas": 0}})
         yield ask
@@ -146,6 +176,7 @@ def test_hits_and_counts_equal_opensearchs(app, opensearch):
         assert [hit.id for hit in results.hits] == [hit["_id"] for hit in theirs["hits"]["hits"]], body
         assert results.aggregations["counted"] == theirs["aggregations"]["counted"], body
         assert results.aggregations["summed"] == pytest.approx(theirs["aggregations"]["summed"]), body
+        assert results.aggregations["other"] == theirs["aggregations"]["other"], body
         if results.hits:
             with_hits += 1
             at = generate.randrange(len(results.hits))
@@ -155,3 +186,93 @@ def test_hits_and_counts_equal_opensearchs(app, opensearch):
                     hit["_id"] for hit in following
                 ], body
     assert with_hits > 200
+
+
+# No word here has a stem but itself, so both sides analyse them alike.
+WORDS = ["tin", "tint", "tiger", "timber", "harp", "harbour", "moon", "moor", "red", "reef", "sun", "sunk"]
+TEXTS = {"properties": {"title": {"type": "search_as_you_type"}, "plot": {"type": "text"}}}
+
+
+class Typist(random.Random):
+    def words(self, most):
+        return " ".join(self.choices(WORDS, k=self.randint(1, most)))
+
+    def document(self):
+        votes = {"votes": self.randint(1, 10_000)} if self.random() < 0.9 else {}
+        return {"title": self.words(4), "plot": self.words(8), **votes}
+
+    def unfinished(self):
+        return self.words(3)[: -self.randint(1, 2)]
+
+    def expression(self, depth=2):
+        word = self.choice(WORDS)
+        if not depth or self.random() < 0.3:
+            return self.choice([word, word, f"{word[:3]}*", f"{word}~1", f'"{self.words(2)}"', f"-{word}"])
+        parts = [self.expression(depth - 1) + self.choice([" ", " + ", " | ", "|"]) for _ in range(3)]
+        return self.choice(["{}", "({})", "-({})", "({}", "{})"]).format("".join(parts))
+
+    def query(self):
+        field, text, operator = self.choice(["title", "plot"]), self.unfinished(), self.choice(["or", "and"])
+        fields = self.choice([["title", "plot^2"], ["title", "title._2gram", "title._3gram"]])
+        simple = {"query": self.expression(), "fields": ["title", "plot"], "default_operator": operator}
+        return self.choice(
+            [
+                {"match_phrase_prefix": {field: text}},
+                {"match_bool_prefix": {field: {"query": text, "operator": operator}}},
+                {"match_bool_prefix": {field: {"query": text, "fuzziness": 1, "operator": "and"}}},
+                {"multi_match": {"query": text, "type": "phrase_prefix", "fields": ["title", "plot"]}},
+                {
+                    "multi_match": {
+                        "query": text,
+                        "type": "bool_prefix",
+                        "fields": fields,
+                        "operator": operator,
+                    }
+                },
+                {"match": {"title._2gram": self.words(4)}},
+                {"simple_query_string": simple},
+                {"simple_query_string": simple},
+            ]
+        )
+
+    def scored_query(self):
+        """Its own scores are the same on every engine."""
+        parts = [
+            {"constant_score": {"filter": {"term": {"plot": word}}, "boost": len(word)}} for word in WORDS
+        ]
+        factor = {"field": "votes", "factor": self.choice([1, 2.5]), "modifier": self.choice(list(MODIFIERS))}
+        return {
+            "function_score": {
+                "query": {"bool": {"should": self.sample(parts, self.randint(0, 5))}},
+                "functions": [
+                    {"field_value_factor": factor | {"missing": 50}, "weight": self.choice([1, 3])}
+                ],
+                "boost_mode": self.choice(list(MODES)),
+            }
+        }
+
+
+def in_both(app, opensearch, mappings, documents):
+    opensearch("PUT", "/_mapping", json=mappings)
+    lines = [line for id, each in enumerate(documents) for line in ({"index": {"_id": id}}, each)]
+    data = "".join(json.dumps(line) + "\n" for line in lines)
+    assert not opensearch("POST", "/_bulk?refresh=true", data=data)["errors"]
+    ours = app.collection("things").create(mappings=mappings)
+    ours.add(each | {"id": id} for id, each in enumerate(documents))
+    return ours
+
+
+def test_autocomplete_queries_find_what_opensearch_finds(app, opensearch):
+    typist = Typist(SEED)
+    ours = in_both(app, opensearch, TEXTS, [typist.document() for _ in range(400)])
+    with_hits = 0
+    for _ in range(200):
+        body = {"query": typist.query(), "size": 400, "_source": False}
+        theirs = {hit["_id"] for hit in opensearch("POST", "/_search", json=body)["hits"]["hits"]}
+        assert {hit.id for hit in ours.query(body).hits} == theirs, body
+        with_hits += bool(theirs)
+    assert with_hits > 150
+    for _ in range(60):
+        body = {"query": typist.scored_query(), "from": typist.choice([0, 30])}
+        theirs = [hit["_score"] for hit in opensearch("POST", "/_search", json=body)["hits"]["hits"]]
+        assert [hit.score for hit in ours.query(body).hits] == pytest.approx(theirs, rel=1e-5), body

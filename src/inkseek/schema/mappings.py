@@ -10,6 +10,7 @@ from inkseek.schema.points import point_of
 
 TYPES: dict[str, FieldType] = {
     "text": "text",
+    "search_as_you_type": "text",
     "keyword": "keyword",
     "long": "long",
     "integer": "long",

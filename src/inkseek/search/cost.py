@@ -13,7 +13,7 @@ from msgspec import Struct
 from inkseek import limits
 from inkseek.search import query as tree
 from inkseek.search.columns import ID, Kind, kind_of, path_of
-from inkseek.search.engine import Buckets, Plan, Summary
+from inkseek.search.engine import Aggregation, Buckets, Cardinality, Plan, Summary, Within
 from inkseek.search.sample import Sample
 
 # Past these sizes an estimate grows no more, so that an ordinary search is never refused however large the
@@ -69,8 +69,11 @@ def estimate(sample: Sample, plan: Plan, output: Output, count_matches: Callable
         + sum(_area(documents, leaf) for leaf in leaves)
         + _resuming(sample, documents, plan),
         _sorting(plan, documents, count_matches if clauses < CHEAP_COUNT_MS else lambda: documents)
-        * _rounds(plan),
-        sum(_aggregation(sample, documents, each) for each in plan.aggregations.values())
+        * _rounds(plan)
+        + (
+            documents * 0.002 * max(len(plan.order), 1) * _rounds(plan) if plan.factor else 0
+        ),  # may score all
+        sum(_aggregation(sample, documents, each, clauses) for each in plan.aggregations.values())
         + (documents * 0.0015 if plan.distinct else 0),
         hits * (0.006 + size * (0.008 + 0.02 * sample.share(output.returned)))
         + min(passed_over, documents) * (0.015 + sample.largest(passed_over) * 0.008)
@@ -91,7 +94,9 @@ def _runs(plan: Plan) -> float:
     """How often the embedded engine may run the query: to break ties, to aggregate, and to shuffle."""
     keys = len(plan.order)
     shuffles = 0 if plan.seed is None else 3 + (plan.offset + plan.size) / 50
-    return 1 + keys + keys**2 / 4 + bool(plan.aggregations) + shuffles
+    return (
+        1 + keys + keys**2 / 4 + bool(plan.aggregations) + shuffles + (3 * max(keys, 1) if plan.factor else 0)
+    )
 
 
 def _rounds(plan: Plan) -> float:
@@ -120,6 +125,9 @@ def _clause(sample: Sample, documents: int, leaf: tree.Query) -> float:
     field_kb = _field_kb(sample, documents, column := getattr(leaf, "column", ID))
     if isinstance(leaf, tree.Phrase):
         return len(leaf.tokens) * (one_term + field_kb * (0.00015 if leaf.slop else 0.00005))
+    if isinstance(leaf, tree.PhrasePrefix):  # each word is a pattern, and the last has many terms
+        words = 1 + len(leaf.tokens) + len(leaf.others) + 8 / len(leaf.text) ** 2
+        return words * (0.3 + one_term + field_kb * (0.0006 if leaf.slop else 0.0002))
     if isinstance(leaf, tree.Prefix):
         return 2 * one_term + field_kb * 0.0001 + len(leaf.text) * 0.002
     if isinstance(leaf, tree.Fuzzy):  # priced by memory, not time: its automaton takes up to 0.2 MB a byte
@@ -161,11 +169,24 @@ def _sorting(plan: Plan, documents: int, count_matches: Callable[[], int]) -> fl
     return max(keys, 1) * (documents * 0.0001 + sorted_rows * (0.02 if keys > 1 else 0.012))
 
 
-def _aggregation(sample: Sample, documents: int, wanted: Buckets | Summary) -> float:
+def _aggregation(sample: Sample, documents: int, wanted: Aggregation, clauses: float) -> float:
+    """`clauses` is what it takes to run the query once more."""
+    if isinstance(wanted, Within):
+        clauses += sum(
+            _clause(sample, documents, leaf) + _area(documents, leaf) for leaf in tree.leaves(wanted.filter)
+        )
+        inner = wanted.aggregations.values()
+        return 2 * clauses + sum(_aggregation(sample, documents, each, clauses) for each in inner)
     if isinstance(wanted, Summary):
         return 0.05 + documents * 0.00005
     is_varied = wanted.column == ID or path_of(wanted.column) in sample.varied
-    return 0.1 + documents * (0.0007 if is_varied else 0.0002) + min(wanted.size, documents) * 0.006
+    counting = 0.1 + documents * (0.0007 if is_varied else 0.0002)
+    if isinstance(wanted, Buckets):
+        listed = wanted.size if wanted.by_value or wanted.descending else documents / 2
+        return counting + min(listed, documents) * 0.006
+    if isinstance(wanted, Cardinality):
+        return clauses + counting + min(wanted.exact_up_to, documents) * 0.003
+    return 2 * clauses + counting + limits.RESULT_WINDOW * 0.004  # empty buckets are listed too
 
 
 def _highlights(sample: Sample, size: float, leaves: list[tree.Query], output: Output) -> float:
@@ -173,7 +194,8 @@ def _highlights(sample: Sample, size: float, leaves: list[tree.Query], output: O
     if not output.highlighted:
         return 0
     scans = sum(
-        isinstance(leaf, tree.Phrase | tree.Regexp) + 0.2 * isinstance(leaf, tree.Fuzzy) for leaf in leaves
+        isinstance(leaf, tree.Phrase | tree.PhrasePrefix | tree.Regexp) + 0.2 * isinstance(leaf, tree.Fuzzy)
+        for leaf in leaves
     )
     matched = 1 if any(map(tree.is_pattern, leaves)) else min(len(leaves) / 50, 1)
     per_kb = 0.04 + 0.04 * scans + 0.002 * len(leaves) + matched * (0.5 + 0.005 * output.tag_chars)

@@ -8,6 +8,8 @@ from msgspec import Struct
 from inkseek.schema.definition import Definition, Source
 from inkseek.schema.indexes import DerivedIndex, IndexEngine
 from inkseek.schema.points import Point
+from inkseek.search.field_factor import FieldFactor
+from inkseek.search.histogram import Histogram
 from inkseek.search.query import Column, Query, Value
 
 if TYPE_CHECKING:
@@ -31,16 +33,36 @@ class Order(Struct, frozen=True):
 
 
 class Buckets(Struct, frozen=True):
-    """The commonest values of a column, by count and then by value."""
+    """The first values of a column, each with its count. Equal counts are in ascending order of value."""
 
     column: Column
     size: int
+    by_value: bool = False  # or else by count
+    descending: bool = True
 
 
 class Summary(Struct, frozen=True):
     """The count, least, greatest and sum of a number column's values."""
 
     column: Column
+
+
+class Cardinality(Struct, frozen=True):
+    """The number of a column's different values. Past `exact_up_to` it is an estimate."""
+
+    column: Column
+    exact_up_to: int
+
+
+class Within(Struct, frozen=True):
+    """The number of matches that pass a filter, and aggregations of those."""
+
+    filter: Query
+    aggregations: Mapping[str, "Aggregation"] = {}
+
+
+OnColumn = Buckets | Summary | Cardinality | Histogram
+Aggregation = OnColumn | Within
 
 
 class Plan(Struct, frozen=True):
@@ -51,10 +73,11 @@ class Plan(Struct, frozen=True):
     after: Sequence[Value | None] | None = None  # a value for each order, None where it was missing
     seed: int | None = None  # replaces the scores by random ones, the same for the same seed
     weighted: bool = False  # multiplies the scores by the POPULARITY column, which every row then has
-    aggregations: Mapping[str, Buckets | Summary] = {}
+    aggregations: Mapping[str, Aggregation] = {}
     fields: Sequence[str] | None = None  # the source fields needed, as patterns; an engine may return more
     rescore: Query | None = None  # adds its score to at least the best RESCORED, if there is no order
     distinct: "Field | None" = None  # see distinct.py
+    factor: FieldFactor | None = None  # makes each score of the query's own and a column's value
 
 
 class Match(Struct, gc=False):
@@ -77,10 +100,18 @@ class Totals(Struct):
     sum: float
 
 
+class Subset(Struct):
+    count: int
+    aggregations: dict[str, "Aggregated"]
+
+
+Aggregated = Counts | Totals | Subset | int
+
+
 class Found(Struct):
     total: int  # exact, and whatever `after` is
     matches: list[Match]
-    aggregations: dict[str, Counts | Totals] = {}
+    aggregations: dict[str, Aggregated] = {}
 
 
 class Reading(Protocol):

@@ -1,6 +1,6 @@
 """The query tree: the few primitives that an engine compiles.
 
-All text in it is analysed already. Only `Term` and `Phrase` on a `TOKENS` column are scored (BM25);
+All text in it is analysed already. Only `Term` and the phrases on a `TOKENS` column are scored (BM25);
 every other leaf scores 1.
 """
 
@@ -40,6 +40,16 @@ class Terms(Query, frozen=True):
 class Phrase(Query, frozen=True):
     column: Column
     tokens: Sequence[str]  # at least two, at consecutive positions
+    slop: int = 0
+
+
+class PhrasePrefix(Query, frozen=True):
+    """A phrase whose last token is any that begins with `text`, or one of `others`."""
+
+    column: Column
+    tokens: Sequence[str]  # before the last; at least one
+    text: str
+    others: Sequence[str] = ()
     slop: int = 0
 
 

@@ -96,7 +96,7 @@ class _Tokens(Memo[str, str]):
         return word.translate(_THRICE)[2:-2]
 
 
-def _stem(word: str) -> str:
+def stem_afresh(word: str) -> str:
     if word.startswith(ELISIONS):
         word = word.partition("'")[2]
     bare = spelling(word.removesuffix("'s"))
@@ -105,4 +105,4 @@ def _stem(word: str) -> str:
 
 _THRICE = Memo[int, str](lambda code: " ".join(chr(code) * 3), 30_000)
 _stem_english = Stemmer("english", 0).stemWord
-stem = _Tokens(_stem, 40_000).__getitem__  # a word's token; for an unspaced run, all its tokens
+stem = _Tokens(stem_afresh, 40_000).__getitem__  # a word's token; for an unspaced run, all its tokens

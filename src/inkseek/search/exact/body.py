@@ -7,9 +7,8 @@ from msgspec import Meta, field
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import Scalar
-from inkseek.search.aggregations import Aggregations
 from inkseek.search.exact.geo_clauses import distance_key
-from inkseek.search.exact.options import Strict, listed, only_entry, read
+from inkseek.search.exact.options import Strict, listed, read
 from inkseek.search.highlighting import Highlight
 from inkseek.search.presenting import SortKey, View, sort_keys
 from inkseek.search.query import Value
@@ -36,20 +35,13 @@ class _Sort(Strict, kw_only=True):
     missing: Literal["_last"] = "_last"
 
 
-class _Stats(Strict, kw_only=True):
-    field: str
-
-
-class _Terms(_Stats, kw_only=True):
-    size: int = 10
-
-
 class _Collapse(Strict, kw_only=True):
     field: str
 
 
 class Body(Strict, kw_only=True):
     query: Any = None
+    post_filter: Any = None
     offset: int = field(name="from", default=0)
     size: int = 10
     sort: Any = None
@@ -79,21 +71,6 @@ class Body(Strict, kw_only=True):
         if self.offset:
             raise BadInput("`from` must be 0 with `search_after`.")
         return [_sort_value(key, value) for key, value in zip(keys, self.search_after, strict=True)]
-
-    def requested_aggregations(self, definition: Definition) -> Aggregations:
-        aggregations = Aggregations(definition)
-        for name, given in (self.aggs | self.aggregations).items():
-            for kind in read(f"aggs.{name}", given, dict[str, Any]).keys() - {"terms", "stats"}:
-                raise BadInput(
-                    f"In the aggregation {name!r}: `{kind}` is not supported, only `terms` and `stats`."
-                )
-            kind, options = only_entry(f"aggs.{name}", given, "kind of aggregation")
-            if kind == "terms":
-                terms = read(kind, options, _Terms)
-                aggregations.terms(name, terms.field, terms.size)
-            else:
-                aggregations.stats(name, read(kind, options, _Stats).field)
-        return aggregations
 
     def _sort(self, definition: Definition) -> list[SortKey]:
         keys: list[tuple[str, str | None] | SortKey] = []

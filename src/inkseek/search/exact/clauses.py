@@ -1,15 +1,14 @@
 """Turns the JSON of a query into the query tree."""
 
 from collections.abc import Callable
-from secrets import randbits
-from typing import Any, Literal
-from zlib import crc32
+from typing import Any
 
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.exact import geo_clauses, term_clauses, text_clauses
 from inkseek.search.exact.options import ClauseOptions, Factor, Strict, listed, only_entry, read
+from inkseek.search.exact.simple_query import simple_query_string
 from inkseek.search.query import EVERYTHING, NOTHING, Bool, Constant, Query, boosted, is_pattern, leaves
 
 DEEPEST = 12  # an engine's own limit is 20 or 30, and we add levels of our own
@@ -28,27 +27,14 @@ class _ConstantScore(Strict, kw_only=True):
     boost: Factor = 1.0
 
 
-class _RandomScore(Strict, kw_only=True):
-    seed: int | str | None = None
-    field: Literal["_seq_no", "_id"] = "_id"
-
-
-class _Function(Strict, kw_only=True):
-    random_score: _RandomScore
-
-
-class _FunctionScore(Strict, kw_only=True):
-    query: Any = None
-    random_score: _RandomScore | None = None
-    functions: tuple[_Function, ...] = ()
-    boost_mode: Literal["replace", "multiply"] = "multiply"
-
-
 _LEAVES: dict[str, Callable[[Definition, Any], Query]] = {
     "match_all": lambda _, given: boosted(EVERYTHING, read("match_all", given, ClauseOptions).boost),
     "match_none": lambda _, given: boosted(NOTHING, read("match_none", given, ClauseOptions).boost),
     "match": text_clauses.match,
     "match_phrase": text_clauses.match_phrase,
+    "match_phrase_prefix": text_clauses.match_phrase_prefix,
+    "match_bool_prefix": text_clauses.match_bool_prefix,
+    "simple_query_string": simple_query_string,
     "multi_match": text_clauses.multi_match,
     "term": term_clauses.term,
     "terms": term_clauses.terms,
@@ -64,32 +50,15 @@ _LEAVES: dict[str, Callable[[Definition, Any], Query]] = {
 }
 
 
-def parse_query(definition: Definition, given: Any) -> tuple[Query, int | None]:
-    """The query, and the seed of its random scores if it has them."""
-    seed = None
-    if isinstance(given, dict) and list(given) == ["function_score"]:
-        given, seed = _function_score(given["function_score"])
-    return (EVERYTHING if given is None else _Parser(definition).clause(given, 0)), seed
+class Clauses:
+    """Parses the clauses of one body, which share its limits."""
 
-
-def _function_score(given: Any) -> tuple[Any, int | None]:
-    options = read("function_score", given, _FunctionScore)
-    scores = [function.random_score for function in options.functions] + listed(options.random_score)
-    if len(scores) > 1:
-        raise BadInput("`function_score` takes one `random_score`.")
-    if not scores:
-        return options.query, None
-    seed = scores[0].seed
-    return options.query, randbits(31) if seed is None else crc32(str(seed).encode()) >> 1
-
-
-class _Parser:
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
         self._clauses = 0
         self._patterns = 0
 
-    def clause(self, given: Any, depth: int) -> Query:
+    def clause(self, given: Any, depth: int = 0) -> Query:
         name, body = only_entry("query", given, "clause")
         if depth > DEEPEST:
             raise BadInput(f"Clauses can be nested at most {DEEPEST} deep.")
@@ -122,10 +91,7 @@ class _Parser:
         for leaf in leaves(query):
             self._clauses += 1
             self._patterns += is_pattern(leaf)
-        if self._clauses > limits.CLAUSE_COUNT:
-            raise BadInput(
-                f"A query can have at most {limits.CLAUSE_COUNT} clauses. Each word in each field is one."
-            )
+        text_clauses.check_clause_count(self._clauses)
         if self._patterns > limits.PATTERN_COUNT:
             raise BadInput(
                 f"A query can have at most {limits.PATTERN_COUNT} patterns: "

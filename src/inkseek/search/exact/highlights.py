@@ -9,12 +9,12 @@ from rapidfuzz.distance import OSA, Levenshtein
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import BUILT_IN, Kind, kind_of, path_of
 from inkseek.search.highlighting import Finder, Highlighter
-from inkseek.search.query import Fuzzy, Phrase, Prefix, Query, Regexp, Term, Terms, leaves
+from inkseek.search.query import Fuzzy, Phrase, PhrasePrefix, Prefix, Query, Regexp, Term, Terms, leaves
 from inkseek.search.regexps import matcher
 from inkseek.text.fold import Span
 from inkseek.text.highlight import Marker
 
-Leaf = Term | Terms | Phrase | Prefix | Regexp | Fuzzy
+Leaf = Term | Terms | Phrase | PhrasePrefix | Prefix | Regexp | Fuzzy
 Test = Callable[[str], bool]
 
 
@@ -36,9 +36,12 @@ def highlighter_for(definition: Definition, query: Query, *, in_any_field: bool)
 
 
 def _marker(found: list[Leaf]) -> Marker:
-    tokens, prefixes, phrases, others = [], [], [], []
+    tokens: list[str] = []
+    prefixes, phrases, others = [], [], []
     for leaf in found:
-        if isinstance(leaf, Phrase):
+        if isinstance(leaf, PhrasePrefix) and len(leaf.tokens) == 1:  # a Prefix beside it marks its last word
+            tokens += leaf.tokens
+        elif isinstance(leaf, Phrase | PhrasePrefix):
             phrases.append(leaf.tokens)
         elif kind_of(leaf.column) == Kind.TOKENS and isinstance(leaf, Term | Terms | Prefix):
             tokens += [leaf.text] if isinstance(leaf, Prefix) else _values(leaf)

@@ -5,17 +5,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.cost import Cost, Output, estimate
 from inkseek.search.distinct import distinct_field
-from inkseek.search.engine import Plan, Reading
+from inkseek.search.engine import Found, Plan, Reading
+from inkseek.search.exact.aggs import parse_aggregations
 from inkseek.search.exact.body import Body
-from inkseek.search.exact.clauses import parse_query
+from inkseek.search.exact.clauses import Clauses
+from inkseek.search.exact.function_score import split_scoring
 from inkseek.search.exact.highlights import highlighter_for
 from inkseek.search.exact.options import read
 from inkseek.search.highlighting import Highlighter
 from inkseek.search.presenting import check_page
-from inkseek.search.query import Query, narrowed
+from inkseek.search.query import EVERYTHING, Query, narrowed
 from inkseek.search.results import Results
 from inkseek.search.sample import Sample
 
@@ -27,9 +30,12 @@ class Exact:
         self.definition = definition
         self._body = body = read("the search body", given, Body)
         check_page(body.offset, body.size)
-        query, seed = parse_query(definition, body.query)
+        clause = Clauses(definition).clause
+        inner, self._scoring = split_scoring(definition, body.query)
+        query = EVERYTHING if inner is None else clause(inner)
+        self._post_filters = [] if body.post_filter is None else [clause(body.post_filter)]
         self._view = view = body.view(definition)
-        self._aggregations = body.requested_aggregations(definition)
+        self._aggregations = parse_aggregations(definition, body.aggs | body.aggregations, clause)
         order, after = [key.order for key in view.sort], body.after(list(view.sort))
         self._plan = Plan(
             query,
@@ -37,13 +43,14 @@ class Exact:
             body.size,
             order,
             after,
-            seed,
+            self._scoring.seed,
+            factor=self._scoring.factor,
             aggregations=self._aggregations.planned,
             distinct=distinct_field(definition, body.collapse.field if body.collapse else ""),
         )
 
     def estimate(self, index: Reading, sample: Sample, scope: Sequence[Query]) -> Cost:
-        plan, view = self._within(scope), self._view
+        plan, view = self._within([*scope, *self._post_filters]), self._view
         highlighted = [field for style in view.highlights for field in style.fields]
         output = Output(
             view.includes if view.has_source else (),
@@ -55,7 +62,7 @@ class Exact:
 
     def search(self, index: Reading, scope: Sequence[Query]) -> Results:
         """Nothing outside `scope` is found or counted."""
-        found, highlighter = index.search(self._within(scope)), Highlighter({})
+        found, highlighter = self._find(index, scope), Highlighter({})
         if self._view.highlights and found.matches:
             in_any_field = self._body.highlights_any_field
             highlighter = highlighter_for(self.definition, self._plan.query, in_any_field=in_any_field)
@@ -63,6 +70,15 @@ class Exact:
         return Results(
             found.total, hits, self._aggregations.shaped(found.aggregations), highlighter=highlighter
         )
+
+    def _find(self, index: Reading, scope: Sequence[Query]) -> Found:
+        plan = self._within([*scope, *self._post_filters])
+        if plan.factor and index.count([narrowed(self._within(scope).query, [self._scoring.unscorable])])[0]:
+            raise BadInput(self._scoring.refusal)
+        if not (self._post_filters and plan.aggregations):
+            return index.search(plan)
+        counted = index.search(Plan(self._within(scope).query, size=0, aggregations=plan.aggregations))
+        return replace(index.search(replace(plan, aggregations={})), aggregations=counted.aggregations)
 
     def _within(self, scope: Sequence[Query]) -> Plan:
         return replace(self._plan, query=narrowed(self._plan.query, scope)) if scope else self._plan

@@ -10,6 +10,7 @@ from inkseek.search.engines.elasticsearch.mapping import field
 Clause = dict[str, Any]
 
 BEGINNING_CHARS = 12  # a pattern for more letters would be too complex for the server
+MOST_EXPANSIONS = 16_384  # of a phrase's last word: as many as tantivy takes
 
 
 def compile_query(query: q.Query, bm25: float, boost: float = 1.0) -> Clause:
@@ -37,6 +38,11 @@ def compile_query(query: q.Query, bm25: float, boost: float = 1.0) -> Clause:
             return {"terms": {field(column): list(values), "boost": boost}}
         case q.Phrase(column, tokens, slop):
             return leaf("match_phrase", column, query=" ".join(tokens), slop=slop, boost=boost * bm25)
+        case q.PhrasePrefix(column, tokens, text, others, slop):
+            options = {"query": " ".join([*tokens, text]), "slop": slop, "max_expansions": MOST_EXPANSIONS}
+            begun = leaf("match_phrase_prefix", column, **options, boost=bm25)
+            whole = each([q.Phrase(column, [*tokens, last], slop) for last in others])
+            return {"dis_max": {"queries": [begun, *whole], "boost": boost}}
         case q.Prefix(column, text):
             return leaf("prefix", column, value=text)
         case q.Regexp(column, pattern):
@@ -47,8 +53,8 @@ def compile_query(query: q.Query, bm25: float, boost: float = 1.0) -> Clause:
             )
         case q.Fuzzy(column, text, distance, swaps):
             # The default rewrite keeps only the fifty nearest terms.
-            options = {"fuzziness": distance, "transpositions": swaps, "rewrite": "constant_score"}
-            return leaf("fuzzy", column, value=text, **options)
+            edits = {"fuzziness": distance, "transpositions": swaps, "rewrite": "constant_score"}
+            return leaf("fuzzy", column, value=text, **edits)
         case q.Range(column, low, high, include_low, include_high):
             bounds = {"gte" if include_low else "gt": low, "lte" if include_high else "lt": high}
             return leaf("range", column, **{name: at for name, at in bounds.items() if at is not None})

@@ -6,7 +6,8 @@ import msgspec
 
 from inkseek.schema.definition import Document
 from inkseek.search.columns import ID, POPULARITY, SHUFFLE, Kind, kind_of
-from inkseek.search.engine import RESCORED, Buckets, Counts, Found, Match, Order, Plan, Summary, Totals
+from inkseek.search.engine import RESCORED, Found, Match, Order, Plan
+from inkseek.search.engines.elasticsearch.aggregating import aggregated_in, compile_aggregations
 from inkseek.search.engines.elasticsearch.compiler import Clause, compile_query
 from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, FIELDS, field
 from inkseek.search.query import Value
@@ -18,8 +19,6 @@ MISSING: dict[Kind, tuple[Value, Value]] = {
     Kind.DOUBLE: ("Infinity", "-Infinity"),
     Kind.POINT: ("Infinity", "Infinity"),
 }
-# Each shard reports this many more values than asked for, so that the merged counts are seldom short.
-SHARD_MARGIN = 1000
 
 _decode = msgspec.json.Decoder(Document).decode
 
@@ -43,8 +42,7 @@ def search_body(plan: Plan, bm25: float) -> dict[str, Any]:
     if plan.after is not None:
         body["search_after"] = [_after(*pair) for pair in zip(plan.order, plan.after, strict=True)]
     if plan.aggregations:
-        # By number, since the server forbids some characters in names.
-        body["aggs"] = {str(n): _aggregation(each) for n, each in enumerate(plan.aggregations.values())}
+        body["aggs"] = compile_aggregations(plan.aggregations)
     return body
 
 
@@ -56,7 +54,7 @@ def found_in(reply: dict[str, Any], plan: Plan) -> Found:
         id, source = _decode(fields[DOCUMENT][0]) if DOCUMENT in fields else (fields[ID][0], {})
         distance = None if by_distance is None else hit["sort"][by_distance]
         matches.append(Match(id, hit.get("_score"), source, None if distance == "Infinity" else distance))
-    aggregations = {name: _result(reply["aggregations"][str(n)]) for n, name in enumerate(plan.aggregations)}
+    aggregations = aggregated_in(reply.get("aggregations", {}), plan.aggregations)
     return Found(reply["hits"]["total"]["value"], matches, aggregations)
 
 
@@ -64,6 +62,13 @@ def _scored(query: Clause, plan: Plan) -> Clause:
     if plan.seed is not None:
         random = {"seed": plan.seed, "field": SHUFFLE}
         return {"function_score": {"query": query, "random_score": random, "boost_mode": "replace"}}
+    if factor := plan.factor:
+        value = {"field": field(factor.column), "factor": factor.factor, "modifier": factor.modifier}
+        # Where the caller gave no value for it, no match lacks the field.
+        missing = {"missing": factor.least if factor.missing is None else factor.missing}
+        functions = [{"field_value_factor": value | missing, "weight": factor.weight}]
+        how = {"boost_mode": factor.mode, "max_boost": factor.most}
+        return {"function_score": {"query": query, "functions": functions, **how}}
     if plan.weighted:
         return {"function_score": {"query": query, "field_value_factor": {"field": POPULARITY, "missing": 1}}}
     return query
@@ -83,17 +88,3 @@ def _after(order: Order, value: Value | None) -> Value | None:
     if value is None and order.column and (missing := MISSING.get(kind_of(order.column))):
         return missing[order.descending]
     return value
-
-
-def _aggregation(wanted: Buckets | Summary) -> Clause:
-    name = field(wanted.column)
-    if isinstance(wanted, Summary):
-        return {"stats": {"field": name}}
-    return {"terms": {"field": name, "size": wanted.size, "shard_size": wanted.size + SHARD_MARGIN}}
-
-
-def _result(reply: dict[str, Any]) -> Counts | Totals:
-    if "buckets" in reply:
-        buckets = [(bucket["key"], bucket["doc_count"]) for bucket in reply["buckets"]]
-        return Counts(buckets, reply["sum_other_doc_count"])
-    return Totals(reply["count"], reply["min"], reply["max"], reply["sum"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from re import escape
 from typing import Any
 
 import tantivy
@@ -76,6 +77,14 @@ class Compiler:
         if not all(self._frequency(slot, token) for token in query.tokens):
             return NOTHING
         return Native.phrase_query(self._schema, slot, list(query.tokens), query.slop)
+
+    def _phrase_prefix(self, query: tree.PhrasePrefix, slot: str) -> Native:
+        """tantivy's own query for this keeps only the first fifty terms."""
+        if not all(self._frequency(slot, token) for token in query.tokens):
+            return NOTHING
+        others = [escape(token) for token in query.others if self._frequency(slot, token)]
+        last = "|".join([f"{escape(query.text)}.*", *others])
+        return Native.regex_phrase_query(self._schema, slot, [*map(escape, query.tokens), last], query.slop)
 
     def _prefix(self, query: tree.Prefix, slot: str) -> Native:
         # No edit allowed: the same terms as a regular expression finds, in a third of the time.
@@ -175,6 +184,7 @@ _LEAVES: dict[type, Callable[[Compiler, Any, str], Native]] = {
     tree.Term: Compiler._term,
     tree.Terms: Compiler._terms,
     tree.Phrase: Compiler._phrase,
+    tree.PhrasePrefix: Compiler._phrase_prefix,
     tree.Prefix: Compiler._prefix,
     tree.Fuzzy: Compiler._fuzzy,
     tree.Regexp: Compiler._regexp,

@@ -2,7 +2,8 @@
 
 from errno import EDQUOT, ENOSPC
 
-from inkseek.errors import StorageFull, Unavailable
+from inkseek.errors import BadInput, StorageFull, Unavailable
+from inkseek.search.histogram import too_many_buckets
 
 
 def no_room() -> StorageFull:
@@ -12,6 +13,10 @@ def no_room() -> StorageFull:
 def translated(error: BaseException) -> BaseException:
     if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
         return error
+    if "bucket limit" in str(error):
+        return too_many_buckets()
+    if "max expansions" in str(error):
+        return BadInput("Too many words begin like the last of this phrase. Give more of its letters.")
     full = any(
         code in str(error) for number in (ENOSPC, EDQUOT) for code in (f"error {number})", f"code: {number},")
     )
@@ -28,5 +33,5 @@ class Guard:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error is not None and (ours := translated(error)) is not error:
-            self.has_failed = True
+            self.has_failed |= not isinstance(ours, BadInput)
             raise ours from error

@@ -1,5 +1,6 @@
 """Sorting by several keys, `search_after` and random order, from tantivy's sort by one field."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from hashlib import blake2b
@@ -16,6 +17,7 @@ from inkseek.search.engine import METRES, Order, Plan
 from inkseek.search.engines.tantivy.aggregating import count
 from inkseek.search.engines.tantivy.places import Places
 from inkseek.search.engines.tantivy.slots import greatest, place
+from inkseek.search.field_factor import FieldFactor
 from inkseek.search.query import (
     Bool,
     Circle,
@@ -35,6 +37,7 @@ After = Sequence[Value | None] | None
 
 BY_SCORE = Order(None, descending=True)
 HASHES = 2**32
+FIRST_SCORED = 200  # beyond those wanted. With more, fewer of the rest need scoring
 STRETCH = 100  # about how many documents are shuffled among themselves
 
 
@@ -149,7 +152,32 @@ class Ordering:
         return sorted(entries, key=partial(_missing_last, 0, True), reverse=True)[offset : offset + limit]
 
     def _scored(self, query: Query, limit: int) -> list[Entry]:
+        if self._plan.factor:
+            return self._with_factor(query, limit, self._plan.factor)
         return self._search(query, limit) if self._plan.seed is None else self._shuffled(query, limit)
+
+    def _with_factor(self, query: Query, limit: int, factor: FieldFactor) -> list[Entry]:
+        """Scores the query's own best, and then only the others whose value is great enough to pass them."""
+        slot = self._slots.get(factor.column)
+
+        def scored(entries: list[Entry]) -> tuple[list[Entry], list[Any]]:
+            addresses = [address for _, address in entries]
+            values = self._searcher.fast_field_values(slot, addresses) if slot else [None] * len(entries)
+            scores = map(factor.score, map(itemgetter(0), entries), values)
+            return list(zip(scores, addresses, strict=True)), values
+
+        first = self._search(query, limit + FIRST_SCORED)
+        entries, values = scored(first)
+        if len(first) == limit + FIRST_SCORED:
+            needed, best_left = sorted(map(itemgetter(0), entries))[-limit], first[-1][0]
+            known = sorted(set(values) - {None}) if factor.grows else []
+            if too_low := known[: bisect_left(known, needed, key=partial(factor.score, best_left))]:
+                query = Bool(must=[query], must_not=[Range(factor.column, high=too_low[-1])])
+            seen = {place(address) for _, address in first}
+            rest = self._search(query, self._count(query) or 1)
+            entries += scored([entry for entry in rest if place(entry[1]) not in seen])[0]
+        # Equal scores stay in the query's own order, which is the same for every page.
+        return sorted(entries, key=itemgetter(0), reverse=True)[:limit]
 
     def _shuffled(self, query: Query, limit: int) -> list[Entry]:
         """Go round the ring of id hashes from a seeded point, and shuffle each stretch as it comes."""

@@ -12,7 +12,17 @@ from msgspec.json import Decoder
 from inkseek.schema.definition import Definition, Document
 from inkseek.search.columns import POPULARITY, SHUFFLE, Kind, has_list, kind_of
 from inkseek.search.distinct import search_distinct
-from inkseek.search.engine import RESCORED, Buckets, Counts, Found, Match, Plan, Summary, Totals
+from inkseek.search.engine import (
+    RESCORED,
+    Aggregated,
+    Aggregation,
+    Found,
+    Match,
+    OnColumn,
+    Plan,
+    Subset,
+    Within,
+)
 from inkseek.search.engines.tantivy.aggregating import aggregate, count, repeated
 from inkseek.search.engines.tantivy.compiler import MUST, NOTHING, SHOULD, Compiler
 from inkseek.search.engines.tantivy.failures import Guard
@@ -20,7 +30,7 @@ from inkseek.search.engines.tantivy.ordering import Entry, Ordering
 from inkseek.search.engines.tantivy.places import Places
 from inkseek.search.engines.tantivy.slots import DOCUMENT, assign, place
 from inkseek.search.engines.tantivy.state import State
-from inkseek.search.query import EVERYTHING, Bool, Column, Phrase, Query, Term, Terms, Value, leaves
+from inkseek.search.query import EVERYTHING, Bool, Column, Phrase, Query, Term, Terms, Value, leaves, narrowed
 from inkseek.text.memo import Memo
 
 REMEMBERED_TOTALS = 16
@@ -82,7 +92,7 @@ class Snapshot:
         hits: list[Entry]
         if not plan.size:
             total, hits = count(self._searcher, native), []
-        elif plan.order or plan.seed is not None:
+        elif plan.order or plan.seed is not None or plan.factor:
             ordering = Ordering(
                 self._searcher, self._compile, self._slots, self.state.filled, self._places, plan, native
             )
@@ -97,9 +107,7 @@ class Snapshot:
             if key.origin and (places := self._places.get(key.column or "")):
                 for match, far in zip(matches, places.distances(key, [at for _, at in hits]), strict=True):
                     match.distance = None if far == inf else far
-        if plan.query == EVERYTHING:
-            return Found(total, matches, self._over_everything(plan.aggregations))
-        return Found(total, matches, aggregate(self._searcher, native, self._slots, plan.aggregations))
+        return Found(total, matches, self._aggregate(plan.query, native, plan.aggregations))
 
     def _by_score(self, native: tantivy.Query, plan: Plan) -> tuple[int, list[Entry]]:
         weight = self._slots.get(POPULARITY) if plan.weighted else None
@@ -130,13 +138,26 @@ class Snapshot:
             for leaf in leaves(query)
         )
 
-    def _over_everything(self, wanted: Mapping[str, Buckets | Summary]) -> dict[str, Counts | Totals]:
-        """Every visit to a page of facets begins with these, and they hold for as long as the commit."""
-        return {name: found for name, what in wanted.items() if (found := self._totals[what])}
+    def _aggregate(
+        self, query: Query, native: tantivy.Query, wanted: Mapping[str, Aggregation]
+    ) -> dict[str, Aggregated]:
+        if not wanted:
+            return {}
+        plain = {name: what for name, what in wanted.items() if not isinstance(what, Within)}
+        if query == EVERYTHING:
+            # Every visit to a page of facets begins with these, and they hold for as long as the commit.
+            results = {name: found for name, what in plain.items() if (found := self._totals[what])}
+        else:
+            results = aggregate(self._searcher, native, self._slots, plain)
+        for name, what in wanted.items():
+            if isinstance(what, Within):
+                part = query if what.filter == EVERYTHING else narrowed(query, [what.filter])
+                compiled = native if part is query else self._compile(part)
+                inner = self._aggregate(part, compiled, what.aggregations)
+                results[name] = Subset(count(self._searcher, compiled), inner)
+        return results
 
 
-def _total(
-    searcher: tantivy.Searcher, slots: Mapping[Column, str], what: Buckets | Summary
-) -> Counts | Totals | None:
+def _total(searcher: tantivy.Searcher, slots: Mapping[Column, str], what: OnColumn) -> Aggregated | None:
     """No method, since a cycle would keep an old commit's files mapped for longer."""
     return aggregate(searcher, tantivy.Query.all_query(), slots, {"": what}).get("")
