@@ -145,8 +145,10 @@ def opensearch():
                 method, url + path, headers={"Content-Type": "application/json"}, **options
             )
             assert reply.ok, (options, reply.text)
-            # -1 says that it does not know its error. On one shard it has none.
-            return json.loads(reply.text.replace('error_upper_bound":-1', 'error_upper_bound":0'))
+            # -1 says that it does not know its error, which on one shard is none. An empty `meta` is a quirk.
+            return json.loads(
+                reply.text.replace('"meta":{},', "").replace('error_upper_bound":-1', 'error_upper_bound":0')
+            )
 
         ask("PUT", "", json={"mappings": MAPPINGS, "settings": {"number_of_replicas": 0}})
         yield ask

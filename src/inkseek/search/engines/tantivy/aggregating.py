@@ -10,6 +10,7 @@ import tantivy
 
 from inkseek import limits
 from inkseek.errors import BadInput
+from inkseek.search.columns import Kind
 from inkseek.search.engine import Aggregated, Buckets, Cardinality, Counts, OnColumn, Totals
 from inkseek.search.histogram import Histogram, too_many_buckets
 from inkseek.search.query import Column, Value
@@ -96,7 +97,8 @@ def _first_values(what: Buckets, slot: str, reply: Any, ask: Ask) -> Counts:
     counts, others = _counts(reply), reply["sum_other_doc_count"]
     total, ranked = sum(counts.values()) + others, list(counts.values())
     if what.by_value:
-        return Counts(sorted(counts.items(), reverse=what.descending), others)
+        buckets = sorted(counts.items(), reverse=what.descending)[: what.size]
+        return Counts(buckets, total - sum(times for _, times in buckets))
     if others and not what.descending:
         raise BadInput(f"Only a field of at most {MOST_BUCKETS:,} values can be in ascending order of count.")
     if others and ranked[what.size - 1] == (tied := ranked[-1]):
@@ -128,9 +130,11 @@ def repeated(searcher: tantivy.Searcher, native: tantivy.Query, slot: str, match
 
 
 def _terms(slot: str, size: int, order: dict[str, str], named: int | None, least: int = 1) -> dict[str, Any]:
+    # When it merges segments, tantivy puts 0.5 and 1.0 in the wrong order, so it must cut none off there.
+    is_misordered = "_key" in order and slot.startswith(Kind.DOUBLE)
     terms = {
         "field": slot,
-        "size": size,
+        "size": MOST_BUCKETS if is_misordered else size,
         "segment_size": named or size,
         "order": order,
         "min_doc_count": least,
