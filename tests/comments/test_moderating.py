@@ -5,7 +5,7 @@ import requests
 
 from inkseek.accounts.ownership import Ownership
 from inkseek.app import Inkseek
-from inkseek.comments.model import Submission
+from inkseek.comments.model import CommentInput
 from inkseek.comments.transfer import exported
 from tests.admin.author import PASSWORD, Author, OpenForm, alert, parse
 from tests.comments.readers import shown
@@ -15,7 +15,7 @@ from tests.support import eventually, publish
 
 def write(app, post, *texts):
     return [
-        f"{post.id}:{app.comments.submit(post.id, Submission(name='Ada', text=text)).number}"
+        f"{post.id}:{app.comments.submit(post.id, CommentInput(name='Ada', text=text)).number}"
         for text in texts
     ]
 

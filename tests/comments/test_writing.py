@@ -6,7 +6,7 @@ import time
 import pytest
 
 from inkseek import limits
-from inkseek.comments.model import Comment, Submission
+from inkseek.comments.model import Comment, CommentInput
 from inkseek.comments.transfer import exported
 from inkseek.errors import Unavailable
 from inkseek.web.factory import create_app
@@ -196,7 +196,7 @@ def test_a_template_of_the_first_release_gets_every_comment(app, post):
         "{% for c in comments[-1:] %}{{ c.author }} {{ c.reply_to }} {{ c.html }}{{ c.email }}{% endfor %}"
     )
     bring(app, post, [Comment(number=n, reply_to=n // 60, author="A", html="Hi") for n in range(1, 61)])
-    app.comments.submit(post.id, Submission(name="Waiting", text="Secret"))
+    app.comments.submit(post.id, CommentInput(name="Waiting", text="Secret"))
     text = create_app(app, index=False).test_client().get("/tea/").text
     assert text.startswith("60;1/0 60/1 2/0 ")
     assert "59/0 A 1 &lt;p&gt;Hi" in text

@@ -1,6 +1,6 @@
 import pytest
 
-from inkseek.importers.options import Options
+from inkseek.importers.options import ImportOptions
 from inkseek.importers.run import run_import
 from tests.importers.blogs import Reader, write
 
@@ -10,7 +10,7 @@ def move_in(app, tmp_path):
     """Writes files into the old blog's folder, and imports it."""
 
     def run(files, folder="blog", **options):
-        return run_import(app, write(tmp_path / folder, files), Options(**options))
+        return run_import(app, write(tmp_path / folder, files), ImportOptions(**options))
 
     return run
 

@@ -6,7 +6,7 @@ from inkseek.app import Inkseek
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.site import Friend, MenuItem
 from inkseek.articles.writing import Write
-from inkseek.comments.model import Comment, Submission
+from inkseek.comments.model import Comment, CommentInput
 from inkseek.comments.transfer import exported
 from tests.comments.readers import bring
 from tests.importers.blogs import picture
@@ -45,7 +45,7 @@ def fill(app):
     bring(app, old.article, comments)
     app.site.update(comments="moderated")
     for name in ("Gone", "Spammer", "Waiting", "Answered"):
-        app.comments.submit(tea.id, Submission(name=name, text="<b> *a*\nb https://x.example"))
+        app.comments.submit(tea.id, CommentInput(name=name, text="<b> *a*\nb https://x.example"))
     app.comments.moderate([(tea.id, 1)], "deleted")
     app.comments.moderate([(tea.id, 2)], "spam")
     app.comments.answer(tea.id, "Mei", "Thanks", reply_to=4)

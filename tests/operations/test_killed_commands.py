@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 
 from inkseek.collections.generations import remove_leftovers
 from inkseek.collections.loading import Load
-from inkseek.collections.options import Options
+from inkseek.collections.options import CollectionOptions
 from inkseek.store.scratch import scratch_folder
 from inkseek.store.tables.collections import documents
 from tests.support import environment_of, eventually
@@ -81,7 +81,7 @@ def test_a_load_that_still_runs_is_left_alone(app):
         remove_leftovers(app.store)
         app.indexer.wait(definition)
 
-    Load(app.store, "boats", Options(), "create").run([(1, "1", {"name": "Sloop"})], index)
+    Load(app.store, "boats", CollectionOptions(), "create").run([(1, "1", {"name": "Sloop"})], index)
     assert app.collection("boats").search("sloop").total == 1
 
 

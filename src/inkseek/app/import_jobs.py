@@ -77,7 +77,7 @@ class ImportJobs:
 
     def run(self, id: str, file: Path, prune: bool) -> None:
         """The child's part."""
-        from inkseek.importers.options import Options
+        from inkseek.importers.options import ImportOptions
         from inkseek.importers.run import run_import
 
         job = next(each for each in self.recent() if each.id == id)
@@ -91,7 +91,7 @@ class ImportJobs:
 
         try:
             report = run_import(
-                self._app, file, Options(dry_run=job.dry_run, lang=job.lang, prune=prune), progress
+                self._app, file, ImportOptions(dry_run=job.dry_run, lang=job.lang, prune=prune), progress
             )
             self._note(id, state="finished", report=dumps(report))
         except (InkseekError, OSError) as error:

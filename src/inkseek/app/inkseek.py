@@ -13,7 +13,7 @@ from inkseek.app.collection_reader import Reader
 from inkseek.app.jobs import build_index, run_embedder, start_job
 from inkseek.app.services import Services, service
 from inkseek.app.site_collection import SiteCollection
-from inkseek.app.site_reader import SiteReader, Withdrawals
+from inkseek.app.site_reader import SiteReader, WithdrawnArticles
 from inkseek.articles.catalog import Catalog
 from inkseek.articles.corpus import ArticleCorpus
 from inkseek.articles.drafts import Drafts
@@ -23,7 +23,7 @@ from inkseek.articles.listings import Listings
 from inkseek.articles.redirects import Redirects
 from inkseek.articles.revisions import Revisions
 from inkseek.articles.site import Site
-from inkseek.articles.views import Views
+from inkseek.articles.view_counts import ViewCounts
 from inkseek.cache.limiter import Limiter
 from inkseek.cache.shared import SharedCache
 from inkseek.collections import Collections
@@ -33,7 +33,7 @@ from inkseek.comments.discussions import Discussions
 from inkseek.comments.notices import Notices
 from inkseek.comments.outbox import Outbox
 from inkseek.comments.signed_times import SignedTimes
-from inkseek.comments.writing import Comments
+from inkseek.comments.writer import Comments
 from inkseek.indexing.indexer import Indexer
 from inkseek.indexing.leases import Leases
 from inkseek.indexing.periodic import PeriodicTask
@@ -109,8 +109,8 @@ class Inkseek(Services):
         return Forwarding(self.store, self.catalog, self.listings, self.site)
 
     @service
-    def views(self) -> Views:
-        return Views(self.store, self.site)
+    def views(self) -> ViewCounts:
+        return ViewCounts(self.store, self.site)
 
     @service
     def comments(self) -> Comments:
@@ -163,8 +163,8 @@ class Inkseek(Services):
         return Samples()
 
     @service
-    def withdrawals(self) -> Withdrawals:
-        return Withdrawals(self)
+    def withdrawals(self) -> WithdrawnArticles:
+        return WithdrawnArticles(self)
 
     @service
     def leases(self) -> Leases:

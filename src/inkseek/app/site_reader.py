@@ -89,7 +89,7 @@ class SiteReader(Reader):
         return found
 
 
-class Withdrawals:
+class WithdrawnArticles:
     """Articles that are no longer listed, but that a lagging search index may still hold and count."""
 
     def __init__(self, app: "Inkseek") -> None:

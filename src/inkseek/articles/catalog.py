@@ -34,7 +34,7 @@ SERIES_REACH = 10  # a post's page lists this many parts of its series on either
 in_order = attrgetter("published", "id")
 
 
-class Entry(Struct, frozen=True, gc=False):
+class CatalogEntry(Struct, frozen=True, gc=False):
     id: str
     version: int
     lang: str
@@ -52,30 +52,30 @@ class Entry(Struct, frozen=True, gc=False):
 
 
 # Listed posts, oldest first, by language and series. The series "" has all the posts of a language.
-Timelines = dict[tuple[str, str], list[Entry]]
+Timelines = dict[tuple[str, str], list[CatalogEntry]]
 
 
 class SeriesPlace(Struct, frozen=True):
     number: int  # counted from 1
     total: int
     first_number: int  # that of `nearby[0]`
-    nearby: list[Entry]
+    nearby: list[CatalogEntry]
 
 
 class Neighbours(Struct, frozen=True):
     """The other posts that a post's page links to. It must be rendered again when they change."""
 
-    older: Entry | None = None
-    newer: Entry | None = None
+    older: CatalogEntry | None = None
+    newer: CatalogEntry | None = None
     series: list[SeriesPlace] = []
 
 
 class Catalog:
     def __init__(self, store: Store, follower: Follower) -> None:
-        self.entries: dict[str, Entry] = {}  # changes in the background: iterate over a copy
+        self.entries: dict[str, CatalogEntry] = {}  # changes in the background: iterate over a copy
         self.version = 0  # counts the changes that readers can see
         self._store = store
-        self._by_path: dict[str, Entry] = {}
+        self._by_path: dict[str, CatalogEntry] = {}
         self._translations: dict[str, tuple[str, ...]] = {}  # by the original's id, which is not among them
         self._translations_into: dict[str, tuple[int | None, dict[str, str]]] = {}
         self._pools: dict[str, Sequence[str]] = {}
@@ -88,14 +88,14 @@ class Catalog:
             self._find_taxonomies(connection, self._pools)
             follower.subscribe(ARTICLES, self._refresh)
 
-    def resolve(self, path: str) -> Entry | None:
+    def resolve(self, path: str) -> CatalogEntry | None:
         """The article that a decoded path names. Unless `entry.url` is that path, it deserves a redirect."""
         key = urls.path_key(path)
         return self._by_path.get(key) or (
             self.entries.get(key.removeprefix("/result/")) if key.startswith("/result/") else None
         )
 
-    def at(self, path: str) -> Entry | None:
+    def at(self, path: str) -> CatalogEntry | None:
         """The article whose canonical address this decoded path is."""
         entry = self._by_path.get(path.rstrip("/")) or self.resolve(path)
         return entry if entry and path == (entry.path or "/result/" + entry.id) else None
@@ -104,7 +104,7 @@ class Catalog:
         """The ids that may be recommended in a language. A change makes a new sequence."""
         return self._pools.get(lang, ())
 
-    def translations(self, id: str) -> list[Entry]:
+    def translations(self, id: str) -> list[CatalogEntry]:
         """The article's listed relatives in other languages, one for each."""
         if not (entry := self.entries.get(id)):
             return []
@@ -150,7 +150,7 @@ class Catalog:
         """The first that has posts, or else the very first."""
         return next(filter(self._pools.get, languages), languages[0])
 
-    def _place(self, entry: Entry, series: str) -> tuple[list[Entry], int]:
+    def _place(self, entry: CatalogEntry, series: str) -> tuple[list[CatalogEntry], int]:
         timeline = self._timelines.get((entry.lang, series), [])
         return timeline, bisect_left(timeline, in_order(entry), key=in_order)
 
@@ -191,7 +191,7 @@ class Catalog:
                 family = id if family == id else family
                 keys = () if series == "[]" else tuple(map(urls.tag_key, msgspec.json.decode(series)))
                 listed, is_post = state == "published", kind == "post"
-                entry = Entry(
+                entry = CatalogEntry(
                     id,
                     version,
                     sys.intern(lang),
@@ -209,7 +209,7 @@ class Catalog:
                 if family is not id and id not in (relatives := self._translations.get(family, ())):
                     self._translations[family] = tuple(sorted((*relatives, id)))
 
-    def _unlink(self, old: Entry) -> None:
+    def _unlink(self, old: CatalogEntry) -> None:
         """Forget what still leads to an entry that was replaced or withdrawn."""
         if self._by_path.get(key := urls.path_key(old.path)) is old:
             del self._by_path[key]
@@ -234,7 +234,7 @@ class Catalog:
         self._pools = dict(pools)
 
 
-def _timelines(entries: Iterable[Entry]) -> Timelines:
+def _timelines(entries: Iterable[CatalogEntry]) -> Timelines:
     timelines = defaultdict(list)
     for entry in sorted((each for each in entries if each.listed and each.is_post), key=in_order):
         for series in ("", *entry.series):
@@ -242,5 +242,5 @@ def _timelines(entries: Iterable[Entry]) -> Timelines:
     return dict(timelines)
 
 
-def _pooled(entries: Iterable[Entry]) -> set[tuple[str, str]]:
+def _pooled(entries: Iterable[CatalogEntry]) -> set[tuple[str, str]]:
     return {(entry.id, entry.lang) for entry in entries if entry.listed and entry.is_post}

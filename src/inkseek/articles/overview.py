@@ -18,7 +18,7 @@ UNINDEXED = ("draft", "scheduled", "unlisted")  # and the trash; the search inde
 NEWEST = (articles.c.updated_at.desc(), articles.c.id.desc())
 
 
-class Filter(Struct, frozen=True):
+class ArticleFilter(Struct, frozen=True):
     state: str = ""  # anything but the trash when empty
     lang: str = ""
     kind: str = ""
@@ -32,7 +32,7 @@ class Filter(Struct, frozen=True):
         ]
 
 
-class Row(Struct, frozen=True):
+class ArticleRow(Struct, frozen=True):
     id: str
     title: str
     state: State
@@ -63,17 +63,19 @@ class Overview:
         with self._store.read() as connection:
             return set(connection.scalars(query))
 
-    def newest(self, filter: Filter, *, limit: int, offset: int = 0) -> list[str]:
+    def newest(self, filter: ArticleFilter, *, limit: int, offset: int = 0) -> list[str]:
         query = select(articles.c.id).where(*filter.conditions()).order_by(*NEWEST)
         with self._store.read() as connection:
             return list(connection.scalars(query.limit(limit).offset(offset)))
 
-    def unindexed_matches(self, filter: Filter, text: str, *, limit: int) -> list[str]:
+    def unindexed_matches(self, filter: ArticleFilter, text: str, *, limit: int) -> list[str]:
         """Those that are not published and hold every word of `text`."""
         unindexed = articles.c.state != "published" if filter.state else articles.c.state.in_(UNINDEXED)
         return self.matches(filter, text, unindexed, limit=limit)
 
-    def matches(self, filter: Filter, text: str, *conditions: ColumnElement[bool], limit: int) -> list[str]:
+    def matches(
+        self, filter: ArticleFilter, text: str, *conditions: ColumnElement[bool], limit: int
+    ) -> list[str]:
         """Those that hold every word of `text`."""
         among = [*filter.conditions(), *conditions]
         parts = (
@@ -89,13 +91,13 @@ class Overview:
         with self._store.read() as connection:
             return list(connection.scalars(query.limit(limit)))
 
-    def rows(self, ids: Sequence[str]) -> list[Row]:
+    def rows(self, ids: Sequence[str]) -> list[ArticleRow]:
         """Those that exist, in the order given."""
-        columns = [articles.c[name] for name in Row.__struct_fields__[:-1]]
+        columns = [articles.c[name] for name in ArticleRow.__struct_fields__[:-1]]
         query = select(*columns, working_drafts.c.stamp.is_not(None).label("has_working_draft"))
         with self._store.read() as connection:
             rows = connection.execute(query.outerjoin(working_drafts).where(articles.c.id.in_(ids)))
-            found = {row.id: Row(**row._asdict()) for row in rows}
+            found = {row.id: ArticleRow(**row._asdict()) for row in rows}
         return [found[id] for id in ids if id in found]
 
 

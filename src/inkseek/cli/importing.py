@@ -55,7 +55,7 @@ def import_(app: "Inkseek", source: str, as_json: bool, semantic: bool | None, *
 
     from inkseek.app.heap import return_unused
     from inkseek.collections.options import read_options
-    from inkseek.importers.options import Options
+    from inkseek.importers.options import ImportOptions
     from inkseek.importers.run import run_import
     from inkseek.schema.definition import ARTICLES
 
@@ -66,7 +66,7 @@ def import_(app: "Inkseek", source: str, as_json: bool, semantic: bool | None, *
             bar.total = total
             bar.update(done - bar.n)
 
-        report = run_import(app, source, Options(**options), progress)
+        report = run_import(app, source, ImportOptions(**options), progress)
     click.echo(report.as_json() if as_json else "\n".join(report.lines()))
     del report  # of a large site, it has many remarks, and building the indexes needs the room
     if not options["dry_run"]:

@@ -1,4 +1,4 @@
-"""A generation is one filling of a collection, as its row in the store describes it."""
+"""A generation is one set of a collection's documents. A load fills a new one beside the live one."""
 
 import secrets
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, field
 from sqlalchemy import Column, ColumnElement, Connection, bindparam, delete, select, update
 
-from inkseek.collections.options import Options, changed_settings
+from inkseek.collections.options import CollectionOptions, changed_settings
 from inkseek.errors import BadInput, StorageFull
 from inkseek.messages import Message
 from inkseek.schema.definition import ARTICLES, CollectionSettings, Definition, FieldType
@@ -56,7 +56,7 @@ class Generation(Struct):
     def _default_suggest(self, settings: CollectionSettings) -> tuple[str, ...]:
         return default_suggest([path for path in self.short_titles if not covers(settings.hidden, path)])
 
-    def configure(self, options: Options) -> None:
+    def configure(self, options: CollectionOptions) -> None:
         settings = changed_settings(self.settings, options.settings)
         if self.name == ARTICLES and (options.mappings or not settings.public):
             raise BadInput("articles is the site: it is always public, and its fields are fixed")

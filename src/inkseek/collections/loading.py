@@ -26,7 +26,7 @@ from inkseek.collections.generations import (
     remove_leftovers,
 )
 from inkseek.collections.names import check_name
-from inkseek.collections.options import Options, changed_settings, named_fields
+from inkseek.collections.options import CollectionOptions, changed_settings, named_fields
 from inkseek.collections.registry import AlreadyExists
 from inkseek.errors import BadInput, Conflict, InkseekError, Unavailable
 from inkseek.schema.definition import ARTICLES, Definition, Source
@@ -46,7 +46,9 @@ ROW_OVERHEAD_BYTES = 100  # of a row's uid and id, in the table and in its index
 
 
 class Load:
-    def __init__(self, store: Store, name: str, options: Options, mode: Mode, unit: str = "document") -> None:
+    def __init__(
+        self, store: Store, name: str, options: CollectionOptions, mode: Mode, unit: str = "document"
+    ) -> None:
         """`unit` is what a record's number counts, for messages."""
         check_name(name)
         if name == ARTICLES:
@@ -175,7 +177,9 @@ class Load:
                 if self._mode == "append":
                     raise Conflict(f"{self._name} was created during the load. Load it again.")
                 if "public" not in self._options.settings and not live.settings.public:
-                    self._new.configure(Options({"public": False}))  # it may have been made private meanwhile
+                    self._new.configure(
+                        CollectionOptions({"public": False})
+                    )  # it may have been made private meanwhile
                 if "hidden" not in self._options.settings:  # and a field may have been hidden meanwhile
                     self._new.settings = changed_settings(
                         self._new.settings, {"hidden": live.settings.hidden}

@@ -19,7 +19,7 @@ TEXTS = ("text", "keyword")
 NUMBERS = ("long", "double")
 
 
-class Options(Struct, frozen=True):
+class CollectionOptions(Struct, frozen=True):
     settings: dict[str, Any] = {}  # only those that change
     mappings: dict[str, FieldType] = {}
     # Of a collection that is being copied. Its documents, in another order, could suggest other types.
@@ -62,7 +62,7 @@ def _wrong_type(setting: str, field: str, type: str, kinds: tuple[str, ...]) -> 
     return BadInput(Message("{setting} needs text, and the field {field!r} is {type}", **values))
 
 
-def read_options(body: Mapping[str, Any], *, may_be_copy: bool = False) -> Options:
+def read_options(body: Mapping[str, Any], *, may_be_copy: bool = False) -> CollectionOptions:
     """Read `{"public": true, "suggest": ["name"], "mappings": {...}}`. `settings` may wrap them."""
     settings = dict(body)
     mappings = read_mappings(settings.pop("mappings", {}))
@@ -76,7 +76,7 @@ def read_options(body: Mapping[str, Any], *, may_be_copy: bool = False) -> Optio
         settings["distinct"] = None
     if changed_settings(CollectionSettings(), settings).semantic and not inferred:
         require_semantic()
-    return Options(settings, mappings, inferred)
+    return CollectionOptions(settings, mappings, inferred)
 
 
 def changed_settings(old: CollectionSettings, changes: Mapping[str, Any]) -> CollectionSettings:

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from inkseek.collections import documents
 from inkseek.collections.generations import TOPIC, Generation, empty_dropped, find_live, lock_name, new_token
 from inkseek.collections.names import NAME, check_name, missing
-from inkseek.collections.options import Options
+from inkseek.collections.options import CollectionOptions
 from inkseek.collections.write_queue import WriteQueue
 from inkseek.errors import BadInput, Conflict
 from inkseek.schema.definition import ARTICLES, Change, Definition, Document
@@ -73,7 +73,7 @@ class Collections:
             found = documents.fetch(connection, definition.uid, ids)
         return [(id, found.get(id)) for id in ids]
 
-    def create(self, name: str, options: Options) -> Definition:
+    def create(self, name: str, options: CollectionOptions) -> Definition:
         check_name(name)
         with self._store.write(lock_name(name)) as tx:
             if find_live(tx.connection, name):
@@ -83,7 +83,7 @@ class Collections:
             generation.save(tx)
         return generation.definition()
 
-    def configure(self, name: str, options: Options) -> Definition:
+    def configure(self, name: str, options: CollectionOptions) -> Definition:
         with self._changing(name) as (generation, _):
             generation.configure(options)
         return generation.definition()

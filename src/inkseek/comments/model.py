@@ -22,7 +22,7 @@ class Comment(Struct, kw_only=True):
     by_author: bool = False  # written by a user of the admin
 
 
-class Submission(Struct, kw_only=True):
+class CommentInput(Struct, kw_only=True):
     """What someone typed."""
 
     name: str = ""

@@ -14,7 +14,7 @@ from inkseek.comments.addresses import comment_url, mail_url
 from inkseek.comments.model import Comment
 from inkseek.comments.outbox import enqueue
 from inkseek.mail import MailSettings, read_settings
-from inkseek.markup.plain import text_of
+from inkseek.markup.plain_text import text_of
 from inkseek.messages import Message
 from inkseek.store import Store, Transaction
 from inkseek.store.tables.articles import articles

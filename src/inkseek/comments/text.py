@@ -7,7 +7,7 @@ import comrak
 import nh3
 
 from inkseek import limits
-from inkseek.comments.model import Submission
+from inkseek.comments.model import CommentInput
 from inkseek.errors import BadInput, TooLarge
 from inkseek.mail import clean_address
 from inkseek.markup.prose import polish
@@ -34,7 +34,7 @@ VISIBLE = re.compile("[^\\s\u200b-\u200f\u2060\u3164\ufeff]")
 ADDRESS_IN_NAME = re.compile(r"\w@[\w-]+\.\w")
 
 
-def clean(typed: Submission) -> Submission:
+def clean(typed: CommentInput) -> CommentInput:
     name = " ".join(UNPRINTABLE.sub("", typed.name).split())
     if not VISIBLE.search(name):
         raise BadInput(Message("Give a name to show with your comment."))
@@ -45,7 +45,7 @@ def clean(typed: Submission) -> Submission:
     email = typed.email.strip() and clean_address(typed.email)
     if email is None:
         raise BadInput(Message("That is not an e-mail address. Correct it, or leave it empty."))
-    return Submission(name=name, text=clean_text(typed.text), email=email, reply_to=typed.reply_to)
+    return CommentInput(name=name, text=clean_text(typed.text), email=email, reply_to=typed.reply_to)
 
 
 def clean_text(typed: str) -> str:

@@ -100,7 +100,7 @@ class ShownComments(Sequence[Comment]):
 
     @cached_property
     def _outlines(self) -> dict[int | None, Outline]:
-        # The state is checked afterwards: in the query, it would lure SQLite away from the primary key.
+        # The state is checked afterwards: as a condition, it would make SQLite choose a slower index.
         query = select(*comments.c["state", "number", "reply_to", "author"]).filter_by(article_id=self._id)
         with self._store.read() as connection:
             rows = connection.execute(query.order_by(comments.c.number)).all()

@@ -12,7 +12,7 @@ from inkseek.comments.discussions import note_change
 from inkseek.comments.model import HIGHEST_NUMBER, Comment
 from inkseek.comments.text import to_html
 from inkseek.comments.threads import COMMENTS, read_comments
-from inkseek.comments.writing import ERASED, last_number
+from inkseek.comments.writer import ERASED, last_number
 from inkseek.markup import render
 from inkseek.store import Store, Transaction
 from inkseek.store.database import batched, record

@@ -6,7 +6,7 @@ from pathlib import Path
 from inkseek.app import Inkseek
 from inkseek.articles.site import MenuItem
 from inkseek.collections.files import FileOptions, read_file
-from inkseek.importers.options import Options
+from inkseek.importers.options import ImportOptions
 from inkseek.importers.run import run_import
 from inkseek.settings import Settings
 
@@ -21,7 +21,7 @@ MENU = (
 
 def fill(settings: Settings) -> None:
     with Inkseek(settings) as app:
-        run_import(app, str(SAMPLES / "site"), Options())
+        run_import(app, str(SAMPLES / "site"), ImportOptions())
         app.site.update(menu=MENU)
         app.collection("constellations").load(
             read_file(SAMPLES / "constellations.csv", FileOptions(), {}),

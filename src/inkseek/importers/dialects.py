@@ -6,8 +6,8 @@ from functools import lru_cache
 import comrak
 
 from inkseek.importers.attributes import AttributeLists
-from inkseek.importers.fields import Fields
 from inkseek.importers.markdown import outside_code, outside_fences, size, split_fences
+from inkseek.importers.post_fields import Fields
 from inkseek.importers.report import Report
 from inkseek.importers.shortcodes.shapes import callout_kind
 

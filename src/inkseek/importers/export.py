@@ -11,12 +11,12 @@ import yaml
 from inkseek.articles.model import Article
 from inkseek.comments.transfer import exported
 from inkseek.errors import BadInput
-from inkseek.importers.services import Services
-from inkseek.importers.sources.native import COMMENTS, FIELDS, FORMAT, MANIFEST, Manifest
+from inkseek.importers.app_protocol import AppProtocol
+from inkseek.importers.sources.native import COMMENTS, FIELDS, FORMAT, MANIFEST, ExportManifest
 from inkseek.schema.definition import ARTICLES
 
 
-def export_site(app: Services, folder: Path) -> dict[str, int]:
+def export_site(app: AppProtocol, folder: Path) -> dict[str, int]:
     """Gives the number of each kind of thing written."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInput(
@@ -36,12 +36,12 @@ def export_site(app: Services, folder: Path) -> dict[str, int]:
     }
     collections = _collections(app, folder / "collections")
     # Written last: an export that was cut short is not taken for a whole one.
-    manifest = Manifest(FORMAT, app.site.stored(), collections, redirects)
+    manifest = ExportManifest(FORMAT, app.site.stored(), collections, redirects)
     (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
     return counts | {"collections": len(collections)}
 
 
-def _articles(app: Services, folder: Path, aliases: dict[str, list[str]]) -> int:
+def _articles(app: AppProtocol, folder: Path, aliases: dict[str, list[str]]) -> int:
     count = 0
     for article in app.articles.all():
         words = re.sub(r"\W+", "-", article.title.lower())[:40].strip("-")
@@ -73,7 +73,7 @@ def _front_matter(article: Article, aliases: list[str]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value}
 
 
-def _media(app: Services, folder: Path) -> int:
+def _media(app: AppProtocol, folder: Path) -> int:
     files = list(app.media.all())
     for file in files:
         (folder / file.id).mkdir(parents=True)
@@ -81,7 +81,7 @@ def _media(app: Services, folder: Path) -> int:
     return len(files)
 
 
-def _collections(app: Services, folder: Path) -> dict[str, dict[str, Any]]:
+def _collections(app: AppProtocol, folder: Path) -> dict[str, dict[str, Any]]:
     options = {}
     for definition in app.collections.live():
         if definition.name != ARTICLES:

@@ -15,7 +15,7 @@ from inkseek.articles.validation import INVISIBLE
 from inkseek.errors import TooLarge
 from inkseek.importers import markdown
 from inkseek.markup.parsing import parse
-from inkseek.markup.plain import text_of
+from inkseek.markup.plain_text import text_of
 from inkseek.messages import Message
 
 BLOCK_NAMES = (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class ImportOptions:
     dry_run: bool = False
     prune: bool = False  # trash the articles whose posts have left the source
     lang: str = ""  # overrides the source's languages

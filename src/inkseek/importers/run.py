@@ -6,11 +6,11 @@ from pathlib import Path
 
 from inkseek.articles.validation import clean_language
 from inkseek.errors import BadInput
-from inkseek.importers.fields import NAMES
-from inkseek.importers.options import Options
+from inkseek.importers.app_protocol import AppProtocol
+from inkseek.importers.options import ImportOptions
 from inkseek.importers.pipeline.steps import Pipeline, Progress
+from inkseek.importers.post_fields import NAMES
 from inkseek.importers.report import MALFORMED, Report
-from inkseek.importers.services import Services
 from inkseek.importers.sources.recognition import open_source
 from inkseek.importers.sources.search_index import IndexSource
 from inkseek.messages import Message
@@ -18,10 +18,13 @@ from inkseek.store.scratch import scratch_folder
 
 
 def run_import(
-    app: Services, source: str | Path, options: Options | None = None, progress: Progress | None = None
+    app: AppProtocol,
+    source: str | Path,
+    options: ImportOptions | None = None,
+    progress: Progress | None = None,
 ) -> Report:
     """Import a folder, a file, an archive of either, or an index by its URL. Waits for no indexer."""
-    options = _checked(options or Options())
+    options = _checked(options or ImportOptions())
     options = replace(options, shortcodes=app.settings.shortcodes | options.shortcodes)
     report = Report(dry_run=options.dry_run)
     # In the data folder, because the system's temporary one is often memory.
@@ -46,7 +49,7 @@ def run_import(
     return report
 
 
-def _checked(options: Options) -> Options:
+def _checked(options: ImportOptions) -> ImportOptions:
     for name in options.fields.keys() - NAMES.keys():
         raise BadInput(f"There is no field {name!r} to map. The fields are: {', '.join(NAMES)}")
     if options.media and not options.media.is_dir():

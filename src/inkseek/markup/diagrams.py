@@ -9,7 +9,7 @@ from html import escape, unescape
 from urllib.parse import quote
 
 from inkseek.errors import BadInput
-from inkseek.markup.plain import TAG, shorten
+from inkseek.markup.plain_text import TAG, shorten
 from inkseek.markup.typesetter import TYPESETTER
 from inkseek.messages import Message
 

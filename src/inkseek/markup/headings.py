@@ -6,7 +6,7 @@ from html import escape
 
 from msgspec import Struct
 
-from inkseek.markup.plain import line_of
+from inkseek.markup.plain_text import line_of
 from inkseek.markup.sanitising import attributes_html, attributes_of, safe_id
 
 HEADING = re.compile(r"<h([1-6])([^>]*)>(.*?)</h\1>", re.DOTALL)

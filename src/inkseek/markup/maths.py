@@ -4,7 +4,7 @@ import re
 from html import escape, unescape
 
 from inkseek.markup import tex
-from inkseek.markup.plain import shorten
+from inkseek.markup.plain_text import shorten
 from inkseek.markup.prose import WIDE
 from inkseek.markup.typesetter import TYPESETTER
 from inkseek.messages import Message

@@ -10,7 +10,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inkseek.markup import attribute_lists, code, diagrams, figures, headings, maths, plain, prose, tabs
+from inkseek.markup import attribute_lists, code, diagrams, figures, headings, maths, plain_text, prose, tabs
 from inkseek.markup.figures import Images
 from inkseek.markup.headings import Heading
 from inkseek.markup.parsing import parse
@@ -43,15 +43,15 @@ def render_text(markdown: str, title: str, lang: str) -> Rendered:
     html, removed = sanitise(raw)
     html = prose.polish(maths.restore_prices(attribute_lists.apply(html)), lang)
     html, toc = headings.anchor(figures.add_captions(html), title)
-    text = plain.text_of(html)
+    text = plain_text.text_of(html)
     more = MORE.search(raw)
     opening = prose.polish(attribute_lists.apply(sanitise(raw[: more.start()])[0]), lang) if more else ""
-    intro = plain.introduction(opening) or plain.introduction(html) or plain.shorten(text)
+    intro = plain_text.introduction(opening) or plain_text.introduction(html) or plain_text.shorten(text)
     warnings: list[Message] = []
     html = headings.add_links(figures.wrap_tables(tabs.group(html)))
     html = code.highlight(diagrams.draw(maths.typeset(html, warnings), warnings))
     return Rendered(
-        html, toc, text, intro, None, plain.reading_minutes(text), removed, list(dict.fromkeys(warnings))
+        html, toc, text, intro, None, plain_text.reading_minutes(text), removed, list(dict.fromkeys(warnings))
     )
 
 

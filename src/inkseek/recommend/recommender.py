@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from inkseek.articles.catalog import Catalog, Entry
+from inkseek.articles.catalog import Catalog, CatalogEntry
 from inkseek.articles.library import Articles
 from inkseek.articles.model import Card
-from inkseek.articles.views import Views
+from inkseek.articles.view_counts import ViewCounts
 from inkseek.cache.shared import SharedCache
 from inkseek.recommend.picks import Pick, current_version, decode_picks, encode_picks, fetch_picks, is_current
 from inkseek.recommend.pool import Pool
@@ -39,7 +39,7 @@ class Recommender:
         self,
         catalog: Catalog,
         articles: Articles,
-        views: Views,
+        views: ViewCounts,
         shared: SharedCache,
         related: Related,
     ) -> None:
@@ -59,13 +59,13 @@ class Recommender:
             lang, Pool(lang, self._catalog, self._articles, self._shared)
         )
 
-    def counts(self, entry: Entry) -> RecommendationCounts:
+    def counts(self, entry: CatalogEntry) -> RecommendationCounts:
         """How many a page shows. A small site fills the sidebar first."""
         others = max(0, len(self._catalog.pool(entry.lang)) - (entry.listed and entry.is_post))
         sidebar = min(others, SIDEBAR_ITEMS)
         return RecommendationCounts(sidebar, min(others - sidebar, CARDS))
 
-    def cards(self, entry: Entry, related: Relatives) -> list[Pick]:
+    def cards(self, entry: CatalogEntry, related: Relatives) -> list[Pick]:
         """Mostly related articles, the closer the likelier, and then random ones."""
         pool, count = self.pool(entry.lang), self.counts(entry).cards
         picks = decode_picks(related.encoded) if related.encoded else map(pool.get, related.ids)
@@ -74,7 +74,7 @@ class Recommender:
         chosen = [candidates[rank] for rank in ranks[: min(count, RELATED_CARDS)]]
         return chosen + pool.deal(count - len(chosen), {entry.id, *(pick.card.id for pick in chosen)})
 
-    def sidebar(self, entry: Entry, excluded: Collection[str]) -> list[Pick]:
+    def sidebar(self, entry: CatalogEntry, excluded: Collection[str]) -> list[Pick]:
         return self.pool(entry.lang).deal(self.counts(entry).sidebar, excluded)
 
     def relatives(self, lang: str, picks: list[Pick]) -> Relatives:
@@ -82,7 +82,7 @@ class Recommender:
             return Relatives(ids=tuple(pick.card.id for pick in picks))
         return Relatives(encoded=encode_picks(picks))
 
-    def find_related(self, entry: Entry, then: Callable[[list[Pick], bool], object]) -> None:
+    def find_related(self, entry: CatalogEntry, then: Callable[[list[Pick], bool], object]) -> None:
         """Search in the background. `then` also hears whether the index had caught up with the site."""
 
         def search() -> None:

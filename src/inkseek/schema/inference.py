@@ -134,8 +134,8 @@ class Inference:
             return kind
         if kind == "long" and _holds("double", value):
             return "double"
-        # An id is text at heart. Earlier values in this batch may have been a title such as 1984, or only
-        # have looked like dates.
+        # Any id can be text. And a field that is new in this batch may have been typed too hastily, from a
+        # title such as 1984 or from a text that only looked like a date.
         if path == "id" or (path not in self._known and (kind == "date" or path.lower() in TITLE_NAMES)):
             return "text"
         raise FieldConflict(f"field {path!r} holds {HOLDS[kind]}, so it cannot hold {shorten(value)}")

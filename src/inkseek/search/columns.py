@@ -8,6 +8,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from inkseek.schema.definition import Definition, FieldType
+from inkseek.schema.inference import TITLE_NAMES
 from inkseek.search.query import Column, Query, Term
 
 
@@ -53,8 +54,6 @@ VALUE_KINDS: dict[FieldType, Kind] = {
     "geo_point": Kind.POINT,
 }
 
-_TITLE_NAMES = ("title", "name", "text", "word")
-
 
 def tokens_column(path: str) -> Column:
     return f"tokens:{path}"
@@ -99,7 +98,7 @@ def columns(definition: Definition) -> dict[Column, Kind]:
 
 def title_field(definition: Definition) -> str | None:
     """The field that names a document: it counts most in ranking."""
-    names = (*definition.settings.suggest, *_TITLE_NAMES)
+    names = (*definition.settings.suggest, *TITLE_NAMES)
     return next((name for name in names if definition.visible.fields.get(name) == "text"), None)
 
 

@@ -27,7 +27,7 @@ from inkseek.search.columns import (
     value_column,
     words_column,
 )
-from inkseek.search.names import add_main_senses, add_name, no_terms
+from inkseek.search.name_terms import add_main_senses, add_name, no_terms
 from inkseek.search.query import Column
 from inkseek.text.fold import fold
 from inkseek.text.memo import Memo
@@ -46,7 +46,7 @@ POPULARITY_PER_DOUBLING = 0.15
 MOST_DOUBLINGS = 64
 
 
-class Rows:
+class RowBuilder:
     def __init__(self, definition: Definition) -> None:
         self._fields = definition.fields
         self._points = [path for path, type in definition.fields.items() if type == "geo_point"]

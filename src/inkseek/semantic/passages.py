@@ -7,7 +7,7 @@ from math import ceil
 
 from msgspec import Struct
 
-from inkseek.markup.plain import shorten
+from inkseek.markup.plain_text import shorten
 from inkseek.schema.definition import SECTIONS, Definition, Source
 from inkseek.schema.paths import values
 from inkseek.search.columns import title_field
@@ -20,7 +20,7 @@ ID_FIELDS = ("id", "objectID")  # they mean nothing, and would cost a new vector
 SENTENCE = re.compile(r".{1,200}(?:\n|[。！？；]|[.!?;] |$)|.{1,200} |.{1,200}", re.DOTALL)
 
 
-class Place(Struct, frozen=True, array_like=True):
+class PassageStart(Struct, frozen=True, array_like=True):
     """Where a passage begins. Its text is not kept, so a result can only show what the document says now."""
 
     field: str
@@ -30,7 +30,7 @@ class Place(Struct, frozen=True, array_like=True):
 
 class Passage(Struct, frozen=True):
     text: str
-    place: Place
+    place: PassageStart
 
     @property
     def digest(self) -> str:
@@ -68,16 +68,16 @@ def passages(source: Source, fields: Sequence[str]) -> list[Passage]:
             for offset, piece in _pieces(text[start:end]):
                 if sum(_size(each.text) for each in groups[-1]) + _size(piece) > PASSAGE_BYTES:
                     groups.append([])
-                groups[-1].append(Passage(piece.strip(), Place(field, start + offset, anchor)))
+                groups[-1].append(Passage(piece.strip(), PassageStart(field, start + offset, anchor)))
     found = [
         Passage("\n".join([title, *(each.text for each in group)]).strip(), max(group, key=_length).place)
         for group in groups
         if group
     ]
-    return found or ([Passage(title, Place(fields[0]))] if title.strip() else [])
+    return found or ([Passage(title, PassageStart(fields[0]))] if title.strip() else [])
 
 
-def excerpt(source: Source, place: Place) -> str:
+def excerpt(source: Source, place: PassageStart) -> str:
     """How the passage begins."""
     text = field_text(source, place.field)[place.offset :]
     return shorten(text)

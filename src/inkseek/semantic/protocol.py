@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from inkseek.semantic.passages import Place
+from inkseek.semantic.passages import PassageStart
 
 SOCKET = "embedder.sock"
 LOCK = "embedder.lock"  # held by the process that listens there
@@ -21,7 +21,7 @@ class Question(Struct):
 class Neighbour(Struct, array_like=True, gc=False):
     id: str
     cosine: float
-    place: Place  # of its nearest passage
+    place: PassageStart  # of its nearest passage
 
 
 class Answer(Struct):

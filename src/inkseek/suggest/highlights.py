@@ -6,7 +6,7 @@ from inkseek.suggest.entries import PINYIN, PREFIX, Entry
 from inkseek.text import pinyin
 from inkseek.text.fold import Span, fold, unfold
 from inkseek.text.highlight import mark
-from inkseek.text.pinyin.own import own_choices
+from inkseek.text.pinyin.own_readings import own_choices
 from inkseek.text.pinyin.readings import Choices
 
 CHARACTERS_A_LETTER = 4  # a letter and its separate accents

@@ -12,7 +12,7 @@ from inkseek.suggest.pinyin_keys import TONED
 from inkseek.suggest.text_keys import KEY_BYTES, joined, split, symbols
 from inkseek.text import pinyin
 from inkseek.text.fold import fold
-from inkseek.text.pinyin.own import toned
+from inkseek.text.pinyin.own_readings import toned
 
 Only = Literal["written", "spelt"] | None  # the keys that will do: the text's own, its pinyin, or any
 

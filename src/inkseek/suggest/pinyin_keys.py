@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from inkseek.suggest.entries import EQUIVALENT, EXACT, PINYIN, PINYIN_MIDDLE
 from inkseek.suggest.text_keys import KEY_BYTES, Keys, SplitText
 from inkseek.text import pinyin
-from inkseek.text.pinyin.own import own_choices, toned
+from inkseek.text.pinyin.own_readings import own_choices, toned
 from inkseek.text.pinyin.readings import Choices
 
 TONED = "\1"  # begins a key with tones, which nothing else that is typed can

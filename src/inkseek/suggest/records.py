@@ -14,7 +14,7 @@ from inkseek.suggest.entries import END, EQUIVALENT, EXACT, PINYIN, PREFIX, SPEL
 from inkseek.suggest.filter_values import KEYLESS, Tagger
 from inkseek.suggest.pinyin_keys import add_pinyin
 from inkseek.suggest.text_keys import KEY_BYTES, Keys, SplitText, written_keys
-from inkseek.text.pinyin.own import own_readings
+from inkseek.text.pinyin.own_readings import own_readings
 
 SHORT_TEXT = 60  # an entry holds a text of so many characters, and only the digest of a longer one
 REACH = 1000  # a text is matched within so many characters from its start

@@ -28,7 +28,7 @@ def is_media(name: str) -> bool:
     return kind.startswith(("image/", "video/", "audio/", "application/pdf"))
 
 
-class Assets:
+class SourceAssets:
     def __init__(self, source: Source, media: Media) -> None:
         options, self._site, self._report = source.options, source.site, source.report
         self._media = None if options.dry_run else media  # files get their addresses all the same

@@ -7,14 +7,14 @@ import urllib3
 
 from inkseek import limits
 from inkseek.errors import BadInput
-from inkseek.importers.records import Site, host_of
+from inkseek.importers.model import OldSite, host_of
 
 MOST_REDIRECTS = 3
 MOST_FAILURES = 5  # in a row, after which the host counts as down
 
 
 class Downloader:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: OldSite) -> None:
         if not site.hosts:
             raise BadInput(
                 "The source does not say where the old site is. To download from it, give --old-url."

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from inkseek.articles.model import State
 from inkseek.articles.urls import article_url
-from inkseek.importers.services import Services
+from inkseek.importers.app_protocol import AppProtocol
 from inkseek.store.tables.articles import articles, origins
 
 
@@ -32,8 +32,8 @@ class StoredArticle(NamedTuple):
         return article_url(self.id, self.path)
 
 
-class Existing:
-    def __init__(self, app: Services) -> None:
+class ExistingSite:
+    def __init__(self, app: AppProtocol) -> None:
         self.ids: dict[str, str] = {}  # by origin
         self.imported: dict[str, Imported] = {}  # the latest import of each article, by id
         self.articles: dict[str, StoredArticle] = {}  # by id

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from inkseek.articles.redirects import source_key
 from inkseek.articles.urls import article_url
 from inkseek.articles.validation import ID
-from inkseek.importers.pipeline.existing import Existing, StoredArticle
-from inkseek.importers.records import Post
+from inkseek.importers.model import Post
+from inkseek.importers.pipeline.existing import ExistingSite, StoredArticle
 
 
 @dataclass(slots=True, eq=False)
@@ -58,7 +58,7 @@ class PostStub:
 class Identities:
     """Matches one blog's posts with the articles that earlier imports made of them."""
 
-    def __init__(self, form: str, blog: str, existing: Existing) -> None:
+    def __init__(self, form: str, blog: str, existing: ExistingSite) -> None:
         self._prefix = f"{form}|{_digest(blog)}|"
         self._nameless_prefix = f"{form}|{_digest('')}|"
         self._existing = existing

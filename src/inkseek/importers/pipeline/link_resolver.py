@@ -7,18 +7,20 @@ from functools import cache
 from urllib.parse import SplitResult, parse_qsl, unquote, urljoin, urlsplit
 
 from inkseek.articles import urls
-from inkseek.importers.pipeline.assets import Assets, is_media
+from inkseek.importers.model import REFERENCE, OldSite, Post, host_of
+from inkseek.importers.pipeline.assets import SourceAssets, is_media
 from inkseek.importers.pipeline.identity import PostStub
 from inkseek.importers.pipeline.link_syntax import move_links
 from inkseek.importers.pipeline.old_addresses import Addresses
-from inkseek.importers.records import REFERENCE, Post, Site, host_of
 from inkseek.importers.report import Remark, Report
 
 FRONT_PAGE = Post(key="", title="", body="")  # stands for the place of the links in a site's settings
 
 
 class LinkResolver:
-    def __init__(self, stubs: list[PostStub], addresses: Addresses, assets: Assets, site: Site) -> None:
+    def __init__(
+        self, stubs: list[PostStub], addresses: Addresses, assets: SourceAssets, site: OldSite
+    ) -> None:
         self._named = {name: stub for stub in reversed(stubs) for name in stub.names}
         self._named |= {stub.key: stub for stub in stubs}
         self._addresses = addresses

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from inkseek.articles import urls
 from inkseek.articles.bylines import listed_names
-from inkseek.importers.records import Listing, Post
+from inkseek.importers.model import Listing, Post
 
 TERM_FIELDS = ("tags", "categories", "series")  # of a post; each is a taxonomy of the same name
 

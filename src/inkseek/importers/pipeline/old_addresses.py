@@ -8,7 +8,7 @@ from inkseek.articles.redirects import source_key
 from inkseek.articles.taxonomies import TAXONOMIES
 from inkseek.articles.validation import ID, clean_path
 from inkseek.errors import BadInput
-from inkseek.importers.pipeline.existing import Existing
+from inkseek.importers.pipeline.existing import ExistingSite
 from inkseek.importers.pipeline.identity import PostStub
 from inkseek.importers.pipeline.list_redirects import ListRedirects
 from inkseek.importers.report import Remark, Report
@@ -18,7 +18,9 @@ TERM_PAGE = re.compile(r"(/[^/]+/)(?:categories|series)/")
 
 
 class Addresses:
-    def __init__(self, existing: Existing, lists: ListRedirects, languages: set[str], report: Report) -> None:
+    def __init__(
+        self, existing: ExistingSite, lists: ListRedirects, languages: set[str], report: Report
+    ) -> None:
         self.redirects: dict[str, str] = {}  # to lists and files; those to posts are their aliases
         self.asked: set[str] = set()  # given to `redirect`, even if an earlier import has added them
         self._existing = existing

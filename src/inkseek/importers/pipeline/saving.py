@@ -8,13 +8,13 @@ from inkseek import limits
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.writing import Saved, Write
 from inkseek.comments.transfer import made_safe, merge
-from inkseek.importers.pipeline.assets import Assets
-from inkseek.importers.pipeline.departures import still_shown
-from inkseek.importers.pipeline.existing import Existing
+from inkseek.importers.app_protocol import AppProtocol
+from inkseek.importers.model import Post
+from inkseek.importers.pipeline.assets import SourceAssets
+from inkseek.importers.pipeline.existing import ExistingSite
 from inkseek.importers.pipeline.identity import PostStub
-from inkseek.importers.records import Post
+from inkseek.importers.pipeline.removed_posts import still_shown
 from inkseek.importers.report import Remark, Report
-from inkseek.importers.services import Services
 from inkseek.markup.batches import Renderers
 from inkseek.messages import Message, message_of
 
@@ -24,7 +24,9 @@ HIDDEN = ("draft", "trashed")
 
 
 class Saver:
-    def __init__(self, app: Services, existing: Existing, assets: Assets, report: Report) -> None:
+    def __init__(
+        self, app: AppProtocol, existing: ExistingSite, assets: SourceAssets, report: Report
+    ) -> None:
         self._app = app
         self._existing = existing
         self._assets = assets

@@ -9,10 +9,10 @@ import msgspec
 
 from inkseek.articles.site import MenuItem, Site, SiteSettings
 from inkseek.errors import BadInput
+from inkseek.importers.model import Post
 from inkseek.importers.pipeline.identity import PostStub
 from inkseek.importers.pipeline.link_resolver import LinkResolver
 from inkseek.importers.pipeline.link_syntax import move_links
-from inkseek.importers.records import Post
 from inkseek.importers.report import Remark, Report
 from inkseek.importers.sources.source import Source
 from inkseek.messages import Message, message_of

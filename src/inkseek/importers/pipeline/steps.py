@@ -11,19 +11,19 @@ from inkseek import limits
 from inkseek.articles import urls
 from inkseek.articles.validation import WEB_ADDRESS
 from inkseek.errors import BadInput
+from inkseek.importers.app_protocol import AppProtocol
+from inkseek.importers.model import Listing, Post
 from inkseek.importers.pipeline import language
-from inkseek.importers.pipeline.assets import Assets
-from inkseek.importers.pipeline.departures import settle_departures
-from inkseek.importers.pipeline.existing import Existing
+from inkseek.importers.pipeline.assets import SourceAssets
+from inkseek.importers.pipeline.existing import ExistingSite
 from inkseek.importers.pipeline.identity import Identities, PostStub, pair_translations
 from inkseek.importers.pipeline.link_resolver import LinkResolver
 from inkseek.importers.pipeline.list_redirects import TERM_FIELDS, ListRedirects
 from inkseek.importers.pipeline.old_addresses import Addresses
+from inkseek.importers.pipeline.removed_posts import settle_departures
 from inkseek.importers.pipeline.saving import Saver
 from inkseek.importers.pipeline.site_settings import ProposedSettings, apply_settings
 from inkseek.importers.pipeline.withheld_files import WithheldFiles
-from inkseek.importers.records import Listing, Post
-from inkseek.importers.services import Services
 from inkseek.importers.sources.source import Source
 from inkseek.messages import Message
 
@@ -35,7 +35,7 @@ THEME_FILE = re.compile(r"\.(?:s?css|sass|less|m?js|map|woff2?|[to]tf|eot)$", re
 
 
 class Pipeline:
-    def __init__(self, app: Services, source: Source, spool: IO[bytes], progress: Progress) -> None:
+    def __init__(self, app: AppProtocol, source: Source, spool: IO[bytes], progress: Progress) -> None:
         self._app = app
         self._source = source
         self._site = source.site
@@ -86,9 +86,9 @@ class Pipeline:
         return list(stubs.values())
 
     def save(self, stubs: list[PostStub]) -> None:
-        assets = Assets(self._source, self._app.media)
+        assets = SourceAssets(self._source, self._app.media)
         self._source.restore(self._app)
-        existing = Existing(self._app)
+        existing = ExistingSite(self._app)
         first_import = not existing.imported
         languages = self._site_languages(is_empty=not existing.articles)
         # Readers' needs come first: public posts before drafts, then the default language.
@@ -184,7 +184,7 @@ class Pipeline:
                 for number in range(1, length // self._site.page_size + 2):
                     addresses.redirect(f"{path}/{self._site.paging}/{number}", url)
 
-    def _redirect_files(self, addresses: Addresses, assets: Assets) -> None:
+    def _redirect_files(self, addresses: Addresses, assets: SourceAssets) -> None:
         for name in self._site.unlinked:
             assets.named(name)
         theme = [name for name in self._site.files.values() if THEME_FILE.search(name)]

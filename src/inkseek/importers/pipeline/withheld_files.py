@@ -10,10 +10,10 @@ from sqlalchemy import select
 
 from inkseek.articles.model import PUBLIC
 from inkseek.articles.urls import path_key
-from inkseek.importers.pipeline.assets import SMALLER_COPY, Assets
-from inkseek.importers.pipeline.existing import Existing
+from inkseek.importers.app_protocol import AppProtocol
+from inkseek.importers.pipeline.assets import SMALLER_COPY, SourceAssets
+from inkseek.importers.pipeline.existing import ExistingSite
 from inkseek.importers.report import Remark
-from inkseek.importers.services import Services
 from inkseek.importers.sources.source import Source
 from inkseek.media.files import ID, URL, safe_name
 from inkseek.messages import Message
@@ -29,7 +29,9 @@ class WithheldFiles:
     Nothing records which import that was. So a file counts as this source's only while the source has it.
     """
 
-    def __init__(self, app: Services, source: Source, existing: Existing, assets: Assets) -> None:
+    def __init__(
+        self, app: AppProtocol, source: Source, existing: ExistingSite, assets: SourceAssets
+    ) -> None:
         """Call it before the posts' links are followed, so that none is led to a withheld file."""
         self._app = app
         self._report = source.report
@@ -67,7 +69,7 @@ class WithheldFiles:
             for key in addresses:
                 self._app.redirects.remove(key)
 
-    def _find_addresses(self, source: Source, existing: Existing) -> None:
+    def _find_addresses(self, source: Source, existing: ExistingSite) -> None:
         published = set(map(path_key, (*self._site.files, *self._site.uploads)))
         suspects = {
             key: link[1]

@@ -9,11 +9,11 @@ from pathlib import Path
 from inkseek.errors import BadInput
 from inkseek.importers import dialects, markdown
 from inkseek.importers.dates import split_dated_name
-from inkseek.importers.fields import Fields
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
-from inkseek.importers.options import Options
-from inkseek.importers.records import Post, reference
+from inkseek.importers.model import Post, reference
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import Fields
 from inkseek.importers.report import Report
 from inkseek.importers.sources.source import HTML, MARKDOWN, OTHER_MARKUP, FolderSource
 from inkseek.markup.headings import slug
@@ -35,7 +35,9 @@ class MarkdownFolder(FolderSource):
     def recognises(folder: Folder) -> bool:
         return any(name.lower().endswith(MARKDOWN) for name in folder.walk_quietly())
 
-    def __init__(self, folder: Folder, options: Options, report: Report, only: Path | None = None) -> None:
+    def __init__(
+        self, folder: Folder, options: ImportOptions, report: Report, only: Path | None = None
+    ) -> None:
         super().__init__(folder, options, report)
         self._names = [only.name] if only else list(folder.walk())
         self._is_vault = folder.has_folder(".obsidian")

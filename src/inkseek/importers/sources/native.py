@@ -10,13 +10,13 @@ from msgspec import Struct
 from inkseek.comments.model import Comment
 from inkseek.errors import BadInput
 from inkseek.importers import html
+from inkseek.importers.app_protocol import AppProtocol
 from inkseek.importers.dates import parse_date
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
-from inkseek.importers.options import Options
-from inkseek.importers.records import Post
+from inkseek.importers.model import Post
+from inkseek.importers.options import ImportOptions
 from inkseek.importers.report import Remark, Report
-from inkseek.importers.services import Services
 from inkseek.importers.sources.source import FolderSource
 from inkseek.messages import Message
 
@@ -47,7 +47,7 @@ FIELDS = (
 )
 
 
-class Manifest(Struct):
+class ExportManifest(Struct):
     format: int
     site: dict[str, Any]
     collections: dict[str, dict[str, Any]]  # each one's options, by name
@@ -62,9 +62,9 @@ class Native(FolderSource):
     def recognises(folder: Folder) -> bool:
         return folder.file(MANIFEST) is not None
 
-    def __init__(self, folder: Folder, options: Options, report: Report) -> None:
+    def __init__(self, folder: Folder, options: ImportOptions, report: Report) -> None:
         super().__init__(folder, options, report)
-        self._manifest = msgspec.json.decode(self._file(MANIFEST).read_bytes(), type=Manifest)
+        self._manifest = msgspec.json.decode(self._file(MANIFEST).read_bytes(), type=ExportManifest)
         if self._manifest.format > FORMAT:
             raise BadInput(Message("This export comes from a newer Inkseek. Upgrade, and import it again."))
         self.site.settings = self._manifest.site
@@ -75,7 +75,7 @@ class Native(FolderSource):
             (name for name in self.folder.walk("articles") if name.endswith(".md")), self._read
         )
 
-    def restore(self, app: Services) -> None:
+    def restore(self, app: AppProtocol) -> None:
         """What the site already has stays as it is."""
         redirects = {
             source: url for source, url in self._manifest.redirects.items() if not app.redirects.get(source)

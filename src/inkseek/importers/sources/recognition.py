@@ -5,7 +5,7 @@ from pathlib import Path
 from inkseek.errors import BadInput
 from inkseek.importers.files import archive
 from inkseek.importers.files.folder import Folder
-from inkseek.importers.options import Options
+from inkseek.importers.options import ImportOptions
 from inkseek.importers.report import Report
 from inkseek.importers.sources.ghost import Ghost
 from inkseek.importers.sources.hexo import Hexo
@@ -18,7 +18,7 @@ from inkseek.importers.sources.wordpress import WordPress
 from inkseek.messages import Message
 
 
-def open_source(path: Path, scratch: Path, options: Options, report: Report) -> Source:
+def open_source(path: Path, scratch: Path, options: ImportOptions, report: Report) -> Source:
     if not path.exists():
         raise BadInput(f"There is no file or folder {path}")
     name = path.resolve().name
@@ -40,7 +40,7 @@ def open_source(path: Path, scratch: Path, options: Options, report: Report) -> 
     return opened
 
 
-def _folder(folder: Folder, options: Options, report: Report) -> Source | None:
+def _folder(folder: Folder, options: ImportOptions, report: Report) -> Source | None:
     for generator in (Native, Hugo, Hexo, Jekyll):
         if generator.recognises(folder):
             return generator(folder, options, report)
@@ -50,7 +50,7 @@ def _folder(folder: Folder, options: Options, report: Report) -> Source | None:
     )
 
 
-def _file(path: Path, options: Options, report: Report) -> Source | None:
+def _file(path: Path, options: ImportOptions, report: Report) -> Source | None:
     folder = Folder(path.parent, report)
     if path.name.lower().endswith(MARKDOWN):
         source = MarkdownFolder(folder, options, report, only=path)
@@ -59,7 +59,7 @@ def _file(path: Path, options: Options, report: Report) -> Source | None:
     return _exports(folder, [path], options, report)
 
 
-def _exports(folder: Folder, files: list[Path], options: Options, report: Report) -> Source | None:
+def _exports(folder: Folder, files: list[Path], options: ImportOptions, report: Report) -> Source | None:
     starts = {file: _start(file) for file in files}
     if found := [file for file, start in starts.items() if WordPress.recognises(start)]:
         return WordPress(folder, options, report, found)

@@ -13,9 +13,9 @@ from inkseek.articles.validation import ID
 from inkseek.collections.remote import RemoteIndex
 from inkseek.errors import BadInput
 from inkseek.importers import html
-from inkseek.importers.fields import NAMES, Fields, count, plain_name, texts
-from inkseek.importers.options import Options
-from inkseek.importers.records import Post
+from inkseek.importers.model import Post
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import NAMES, Fields, count, plain_name, texts
 from inkseek.importers.report import Report
 from inkseek.importers.sources.source import Source
 from inkseek.messages import Message
@@ -42,7 +42,7 @@ HINTS = {
 class IndexSource(Source):
     format = "a search index"
 
-    def __init__(self, url: str, settings: Settings, options: Options, report: Report) -> None:
+    def __init__(self, url: str, settings: Settings, options: ImportOptions, report: Report) -> None:
         super().__init__(options, report)
         self._index = RemoteIndex(url, settings)
         known = self._index.fields()

@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from typing import ClassVar
 
 from inkseek.importers import markdown
+from inkseek.importers.app_protocol import AppProtocol
 from inkseek.importers.dates import time_zone
-from inkseek.importers.fields import Fields
 from inkseek.importers.files.folder import Folder
-from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post, Site, host_of
+from inkseek.importers.model import Listing, OldSite, Post, host_of
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import Fields
 from inkseek.importers.report import Report
-from inkseek.importers.services import Services
 from inkseek.importers.shortcodes.expansion import Expander
 from inkseek.messages import Message
 
@@ -38,10 +38,10 @@ class Source(ABC):
     format: ClassVar[str]
     native: ClassVar[bool] = False  # its links and languages are Inkseek's already
 
-    def __init__(self, options: Options, report: Report) -> None:
+    def __init__(self, options: ImportOptions, report: Report) -> None:
         self.options = options
         self.report = report
-        self.site = Site(url=options.old_url)
+        self.site = OldSite(url=options.old_url)
         self.expander = Expander(options.shortcodes, report)
         self.is_whole = True  # false for one file of a blog, which says nothing about the other posts
         self.unreadable: set[str] = set()  # the keys of posts that are there, but could not be read
@@ -50,7 +50,7 @@ class Source(ABC):
     def posts(self) -> Iterator[Post]:
         """Read the source, once. Whatever is left out goes into the report."""
 
-    def restore(self, app: Services) -> None:  # noqa: B027 (few sources have any)
+    def restore(self, app: AppProtocol) -> None:  # noqa: B027 (few sources have any)
         """Bring in whatever else the source holds, before its posts."""
 
     def file_names(self) -> Iterable[str]:
@@ -82,7 +82,7 @@ class Source(ABC):
 
 
 class FolderSource(Source):
-    def __init__(self, folder: Folder, options: Options, report: Report) -> None:
+    def __init__(self, folder: Folder, options: ImportOptions, report: Report) -> None:
         super().__init__(options, report)
         self.folder = folder
 

@@ -10,10 +10,10 @@ from urllib.parse import quote, urljoin
 from inkseek import limits
 from inkseek.articles.site import clean_root_path
 from inkseek.errors import BadInput, TooLarge
-from inkseek.importers.fields import Fields
 from inkseek.importers.files.folder import Folder
-from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post
+from inkseek.importers.model import Listing, Post
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import Fields
 from inkseek.importers.report import Report
 from inkseek.importers.sources import theme_settings
 from inkseek.importers.sources.source import FolderSource
@@ -26,7 +26,7 @@ URL_PUNCTUATION = "/:@!$&'()*+,;=%"
 
 
 class StaticSite(FolderSource):
-    def __init__(self, folder: Folder, options: Options, report: Report) -> None:
+    def __init__(self, folder: Folder, options: ImportOptions, report: Report) -> None:
         super().__init__(folder, options, report)
         self.linkable: set[str] = set()  # files with no address of their own, which a public post may show
 

@@ -10,8 +10,8 @@ from inkseek import limits
 from inkseek.articles.site import Friend, MenuItem, SocialLink
 from inkseek.articles.validation import WEB_ADDRESS
 from inkseek.importers import markdown
-from inkseek.importers.fields import Fields, flag
-from inkseek.importers.records import Site, host_of
+from inkseek.importers.model import OldSite, host_of
+from inkseek.importers.post_fields import Fields, flag
 
 # Best first. Hugo's themes have the same names under `params`.
 PICTURES = {
@@ -47,7 +47,7 @@ PICTURE = re.compile(r"(?:https?:)?//\S+|[^\s<]+\.(?:png|jpe?g|gif|svg|webp|avif
 THIS_YEAR = re.compile(r"\{year\}|\{\{ ?year ?\}\}", re.I)
 
 
-def read(site: Site, settings: Sequence[Fields]) -> None:
+def read(site: OldSite, settings: Sequence[Fields]) -> None:
     for setting, names in PICTURES.items():
         found = (each.pick(_spellings(names), PICTURE.fullmatch) for each in settings)
         setattr(site, setting, next(filter(None, found), ""))
@@ -76,7 +76,7 @@ def menu(settings: Sequence[Fields], names: str) -> list[MenuItem]:
     ]
 
 
-def add_friends(site: Site, friends: Iterable[Friend]) -> None:
+def add_friends(site: OldSite, friends: Iterable[Friend]) -> None:
     known = {friend.url for friend in site.friends}
     site.friends += [each for each in friends if each.url not in known and WEB_ADDRESS.fullmatch(each.url)]
 

@@ -11,13 +11,13 @@ from rapidfuzz.distance import OSA, Hamming
 from inkseek.schema.coercion import coerce_all, to_text
 from inkseek.schema.definition import Source
 from inkseek.schema.paths import values
-from inkseek.search import names
+from inkseek.search import name_terms
 from inkseek.search.columns import JOINED, NAMES
 from inkseek.search.engine import Plan, Reading
 from inkseek.search.query import Bool, Column, Fuzzy, Prefix, Query, Terms, any_of, narrowed
 from inkseek.search.typed.input import Word
 from inkseek.search.typed.pinyin import homophones, sounds
-from inkseek.search.typed.profile import Profile
+from inkseek.search.typed.profile import SearchProfile
 from inkseek.search.typed.words import pinyin_ways
 from inkseek.text import compounds, pinyin, typos
 from inkseek.text.fold import fold
@@ -41,7 +41,7 @@ class Neighbourhood(NamedTuple):
 
 
 class Corrector:
-    def __init__(self, index: Reading, profile: Profile, scope: Sequence[Query]) -> None:
+    def __init__(self, index: Reading, profile: SearchProfile, scope: Sequence[Query]) -> None:
         self._index = index
         self._profile = profile
         self._scope = scope
@@ -125,7 +125,9 @@ class Corrector:
         profile, words = self._profile, list[str]()
         for name in self._texts(source, profile.name_fields):
             if JOINED in columns:
-                names.add_words(terms := names.no_terms(), name, split_words(fold(name)), is_title=True)
+                name_terms.add_words(
+                    terms := name_terms.no_terms(), name, split_words(fold(name)), is_title=True
+                )
                 words += terms[JOINED]
             else:
                 words += compounds.pieces(name)
@@ -174,7 +176,7 @@ def _beginning_costs(wrong: str, words: list[str]) -> Costs:
 def _as_written(run: str, texts: Iterable[str]) -> str:
     """The run, with each pair of characters that the texts lack replaced by one of theirs that sounds so."""
     text = fold(" ".join(texts))
-    theirs = {term: text[slice(*span)] for term, span in names.pinyin_terms(pinyin.readings(text))}
+    theirs = {term: text[slice(*span)] for term, span in name_terms.pinyin_terms(pinyin.readings(text))}
     right = {at + step for at in range(len(run) - 1) if run[at : at + 2] in text for step in (0, 1)}
     meant = list(run)
     for start, end, terms in sounds(run):

@@ -7,7 +7,7 @@ from functools import partial
 from inkseek.search.highlighting import Finder, Highlighter
 from inkseek.search.typed import pinyin
 from inkseek.search.typed.input import Input, Word
-from inkseek.search.typed.profile import Profile
+from inkseek.search.typed.profile import SearchProfile
 from inkseek.search.typed.words import pinyin_ways
 from inkseek.text import compounds, hangul
 from inkseek.text.fold import Span, fold, unfold
@@ -17,7 +17,7 @@ from inkseek.text.tokens import joined_tokens, spelling, stem
 _BETWEEN_WORDS = re.compile(r"[\W_]+")
 
 
-def highlighter_for(profile: Profile, typed: Input) -> Highlighter:
+def highlighter_for(profile: SearchProfile, typed: Input) -> Highlighter:
     tokens, common, beginnings, wholes = typed.telling_tokens, [], [], list(typed.phrases)
     for word in typed.words:
         if word.is_common:

@@ -13,13 +13,13 @@ from enum import Enum, auto
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import ALL_TOKENS, PINYIN
 from inkseek.search.engine import Found, Reading
-from inkseek.search.names import ANY_READING
+from inkseek.search.name_terms import ANY_READING
 from inkseek.search.query import Query, Term, narrowed
 from inkseek.search.typed import ranking
 from inkseek.search.typed.corrections import Corrector
 from inkseek.search.typed.input import Word
 from inkseek.search.typed.parsing import parse
-from inkseek.search.typed.profile import Profile, profile_of
+from inkseek.search.typed.profile import SearchProfile, profile_of
 from inkseek.search.typed.ranking import Ranked
 from inkseek.search.typed.words import word_query
 from inkseek.text.tokens import scored_tokens
@@ -47,7 +47,7 @@ def has_synonyms(definition: Definition, text: str) -> bool:
 class Matcher:
     """Nothing outside `scope` is seen, so nothing outside it can change how the input is read."""
 
-    def __init__(self, index: Reading, profile: Profile, text: str, scope: Sequence[Query]) -> None:
+    def __init__(self, index: Reading, profile: SearchProfile, text: str, scope: Sequence[Query]) -> None:
         self.typed = parse(text, profile.synonyms, completes_letter=profile.names_only)
         self._index = index
         self._profile = profile

@@ -6,7 +6,7 @@ from inkseek.search.typed.input import LONGEST_RUN, MOST_PARTS, Input, Join, Wor
 from inkseek.search.typed.synonyms import Synonyms
 from inkseek.text import compounds, pinyin
 from inkseek.text.fold import fold
-from inkseek.text.pinyin.own import toned
+from inkseek.text.pinyin.own_readings import toned
 from inkseek.text.tokens import WORD, is_unspaced, spelling, split_words
 
 _OPERATORS = re.compile(

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from inkseek.search.columns import PINYIN
-from inkseek.search.names import FIRST_INITIALS, LATER_INITIALS, MID_NAME_INITIALS, RUN_KEY, pinyin_terms
+from inkseek.search.name_terms import FIRST_INITIALS, LATER_INITIALS, MID_NAME_INITIALS, RUN_KEY, pinyin_terms
 from inkseek.search.query import Prefix, Query, Terms, all_of
 from inkseek.text import pinyin
 from inkseek.text.fold import Span

@@ -26,13 +26,13 @@ TEXT_SCORE = 0.002
 FAINT = 0.001 * TEXT_SCORE
 
 
-class Place(Struct, frozen=True):
+class WeightedField(Struct, frozen=True):
     tokens: Column
     words: Column
     weight: float
 
 
-class Profile:
+class SearchProfile:
     """For a search, every text field. For suggestions, only the names."""
 
     def __init__(self, definition: Definition, *, names_only: bool) -> None:
@@ -53,9 +53,9 @@ class Profile:
 
         # `places` are scored by BM25, and `weighty` ones by their weight alone.
         if names_only:  # BM25 only puts the shorter of two titles first
-            self.places = [Place(self.title.tokens, self.title.words, 1.0)] if self.title else []
+            self.places = [WeightedField(self.title.tokens, self.title.words, 1.0)] if self.title else []
         elif all(weight >= 1 for weight in given.values()):
-            self.places = [Place(ALL_TOKENS, ALL_WORDS, 1.0)]
+            self.places = [WeightedField(ALL_TOKENS, ALL_WORDS, 1.0)]
         else:
             self.places = list(texts.values())
         self.weighty = [place for place in texts.values() if place.weight > 1]
@@ -74,17 +74,17 @@ class Profile:
         self.synonyms = Synonyms(definition.settings.synonyms) if definition.settings.synonyms else None
 
 
-def _place(path: str, weight: float) -> Place:
-    return Place(tokens_column(path), words_column(path), weight)
+def _place(path: str, weight: float) -> WeightedField:
+    return WeightedField(tokens_column(path), words_column(path), weight)
 
 
-_profiles: dict[tuple[str, bool], Profile] = {}
+_profiles: dict[tuple[str, bool], SearchProfile] = {}
 
 
-def profile_of(definition: Definition, *, names_only: bool = False) -> Profile:
+def profile_of(definition: Definition, *, names_only: bool = False) -> SearchProfile:
     profile = _profiles.get(key := (definition.uid, names_only))
     if profile is None or profile.definition != definition:
         if len(_profiles) >= REMEMBERED:
             _profiles.clear()
-        profile = _profiles[key] = Profile(definition, names_only=names_only)
+        profile = _profiles[key] = SearchProfile(definition, names_only=names_only)
     return profile

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from inkseek import limits
-from inkseek.search import names
+from inkseek.search import name_terms
 from inkseek.search.columns import JOINED, NAMES, PINYIN, WHOLE
 from inkseek.search.query import (
     EVERYTHING,
@@ -29,7 +29,7 @@ from inkseek.search.query import (
 )
 from inkseek.search.typed import pinyin
 from inkseek.search.typed.input import Input
-from inkseek.search.typed.profile import FAINT, NAME_SCORE, TEXT_SCORE, Profile
+from inkseek.search.typed.profile import FAINT, NAME_SCORE, TEXT_SCORE, SearchProfile
 from inkseek.search.typed.words import (
     JOINED_OR_SPLIT,
     phrase_query,
@@ -40,7 +40,7 @@ from inkseek.search.typed.words import (
 )
 from inkseek.text import compounds
 from inkseek.text.pinyin import with_needed_breaks
-from inkseek.text.pinyin.own import toned
+from inkseek.text.pinyin.own_readings import toned
 from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, stem
 
 # What a name that is all of the input adds, in multiples of what its words score in the title. It is so much
@@ -64,7 +64,7 @@ class Ranked(NamedTuple):
     rescore: Query | None = None
 
 
-def all_words(profile: Profile, typed: Input) -> Ranked:
+def all_words(profile: SearchProfile, typed: Input) -> Ranked:
     """Documents with every word. Of very long input, that is every word that the engines have room for."""
     required = _within(CLAUSES, (word_query(profile, word) for word in typed.words))
     in_names = (bonus for word in typed.words for bonus in word_bonuses(profile, word))
@@ -78,7 +78,7 @@ def all_words(profile: Profile, typed: Input) -> Ranked:
     return Ranked(query, Constant(together, NAME_SCORE * TEXT_SCORE * TOGETHER))
 
 
-def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -> Ranked:
+def some_words(profile: SearchProfile, typed: Input, frequencies: Mapping[str, int]) -> Ranked:
     """Documents that share most with the input, by BM25. `frequencies` may lack any of its tokens."""
     tokens = Counter(typed.telling_tokens)
     others = [each for word in typed.words for each in word.synonyms]
@@ -118,7 +118,7 @@ def some_words(profile: Profile, typed: Input, frequencies: Mapping[str, int]) -
     return Ranked(query, any_of(_within(CLAUSES, bonuses)) if bonuses else None)
 
 
-def decisive(profile: Profile, typed: Input) -> list[Query]:
+def decisive(profile: SearchProfile, typed: Input) -> list[Query]:
     """What must hold of a document that is found in another way than by its words, as filters."""
     numbers = [word for word in typed.words if typed.is_short and any(map(str.isdigit, "".join(word.parts)))]
     if not (numbers or typed.phrases or typed.excluded):
@@ -127,29 +127,29 @@ def decisive(profile: Profile, typed: Input) -> list[Query]:
 
 
 def whole_title(typed: Input) -> Query:
-    return Term(WHOLE, names.TITLE + names.whole_key(typed.parts))
+    return Term(WHOLE, name_terms.TITLE + name_terms.whole_key(typed.parts))
 
 
-def _whole_names(profile: Profile, typed: Input) -> Iterator[Query]:
+def _whole_names(profile: SearchProfile, typed: Input) -> Iterator[Query]:
     if not (score := profile.whole_score * len(typed.words)):
         return
     parts = typed.parts
-    key = names.whole_key(parts)
+    key = name_terms.whole_key(parts)
     ways: list[Query] = [Constant(whole_title(typed), score * WHOLE_TITLE)]
     others = []
     if profile.has_names:
-        senses = [key, names.whole_key(parts[1:])] if parts[0] == "to" and len(parts) > 1 else [key]
-        others = [names.SENSE + each for each in senses]
-        main = Terms(WHOLE, [names.MAIN_SENSE + each for each in senses])
+        senses = [key, name_terms.whole_key(parts[1:])] if parts[0] == "to" and len(parts) > 1 else [key]
+        others = [name_terms.SENSE + each for each in senses]
+        main = Terms(WHOLE, [name_terms.MAIN_SENSE + each for each in senses])
         ways.append(Constant(main, score * WHOLE_MAIN_SENSE))
     if spelt := typed.spelt:
-        others.append(names.READING + with_needed_breaks(spelt))
+        others.append(name_terms.READING + with_needed_breaks(spelt))
         if tones := toned(typed.text):
-            ways.append(Constant(Term(WHOLE, names.READING + tones), score * WHOLE_WITH_TONES))
+            ways.append(Constant(Term(WHOLE, name_terms.READING + tones), score * WHOLE_WITH_TONES))
     yield Best([*ways, Constant(Terms(WHOLE, others), score * WHOLE_OTHER)])
 
 
-def _together_in_names(profile: Profile, typed: Input) -> Iterator[Query]:
+def _together_in_names(profile: SearchProfile, typed: Input) -> Iterator[Query]:
     score = profile.name_score * TOGETHER
     if profile.has_names:
         yield from (Constant(Term(JOINED, pair), score) for _, pair in compounds.joins(typed.parts, 2))
@@ -187,7 +187,7 @@ def _clauses_in(query: Any) -> int:
 
 
 def _with_operators(
-    profile: Profile, typed: Input, required: Sequence[Query], optional: Sequence[Query]
+    profile: SearchProfile, typed: Input, required: Sequence[Query], optional: Sequence[Query]
 ) -> Query:
     if not (typed.phrases or typed.excluded):
         if required:

@@ -7,7 +7,7 @@ document are kept apart from those that only score it, and most words are then o
 from collections.abc import Iterator, Sequence
 
 from inkseek.search.columns import JOINED, NAMES, WHOLE
-from inkseek.search.names import READING, RUN_KEY
+from inkseek.search.name_terms import READING, RUN_KEY
 from inkseek.search.query import (
     Best,
     Boost,
@@ -23,7 +23,7 @@ from inkseek.search.query import (
 )
 from inkseek.search.typed import pinyin
 from inkseek.search.typed.input import Word, is_measure
-from inkseek.search.typed.profile import FAINT, NAME_SCORE, TEXT_SCORE, Profile
+from inkseek.search.typed.profile import FAINT, NAME_SCORE, TEXT_SCORE, SearchProfile
 from inkseek.text import compounds, hangul
 from inkseek.text.tokens import STOP_WORDS, is_unspaced, joined_tokens, pairs, spelling, stem
 
@@ -41,7 +41,7 @@ LONGEST_PHRASE = 64  # tokens. Each is a clause to Lucene, and a phrase is rare 
 JOINED_BEGINNING_FROM = 4  # letters
 
 
-def word_query(profile: Profile, word: Word) -> Query:
+def word_query(profile: SearchProfile, word: Word) -> Query:
     """The documents that have the word in any way."""
     ways = [_as_typed(profile, word), *_joined(profile, word)]
     ways += [Boost(phrase_query(profile, synonym), SYNONYM) for synonym in word.synonyms]
@@ -56,7 +56,7 @@ def word_query(profile: Profile, word: Word) -> Query:
     return any_of(ways)
 
 
-def word_bonuses(profile: Profile, word: Word) -> Iterator[Query]:
+def word_bonuses(profile: SearchProfile, word: Word) -> Iterator[Query]:
     """What it adds that the word stands in a name, or in a weighty field, as it was typed."""
     if word.is_number:
         return
@@ -76,7 +76,7 @@ def word_bonuses(profile: Profile, word: Word) -> Iterator[Query]:
             yield from _in_names(profile, Term(NAMES, stem(part)), share)
 
 
-def token_query(profile: Profile, token: str, factor: float = 1) -> Query:
+def token_query(profile: SearchProfile, token: str, factor: float = 1) -> Query:
     """By BM25 alone."""
     return any_of([boosted(Term(place.tokens, token), place.weight * factor) for place in profile.places])
 
@@ -85,7 +85,7 @@ def phrase_tokens(words: Sequence[str]) -> list[str]:
     return joined_tokens(list(words)).split()[:LONGEST_PHRASE]
 
 
-def phrase_query(profile: Profile, words: Sequence[str]) -> Query:
+def phrase_query(profile: SearchProfile, words: Sequence[str]) -> Query:
     tokens = phrase_tokens(words)
     ways = [boosted(phrase(place.tokens, tokens), place.weight * TEXT_SCORE) for place in profile.places]
     for place in (*profile.weighty, *profile.other_names):
@@ -93,19 +93,19 @@ def phrase_query(profile: Profile, words: Sequence[str]) -> Query:
     return any_of(ways)
 
 
-def _as_typed(profile: Profile, word: Word) -> Query:
+def _as_typed(profile: SearchProfile, word: Word) -> Query:
     if word.is_number:
         return phrase_query(profile, word.parts)
     return all_of([_part(profile, part) for part in word.parts])
 
 
-def _part(profile: Profile, part: str) -> Query:
+def _part(profile: SearchProfile, part: str) -> Query:
     if is_unspaced(part):
         return all_of([any_of([_token(profile, token) for token in either]) for either in _cover(part)])
     return _token(profile, stem(part))
 
 
-def _token(profile: Profile, token: str) -> Query:
+def _token(profile: SearchProfile, token: str) -> Query:
     """In a search, JOINED has all that the names add to the text columns."""
     if token in STOP_WORDS and not profile.names_only:
         return token_query(profile, token, TEXT_SCORE)
@@ -119,7 +119,7 @@ def _cover(run: str) -> list[list[str]]:
     return pinyin.cover([(at, at + 2, [pair]) for at, pair in enumerate(pairs(run))], needed) or [[run]]
 
 
-def _joined(profile: Profile, word: Word) -> Iterator[Query]:
+def _joined(profile: SearchProfile, word: Word) -> Iterator[Query]:
     """The word as several of the document's, and several typed words as one of the document's."""
     share = JOINED_OR_SPLIT * profile.title_weight
     if word.joined and not word.is_common:
@@ -135,7 +135,7 @@ def _joined(profile: Profile, word: Word) -> Iterator[Query]:
             yield from _in_names(profile, Prefix(NAMES, join.text), UNFINISHED * JOINED_OR_SPLIT)
 
 
-def _completed(profile: Profile, word: Word) -> list[Query]:
+def _completed(profile: SearchProfile, word: Word) -> list[Query]:
     if not word.completed or word.is_number:
         return []
     *leading, last = word.parts
@@ -150,7 +150,7 @@ def _completed(profile: Profile, word: Word) -> list[Query]:
     return ways
 
 
-def _taken_apart(profile: Profile, word: Word) -> Iterator[Query]:
+def _taken_apart(profile: SearchProfile, word: Word) -> Iterator[Query]:
     """Ways that would add noise to good matches, and so are tried only where there are none."""
     if word.unspaced:
         characters = [Term(NAMES, each) for each in set(word.parts[0]) - PARTICLES]
@@ -168,7 +168,7 @@ def _taken_apart(profile: Profile, word: Word) -> Iterator[Query]:
             yield Boost(phrase(place.tokens, tokens), place.weight * TEXT_SCORE)
 
 
-def _as_pinyin(profile: Profile, word: Word) -> Iterator[Query]:
+def _as_pinyin(profile: SearchProfile, word: Word) -> Iterator[Query]:
     if word.spelt and profile.name_score:
         if ways := pinyin_ways(word):
             yield Best([Constant(way.query, profile.name_score * way.share) for way in ways])
@@ -184,5 +184,5 @@ def _beginning_with(joined: str) -> Query:
     return any_of([Prefix(NAMES, joined), Prefix(JOINED, joined)])
 
 
-def _in_names(profile: Profile, query: Query, share: float) -> list[Query]:
+def _in_names(profile: SearchProfile, query: Query, share: float) -> list[Query]:
     return [Constant(query, profile.name_score * share)] if profile.has_names else []

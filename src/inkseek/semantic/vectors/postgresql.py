@@ -9,7 +9,7 @@ from sqlalchemy.exc import ProgrammingError
 
 from inkseek.errors import Unavailable
 from inkseek.semantic.model.encoder import Vector
-from inkseek.semantic.passages import Place
+from inkseek.semantic.passages import PassageStart
 from inkseek.semantic.vectors.table import Scored, VectorTable
 from inkseek.store import Store
 
@@ -65,4 +65,4 @@ class PostgresqlVectors(VectorTable):
                     func.set_config("hnsw.iterative_scan", "strict_order", True),
                 )
             )
-            return [(id, cosine, Place(*place)) for id, cosine, *place in connection.execute(query)]
+            return [(id, cosine, PassageStart(*place)) for id, cosine, *place in connection.execute(query)]

@@ -11,7 +11,7 @@ from sqlalchemy import Dialect, LargeBinary, TypeDecorator, func, select
 from usearch.index import search
 
 from inkseek.semantic.model.encoder import Vector
-from inkseek.semantic.passages import Place
+from inkseek.semantic.passages import PassageStart
 from inkseek.semantic.vectors.table import Entry, Scored, VectorTable
 from inkseek.store import Store
 
@@ -36,7 +36,9 @@ class SqliteVectors(VectorTable):
         super().__init__(store, name, Halves())
         self._lock = threading.Lock()
         self._matrix = np.empty((0, dimensions), np.float16)
-        self._passages: list[tuple[str, Place] | None] = []  # for each row of the matrix; None once removed
+        self._passages: list[
+            tuple[str, PassageStart] | None
+        ] = []  # for each row of the matrix; None once removed
         self._rows: dict[int, int] = {}  # by the table's numbers
         self._last_number = 0
         self._is_behind = True
@@ -85,11 +87,11 @@ class SqliteVectors(VectorTable):
                     self._matrix = np.empty((size, self._matrix.shape[1]), np.float16)
                     self._passages, self._rows, self._last_number, new = [], {}, 0, columns.number > 0
                 query = select(*columns["number", "id", "vector"], *self._place).where(new)
-                places: dict[Place, Place] = {}  # most are alike, and can share one object
+                places: dict[PassageStart, PassageStart] = {}  # most are alike, and can share one object
                 for number, id, vector, *place in connection.execute(query.order_by(columns.number)):
                     self._rows[number] = row = len(self._passages)
                     self._matrix[row], self._last_number = vector, number
-                    self._passages.append((id, places.setdefault(Place(*place), Place(*place))))
+                    self._passages.append((id, places.setdefault(PassageStart(*place), PassageStart(*place))))
         except BaseException:
             self._is_behind = True
             raise

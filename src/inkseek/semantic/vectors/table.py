@@ -9,11 +9,11 @@ from sqlalchemy import BigInteger, Column, Integer, MetaData, Row, Table, Text, 
 from sqlalchemy.types import TypeEngine
 
 from inkseek.semantic.model.encoder import Vector
-from inkseek.semantic.passages import Place
+from inkseek.semantic.passages import PassageStart
 from inkseek.store import Store
 from inkseek.store.database import batched
 
-Scored = tuple[str, float, Place]  # a passage's document, its cosine with the query, and its place
+Scored = tuple[str, float, PassageStart]  # a passage's document, its cosine with the query, and its place
 
 
 class Entry(Struct, frozen=True):
@@ -21,7 +21,7 @@ class Entry(Struct, frozen=True):
 
     id: str
     digest: str  # of the passage's text
-    place: Place
+    place: PassageStart
 
 
 class VectorTable(ABC):
@@ -60,7 +60,7 @@ class VectorTable(ABC):
     def entries(self, ids: Iterable[str]) -> dict[Entry, int]:
         """With their row numbers."""
         rows = self._where("id", ids, *self._columns["number", "id", "digest"], *self._place)
-        return {Entry(id, digest, Place(*place)): number for number, id, digest, *place in rows}
+        return {Entry(id, digest, PassageStart(*place)): number for number, id, digest, *place in rows}
 
     def by_digest(self, digests: Iterable[str]) -> dict[str, Vector]:
         return dict(self._where("digest", digests, *self._columns["digest", "vector"]))

@@ -11,7 +11,7 @@ from inkseek.articles.site import Friend, SiteSettings, SocialLink, clean_root_p
 from inkseek.errors import BadInput
 from inkseek.messages import Message
 from inkseek.web.admin.failures import attempt
-from inkseek.web.admin.forms import Form, Rows, Value
+from inkseek.web.admin.forms import Form, InputTable, Value
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import done, page
 from inkseek.web.context import current
@@ -41,8 +41,10 @@ def show() -> ResponseReturnValue:
 
 def _fields(site: SiteSettings) -> dict[str, Value]:
     return {name: getattr(site, name) for name in PLAIN} | {
-        "social_links": Rows(SOCIAL_COLUMNS, [msgspec.structs.astuple(link) for link in site.social_links]),
-        "friends": Rows(FRIEND_COLUMNS, [msgspec.structs.astuple(friend) for friend in site.friends]),
+        "social_links": InputTable(
+            SOCIAL_COLUMNS, [msgspec.structs.astuple(link) for link in site.social_links]
+        ),
+        "friends": InputTable(FRIEND_COLUMNS, [msgspec.structs.astuple(friend) for friend in site.friends]),
         "new_path": "",
         "new_text": "",
     }
@@ -85,7 +87,7 @@ def _check_picture(url: str, *, for_sharing: bool = False) -> None:
         raise BadInput(_("Social networks do not show SVG. Use a JPEG or PNG as the sharing picture."))
 
 
-def _named(entered: Rows) -> list[tuple[str, ...]]:
+def _named(entered: InputTable) -> list[tuple[str, ...]]:
     if not all(all(row[:2]) for row in entered.rows):
         raise BadInput(_("Each link needs a name and an address."))
     return [tuple(row) for row in entered.rows]

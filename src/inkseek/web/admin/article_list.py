@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from inkseek import limits
 from inkseek.accounts.ownership import Ownership
 from inkseek.articles.model import PUBLIC, Status
-from inkseek.articles.overview import Filter, Overview
+from inkseek.articles.overview import ArticleFilter, Overview
 from inkseek.errors import BadInput, Conflict, Forbidden, NotFound
 from inkseek.schema.definition import ARTICLES
 from inkseek.search.filters import equals
@@ -32,7 +32,7 @@ STATUS_AFTER: dict[str, Status] = {
 @routes.route("/articles", methods=GET_AND_POST)
 def show() -> ResponseReturnValue:
     overview, args = Overview(current().store), request.args
-    filter = Filter(
+    filter = ArticleFilter(
         args.get("state", ""), args.get("language", ""), args.get("kind", ""), permissions.visible_articles()
     )
     offset, ids = (page_number() - 1) * PAGE_SIZE, []
@@ -56,7 +56,7 @@ def show() -> ResponseReturnValue:
     )
 
 
-def _search(overview: Overview, filter: Filter, text: str, offset: int) -> list[str]:
+def _search(overview: Overview, filter: ArticleFilter, text: str, offset: int) -> list[str]:
     """What readers cannot see comes first, then the published articles by relevance."""
     if len(text) > limits.QUERY_CHARS:
         raise BadInput(_("The search is too long."))

@@ -6,10 +6,10 @@ from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 
 from inkseek import limits
-from inkseek.articles.overview import Overview, Row
+from inkseek.articles.overview import ArticleRow, Overview
 from inkseek.comments.addresses import comment_url
 from inkseek.comments.model import Reference, State
-from inkseek.comments.queue import Queue
+from inkseek.comments.moderation_queue import ModerationQueue
 from inkseek.errors import BadInput, NotFound
 from inkseek.messages import Message
 from inkseek.web.admin import permissions
@@ -33,15 +33,15 @@ REFERENCE = re.compile(r"([\w-]+):([0-9]{1,9})")  # an article's id, and a comme
 
 @routes.route("/comments", methods=GET_AND_POST)
 def show() -> ResponseReturnValue:
-    return _queue(Queue(current().store, permissions.visible_articles()), None)
+    return _queue(ModerationQueue(current().store, permissions.visible_articles()), None)
 
 
 @routes.route("/articles/<id>/comments", methods=GET_AND_POST)
 def of_article(id: str) -> ResponseReturnValue:
-    return _queue(Queue(current().store, [id]), _article(id))
+    return _queue(ModerationQueue(current().store, [id]), _article(id))
 
 
-def _queue(queue: Queue, article: Row | None) -> ResponseReturnValue:
+def _queue(queue: ModerationQueue, article: ArticleRow | None) -> ResponseReturnValue:
     app, args = current(), request.args
     if request.method == "POST":
         with attempt():
@@ -72,7 +72,7 @@ def _queue(queue: Queue, article: Row | None) -> ResponseReturnValue:
     )
 
 
-def _act(article: Row | None) -> ResponseReturnValue:
+def _act(article: ArticleRow | None) -> ResponseReturnValue:
     """A button beside one comment names it after the action. The others act on those that are ticked."""
     comments, form = current().comments, request.form
     action, *named = form.get("action", "").split() or [""]
@@ -93,7 +93,7 @@ def _act(article: Row | None) -> ResponseReturnValue:
     return done(_("Comments changed: %(count)s") % {"count": count})
 
 
-def _article(id: str) -> Row:
+def _article(id: str) -> ArticleRow:
     if rows := Overview(current().store).rows([id] if id.isprintable() else []):
         return rows[0]
     raise NotFound(Message("There is no article {id!r}", id=id[:50]))

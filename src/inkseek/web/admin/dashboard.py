@@ -3,8 +3,8 @@
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
-from inkseek.articles.overview import Filter, Overview
-from inkseek.comments.queue import Queue
+from inkseek.articles.overview import ArticleFilter, Overview
+from inkseek.comments.moderation_queue import ModerationQueue
 from inkseek.schema.definition import ARTICLES
 from inkseek.web.admin import permissions
 from inkseek.web.admin.pages import page
@@ -32,9 +32,9 @@ def show() -> ResponseReturnValue:
         days=days,
         by_day=app.views.by_day(days),
         counts=overview.counts(among),
-        waiting=Queue(app.store, among).counts().get("pending", 0),
+        waiting=ModerationQueue(app.store, among).counts().get("pending", 0),
         top=[(row, views[row.id]) for row in overview.rows(list(views)) if row.id in editable],
-        recent=overview.rows(overview.newest(Filter(among=among), limit=5)),
+        recent=overview.rows(overview.newest(ArticleFilter(among=among), limit=5)),
         searches=app.statistics.top(collection, days=days, limit=ROWS),
         fruitless=app.statistics.top(collection, days=days, limit=ROWS, empty=True),
     )

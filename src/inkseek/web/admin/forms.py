@@ -26,14 +26,14 @@ from inkseek.messages import Message
 SHOWN = "form_shown"
 
 
-class Rows(NamedTuple):
+class InputTable(NamedTuple):
     """A table of inputs, such as a menu, which changes as a whole. Empty rows do not count."""
 
     columns: Sequence[str]  # the inputs' names
     rows: Sequence[Sequence[str]]
 
 
-Value = str | bool | set[str] | Rows  # a text or a choice, a box, boxes of one name, a table
+Value = str | bool | set[str] | InputTable  # a text or a choice, a box, boxes of one name, a table
 
 
 class Form:
@@ -81,15 +81,15 @@ def _entered(name: str, like: Value) -> Value:
             return name in sent
         case set():
             return set(sent.getlist(name))
-        case Rows(columns):
-            return _tidy(Rows(columns, list(zip_longest(*map(sent.getlist, columns), fillvalue=""))))
+        case InputTable(columns):
+            return _tidy(InputTable(columns, list(zip_longest(*map(sent.getlist, columns), fillvalue=""))))
     return _tidy(sent.get(name, like))  # a disabled field is not sent
 
 
 def _tidy(value: Value) -> Value:
-    if isinstance(value, Rows):
+    if isinstance(value, InputTable):
         rows = [tuple(cell.strip() for cell in row) for row in value.rows]
-        return Rows(value.columns, [row for row in rows if any(row)])
+        return InputTable(value.columns, [row for row in rows if any(row)])
     return value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
 
 

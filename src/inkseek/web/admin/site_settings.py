@@ -14,7 +14,7 @@ from inkseek.articles.validation import clean_language
 from inkseek.errors import BadInput
 from inkseek.web.admin import appearance, comment_settings
 from inkseek.web.admin.failures import attempt
-from inkseek.web.admin.forms import Form, Rows, Value
+from inkseek.web.admin.forms import Form, InputTable, Value
 from inkseek.web.admin.language import _
 from inkseek.web.admin.pages import GET_AND_POST, done, page
 from inkseek.web.context import current
@@ -45,7 +45,9 @@ def _fields(site: SiteSettings) -> dict[str, Value]:
     texts = {
         f"{name}.{lang}": getattr(site, name).get(lang, "") for name in BY_LANGUAGE for lang in site.languages
     }
-    menu = Rows(("label", "url", "menu_language"), [(item.label, item.url, item.lang) for item in site.menu])
+    menu = InputTable(
+        ("label", "url", "menu_language"), [(item.label, item.url, item.lang) for item in site.menu]
+    )
     plain = {name: getattr(site, name) for name in PLAIN}
     return plain | texts | {"languages": ", ".join(site.languages), "menu": menu}
 
@@ -66,7 +68,7 @@ def _settings(changes: dict[str, Any], site: SiteSettings) -> dict[str, Any]:
     return settings
 
 
-def _menu(entered: Rows) -> list[MenuItem]:
+def _menu(entered: InputTable) -> list[MenuItem]:
     menu = [MenuItem(*row) for row in entered.rows if any(row[:2])]
     if not all(item.label and MENU_URL.fullmatch(item.url) for item in menu):
         raise BadInput(_("Each menu item needs a label, and an address that starts with / or https://."))

@@ -1,6 +1,6 @@
 """Slows down guessing, without letting a stranger's guesses lock the owner out.
 
-No count that refuses is kept by user name alone, since anyone could fill it.
+A user name's count never refuses a login by itself, since any stranger could use that count up.
 """
 
 from flask import request

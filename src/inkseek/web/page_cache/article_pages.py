@@ -9,14 +9,14 @@ from time import monotonic
 import msgspec
 
 from inkseek.app import Inkseek
-from inkseek.articles.catalog import Entry
+from inkseek.articles.catalog import CatalogEntry
 from inkseek.articles.model import PUBLIC
 from inkseek.cache.memory import MemoryCache
 from inkseek.errors import Unavailable
 from inkseek.recommend.picks import Pick
 from inkseek.recommend.pool import CAPACITY
 from inkseek.recommend.recommender import Relatives
-from inkseek.web.page_cache.fragments import Clock, Page, Rendering
+from inkseek.web.page_cache.fragments import CachedPage, Clock, Rendering
 from inkseek.web.page_cache.renderer import Renderer
 from inkseek.web.page_cache.rotation import Rotation
 
@@ -37,7 +37,7 @@ def _digest(value: object) -> str:
 class ArticlePages:
     """The pages under one mount point."""
 
-    def __init__(self, inkseek: Inkseek, theme: Renderer, root: str, memory: MemoryCache[Page]) -> None:
+    def __init__(self, inkseek: Inkseek, theme: Renderer, root: str, memory: MemoryCache[CachedPage]) -> None:
         self._inkseek = inkseek
         self._catalog = inkseek.catalog
         self._site = inkseek.site
@@ -50,7 +50,7 @@ class ArticlePages:
         self._site_digest: tuple[object, str] = (None, "")
         self._lock = threading.Lock()  # never held during a query, so the event loop may wait for it
 
-    def ready(self, entry: Entry) -> bytes | None:
+    def ready(self, entry: CatalogEntry) -> bytes | None:
         """The gzipped page, if that takes no query."""
         page = self._memory.get(self._root + entry.id)
         if page is None:
@@ -64,7 +64,7 @@ class ArticlePages:
                 return page.join(*parts)
         return self._drawn(entry, page, version) if self._recommender.pool(entry.lang).is_stocked else None
 
-    def load(self, entry: Entry) -> bytes | None:
+    def load(self, entry: CatalogEntry) -> bytes | None:
         """The gzipped page, whatever it takes, unless the article was withdrawn a moment ago."""
         page = self._memory.get(self._root + entry.id)
         if page is None or not self._holds(page):
@@ -76,7 +76,7 @@ class ArticlePages:
             self._recommender.pool(entry.lang).stock()
         return self._drawn(entry, page, version)
 
-    def _drawn(self, entry: Entry, page: Page, version: int) -> bytes:
+    def _drawn(self, entry: CatalogEntry, page: CachedPage, version: int) -> bytes:
         with self._lock:
             body = page.join(*self._rotation.draw(entry, page, version))
         since = monotonic() - page.search_after
@@ -86,7 +86,7 @@ class ArticlePages:
         return body
 
     def _take_related(
-        self, entry: Entry, page: Page, version: int, picks: list[Pick], caught_up: bool
+        self, entry: CatalogEntry, page: CachedPage, version: int, picks: list[Pick], caught_up: bool
     ) -> None:
         related = self._recommender.relatives(entry.lang, picks)
         with self._lock:
@@ -97,7 +97,7 @@ class ArticlePages:
             page.searched = version
             self._share(page, picks)
 
-    def _holds(self, page: Page) -> bool:
+    def _holds(self, page: CachedPage) -> bool:
         changes, site = self._catalog.version + self._discussions.changes, self._site.current
         if page.key != self._key(page.id):
             return False
@@ -126,7 +126,7 @@ class ArticlePages:
         )
         return f"page:{id}:{_digest(sources)}"
 
-    def _load(self, entry: Entry) -> Page | None:
+    def _load(self, entry: CatalogEntry) -> CachedPage | None:
         key = self._key(entry.id)
         if page := self._from_redis(entry, key) or self._from_sql(entry, key):
             is_large = len(self._catalog.pool(entry.lang)) > CAPACITY
@@ -134,7 +134,7 @@ class ArticlePages:
             self._memory.put(self._root + entry.id, page, size + is_large * BYTES_OF_RELATED_CARDS)
         return page
 
-    def _from_redis(self, entry: Entry, key: str) -> Page | None:
+    def _from_redis(self, entry: CatalogEntry, key: str) -> CachedPage | None:
         [stored] = self._inkseek.cache.get(key)
         try:
             rendering, picks = decode_shared(stored or b"")
@@ -146,7 +146,7 @@ class ArticlePages:
             page.searched, page.search_after = self._catalog.version, monotonic()
         return page
 
-    def _from_sql(self, entry: Entry, key: str) -> Page | None:
+    def _from_sql(self, entry: CatalogEntry, key: str) -> CachedPage | None:
         article = self._inkseek.articles.find([entry.id]).get(entry.id)
         if not article or article.state not in PUBLIC:
             return None
@@ -156,15 +156,15 @@ class ArticlePages:
         self._share(page, None)
         return page
 
-    def _page(self, entry: Entry, key: str, rendering: Rendering) -> Page:
-        return Page(entry.id, key, rendering, self._clock if rendering.has_form else None)
+    def _page(self, entry: CatalogEntry, key: str, rendering: Rendering) -> CachedPage:
+        return CachedPage(entry.id, key, rendering, self._clock if rendering.has_form else None)
 
     @cached_property
     def _clock(self) -> Clock:
         """Made while a page is loaded, since its first reading takes a query."""
         return Clock(self._theme)
 
-    def _share(self, page: Page, related: list[Pick] | None) -> None:
+    def _share(self, page: CachedPage, related: list[Pick] | None) -> None:
         if page.key:
             self._inkseek.cache.put(
                 page.key, msgspec.msgpack.encode((page.rendering, related)), SHARED_SECONDS

@@ -4,7 +4,7 @@ from inkseek import limits
 from inkseek.app import Inkseek
 from inkseek.cache.memory import MemoryCache
 from inkseek.web.page_cache.article_pages import ArticlePages
-from inkseek.web.page_cache.fragments import Page
+from inkseek.web.page_cache.fragments import CachedPage
 from inkseek.web.page_cache.renderer import Renderer
 from inkseek.web.page_cache.response_cache import HeaderList, ResponseCache
 
@@ -14,7 +14,7 @@ SHARE_FOR_PAGES = 0.75
 class Caches:
     def __init__(self, inkseek: Inkseek, theme: Renderer) -> None:
         budget = inkseek.settings.cache_mb * limits.MB
-        self.page_memory: MemoryCache[Page] = MemoryCache(int(budget * SHARE_FOR_PAGES))
+        self.page_memory: MemoryCache[CachedPage] = MemoryCache(int(budget * SHARE_FOR_PAGES))
         self.replies = ResponseCache(inkseek, budget - self.page_memory.budget)
         self._inkseek = inkseek
         self._site = inkseek.site

@@ -45,7 +45,7 @@ class Recommendations:
         version = catalog.version
         if self.checked != version:
             versions = tuple(current_version(catalog, id) for id in self.ids)
-            if versions != self._versions or len(versions) < self.full:  # the change may bring more to show
+            if versions != self._versions or len(versions) < self.full:  # a short one may now be filled
                 return False
             self.checked = version
         return True
@@ -69,7 +69,9 @@ class CardSet(Recommendations):
     __slots__ = ("checksum", "sidebar", "sidebar_items", "size", "taken")
     full = CARDS
 
-    def __init__(self, page: "Page", picks: list[Pick], html: str, sidebar_items: int, checked: int) -> None:
+    def __init__(
+        self, page: "CachedPage", picks: list[Pick], html: str, sidebar_items: int, checked: int
+    ) -> None:
         opening, text = inflate(page.rendering.opening), html.encode()
         super().__init__(picks, fragment(text, after=opening), checked)
         self.checksum = zlib.crc32(text, zlib.crc32(opening))
@@ -94,7 +96,7 @@ class Clock:
         self.renew_at = monotonic() + 1
 
 
-class Page:
+class CachedPage:
     def __init__(self, id: str, key: str, rendering: Rendering, clock: Clock | None) -> None:
         self.id = id
         self.key = key  # names everything that the rendering depends on

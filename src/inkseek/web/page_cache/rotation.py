@@ -8,8 +8,8 @@ from collections import defaultdict, deque
 from time import monotonic
 
 from inkseek.app import Inkseek
-from inkseek.articles.catalog import Entry
-from inkseek.web.page_cache.fragments import CardSet, Page, Sidebar
+from inkseek.articles.catalog import CatalogEntry
+from inkseek.web.page_cache.fragments import CachedPage, CardSet, Sidebar
 from inkseek.web.page_cache.renderer import Renderer
 
 FEWEST_SETS, MOST_SETS = 2, 4  # of cards, for each page
@@ -43,7 +43,7 @@ class Rotation:
         self._new_cards = TokenBucket(per_second=3)
         self._new_sidebars = TokenBucket(per_second=7)
 
-    def reuse(self, entry: Entry, page: Page) -> tuple[CardSet, Sidebar] | None:
+    def reuse(self, entry: CatalogEntry, page: CachedPage) -> tuple[CardSet, Sidebar] | None:
         """The next parts in turn, unless it is time for new ones."""
         now, card_sets = monotonic(), page.card_sets
         if (
@@ -58,7 +58,7 @@ class Rotation:
             return cards, sidebar
         return None
 
-    def draw(self, entry: Entry, page: Page, version: int) -> tuple[CardSet, Sidebar]:
+    def draw(self, entry: CatalogEntry, page: CachedPage, version: int) -> tuple[CardSet, Sidebar]:
         """Make whichever part is missing or due, from a pool stocked for that version of the catalog."""
         now, card_sets = monotonic(), [each for each in page.card_sets if each.holds(self._catalog)]
         if len(card_sets) < FEWEST_SETS:
@@ -87,12 +87,12 @@ class Rotation:
                     return sidebar
         return cards.sidebar if cards.sidebar and cards.sidebar.holds(self._catalog) else None
 
-    def _card_set(self, entry: Entry, page: Page, version: int) -> CardSet:
+    def _card_set(self, entry: CatalogEntry, page: CachedPage, version: int) -> CardSet:
         picks = self._recommender.cards(entry, page.related)
         html = self._theme.card_set([pick.card for pick in picks], entry.lang, self._root)
         return CardSet(page, picks, html, self._recommender.counts(entry).sidebar, version)
 
-    def _sidebar(self, entry: Entry, cards: CardSet, version: int) -> Sidebar:
+    def _sidebar(self, entry: CatalogEntry, cards: CardSet, version: int) -> Sidebar:
         picks = self._recommender.sidebar(entry, cards.taken)
         html = self._theme.sidebar([pick.card for pick in picks], entry.lang, self._root)
         sidebar = Sidebar(picks, html, version)

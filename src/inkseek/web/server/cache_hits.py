@@ -3,7 +3,7 @@
 from granian.rsgi import Scope
 
 from inkseek.app import Inkseek
-from inkseek.articles.catalog import Entry
+from inkseek.articles.catalog import CatalogEntry
 from inkseek.web.monitoring.latencies import Route
 from inkseek.web.page_cache.caches import Caches
 from inkseek.web.page_cache.deflate import inflate
@@ -34,7 +34,7 @@ class CacheHits:
         self.send_page(scope, connection, entry, body)
         return Route.CACHED_PAGE
 
-    def send_page(self, scope: Scope, connection: Connection, entry: Entry, body: bytes) -> None:
+    def send_page(self, scope: Scope, connection: Connection, entry: CatalogEntry, body: bytes) -> None:
         headers = scope.headers
         gzipped = takes_gzip(headers.get("accept-encoding", "")[:HEADER_CHARS_READ])
         connection.write_bytes(200, self._caches.page_headers(gzipped), body if gzipped else inflate(body))

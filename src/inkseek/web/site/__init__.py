@@ -4,7 +4,7 @@ from flask import Flask
 
 from inkseek.app import Inkseek
 from inkseek.errors import InkseekError
-from inkseek.web.site import addresses, collection, comments, crawlers, failures, media_files, search
+from inkseek.web.site import collection, comments, crawlers, failures, media_files, routing, search
 from inkseek.web.site.theme import theme_of
 
 
@@ -12,6 +12,6 @@ def register(flask_app: Flask, inkseek: Inkseek) -> None:
     flask_app.extensions["inkseek.theme"] = theme = theme_of(inkseek)  # also finds a broken override now
     inkseek.notices.translate = theme.translate
     media_files.register(flask_app, inkseek)
-    for module in (addresses, collection, comments, crawlers, search):
+    for module in (routing, collection, comments, crawlers, search):
         flask_app.register_blueprint(module.blueprint)
     flask_app.register_error_handler(InkseekError, failures.error_page)

@@ -6,10 +6,10 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from inkseek import limits
-from inkseek.articles.catalog import Entry
-from inkseek.articles.overview import Overview, Row
+from inkseek.articles.catalog import CatalogEntry
+from inkseek.articles.overview import ArticleRow, Overview
 from inkseek.comments.addresses import MAIL_PREFIX, PREFIX, comments_url
-from inkseek.comments.model import HIGHEST_NUMBER, Comment, Submission
+from inkseek.comments.model import HIGHEST_NUMBER, Comment, CommentInput
 from inkseek.errors import BadInput, Forbidden, InkseekError, NotFound, RateLimited, Unavailable
 from inkseek.messages import Message
 from inkseek.web.context import caller_network, current
@@ -35,7 +35,7 @@ def show(id: str) -> Response:
     shown = app.comments.shown(id)
     if "reply" in request.args:
         parent = shown.find(_number(request.args["reply"]))
-        return _form_page(entry, Submission(), parent) if parent else _go_to(entry, 1, "ink-comments")
+        return _form_page(entry, CommentInput(), parent) if parent else _go_to(entry, 1, "ink-comments")
     if number := _number(request.args.get("show", "")):
         page = shown.page_of(number)
         return _go_to(entry, page or 1, f"ink-comment-{number}" if page else "ink-comments")
@@ -50,7 +50,7 @@ def submit(id: str) -> Response:
     app = current()
     request.max_content_length = request.max_form_memory_size = limits.ANONYMOUS_BODY_BYTES
     form, entry = request.form, app.catalog.entries.get(id)
-    typed = Submission(
+    typed = CommentInput(
         name=form.get("name", ""),
         text=form.get("text", ""),
         email=form.get("email", ""),
@@ -103,7 +103,7 @@ def _count_comment() -> None:
         raise RateLimited(message, wait) from None
 
 
-def _refusal(entry: Entry | None, typed: Submission, error: InkseekError) -> Response:
+def _refusal(entry: CatalogEntry | None, typed: CommentInput, error: InkseekError) -> Response:
     """The form again, with all that was typed, even while the store is down."""
     parent = None
     with suppress(Unavailable):
@@ -125,15 +125,19 @@ def _refusal(entry: Entry | None, typed: Submission, error: InkseekError) -> Res
 
 
 def _form_page(
-    entry: Entry | None, typed: Submission, parent: Comment | None, status: int = 200, refusal: str = ""
+    entry: CatalogEntry | None,
+    typed: CommentInput,
+    parent: Comment | None,
+    status: int = 200,
+    refusal: str = "",
 ) -> Response:
     typed.reply_to = parent.number if parent else typed.reply_to
     return _page("comment_reply.html", entry, status, typed=typed, parent=parent, refusal=refusal)
 
 
-def _page(template: str, entry: Entry | None, status: int = 200, **values: Any) -> Response:
+def _page(template: str, entry: CatalogEntry | None, status: int = 200, **values: Any) -> Response:
     app, theme = current(), theme_of(current())
-    post: Row | None = None
+    post: ArticleRow | None = None
     signed_time = ""
     if entry:
         values = theme.discussion(entry.id, _kind(entry)) | values
@@ -144,12 +148,12 @@ def _page(template: str, entry: Entry | None, status: int = 200, **values: Any) 
     return html_page(template, lang, status, entry=entry, post=post, signed_time=signed_time, **values)
 
 
-def _go_to(entry: Entry, page: int, anchor: str) -> Response:
+def _go_to(entry: CatalogEntry, page: int, anchor: str) -> Response:
     url = entry.url if page == 1 else f"{comments_url(entry.id)}?page={page}"
     return Response(status=302, headers={"Location": f"{root()}{url}#{anchor}"})
 
 
-def _kind(entry: Entry) -> str:
+def _kind(entry: CatalogEntry) -> str:
     return "post" if entry.is_post else "page"
 
 

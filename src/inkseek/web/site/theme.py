@@ -24,14 +24,14 @@ from inkseek.articles.catalog import Neighbours
 from inkseek.articles.model import Article, Card
 from inkseek.articles.site import SiteSettings
 from inkseek.comments import addresses
-from inkseek.comments.model import Submission
+from inkseek.comments.model import CommentInput
 from inkseek.errors import BadInput
 from inkseek.markup import render
 from inkseek.messages import translate
 from inkseek.web.i18n import Catalogues
 from inkseek.web.locales import text_direction
 from inkseek.web.page_cache.renderer import COMMENT_FORM
-from inkseek.web.site import filters
+from inkseek.web.site import template_filters
 from inkseek.web.site.accent import legible
 from inkseek.web.site.assets import Assets
 from inkseek.web.site.links import Links, with_query
@@ -66,7 +66,7 @@ class Theme:
         self._templates.globals.update(sharing_picture=sharing_picture, structured_data=structured_data)
         self._templates.globals.update(comments_url=addresses.comments_url, comment_url=addresses.comment_url)
         self._templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-        self._templates.filters.update({function.__name__: function for function in filters.ALL})
+        self._templates.filters.update({function.__name__: function for function in template_filters.ALL})
         self._templates.filters.update(direction=text_direction, markdown=_markdown, legible=legible)
         self.catalogues = catalogues = Catalogues("site", BUILT_IN / "locales", own / "locales")
         catalogues.install(self._templates)
@@ -119,7 +119,7 @@ class Theme:
             "comment_page": 1,
             "takes_comments": discussions.takes_comments(id, kind),
             "takes_email": discussions.has_mail,
-            "typed": Submission(),
+            "typed": CommentInput(),
         }
 
     def _check(self, templates: list[str], catalogues: Catalogues) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from inkseek.articles.site import MenuItem, SocialLink
 from inkseek.importers import markdown
-from inkseek.importers.records import Site
+from inkseek.importers.model import OldSite
 from inkseek.importers.report import Report
 
 PLACEHOLDER = "__GHOST_URL__"
@@ -13,7 +13,7 @@ NETWORKS = {"facebook": ("Facebook", "https://www.facebook.com/"), "twitter": ("
 SITE_GROUPS = ("site", "blog")  # the others are about members, e-mail and Ghost's own workings
 
 
-def read_settings(rows: list[dict[str, Any]], site: Site, report: Report) -> None:
+def read_settings(rows: list[dict[str, Any]], site: OldSite, report: Report) -> None:
     unused = {row["key"]: str(row["value"]).replace(PLACEHOLDER, "") for row in rows if row.get("value")}
 
     def take(*names: str) -> str:

@@ -13,11 +13,11 @@ import ijson
 from inkseek.errors import BadInput
 from inkseek.importers import html
 from inkseek.importers.dates import parse_date, time_zone
-from inkseek.importers.fields import flag
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
-from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post
+from inkseek.importers.model import Listing, Post
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import flag
 from inkseek.importers.report import Report
 from inkseek.importers.sources.ghost.cards import Findings, public_part
 from inkseek.importers.sources.ghost.documents import lexical_html, mobiledoc_html
@@ -39,7 +39,7 @@ class Ghost(FolderSource):
     def recognises(start: bytes) -> bool:
         return bool(re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:db"\s*:\s*\[|(?:meta|data)"\s*:\s*\{)', start))
 
-    def __init__(self, folder: Folder, options: Options, report: Report, file: Path) -> None:
+    def __init__(self, folder: Folder, options: ImportOptions, report: Report, file: Path) -> None:
         super().__init__(folder, options, report)
         self._file = file
         with file.open("rb") as opened:

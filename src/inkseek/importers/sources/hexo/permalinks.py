@@ -8,7 +8,7 @@ from hashlib import sha1
 from typing import Any
 
 from inkseek.errors import BadInput
-from inkseek.importers.fields import Fields, texts
+from inkseek.importers.post_fields import Fields, texts
 from inkseek.messages import Message
 
 TOKEN = re.compile(r":(\w*[^_\W])")

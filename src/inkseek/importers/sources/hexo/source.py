@@ -16,12 +16,12 @@ from wcmatch import glob
 from inkseek.errors import BadInput, InkseekError
 from inkseek.importers import dialects, html, markdown
 from inkseek.importers.dates import DATED_NAME, parse_date, time_zone
-from inkseek.importers.fields import Fields, count, texts
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder, ancestors
 from inkseek.importers.files.frontmatter import Table
-from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post, site_url
+from inkseek.importers.model import Listing, Post, site_url
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import Fields, count, texts
 from inkseek.importers.report import Report
 from inkseek.importers.sources import theme_settings
 from inkseek.importers.sources.hexo import permalinks, tags
@@ -59,7 +59,7 @@ class Hexo(StaticSite):
             or _is_source_alone(folder)
         )
 
-    def __init__(self, folder: Folder, options: Options, report: Report) -> None:
+    def __init__(self, folder: Folder, options: ImportOptions, report: Report) -> None:
         super().__init__(folder, options, report)
         self._written = Fields(frontmatter.read_config(folder, *CONFIG_FILES))
         unset = {name: value for name, value in DEFAULTS.items() if name not in self._written.table}

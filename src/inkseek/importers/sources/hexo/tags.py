@@ -8,8 +8,8 @@ from itertools import takewhile
 from textwrap import dedent
 
 from inkseek.importers import markdown
-from inkseek.importers.fields import count
-from inkseek.importers.records import reference
+from inkseek.importers.model import reference
+from inkseek.importers.post_fields import count
 from inkseek.importers.shortcodes import liquid, shapes
 from inkseek.importers.shortcodes.tags import Block, Tag, Token
 from inkseek.importers.sources.hexo import theme_tags

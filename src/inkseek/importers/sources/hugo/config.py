@@ -7,9 +7,9 @@ from datetime import tzinfo
 from typing import Any
 
 from inkseek.importers.dates import time_zone
-from inkseek.importers.fields import Fields, merged, texts
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table, read_config
+from inkseek.importers.post_fields import Fields, merged, texts
 from inkseek.importers.sources.hugo import globs
 
 FORMS = ("toml", "yaml", "yml", "json")

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from inkseek.importers.fields import texts
+from inkseek.importers.post_fields import texts
 
 PART = re.compile(r"\*\*+|\\.|\[!?[^\]]+\]|.", re.S)
 WILDCARDS = {"*": "[^/]*", "?": "[^/]"}

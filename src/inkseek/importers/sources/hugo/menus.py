@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from inkseek.articles.site import MenuItem, SocialLink
-from inkseek.importers.fields import Fields, count, texts
-from inkseek.importers.records import Post, Site
+from inkseek.importers.model import OldSite, Post
+from inkseek.importers.post_fields import Fields, count, texts
 from inkseek.importers.sources.hugo.config import Language
 
 MAIN_MENUS = ("main", "header", "navbar", "nav")
@@ -24,7 +24,7 @@ class Menus:
                 weight = _weight(fields.text(f"{key}.{menu}.weight") or fields.text("weight"))
                 self._items.append((weight, label, post.path, language))
 
-    def add_configured(self, site: Site, language: Language, find_page: Callable[[str], str]) -> None:
+    def add_configured(self, site: OldSite, language: Language, find_page: Callable[[str], str]) -> None:
         for entry in next(filter(None, (_entries(language, menu) for menu in MAIN_MENUS)), []):
             url = (
                 find_page(page)

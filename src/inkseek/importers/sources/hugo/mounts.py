@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from inkseek.importers.fields import Fields, texts
 from inkseek.importers.files.folder import Folder, ancestors
+from inkseek.importers.post_fields import Fields, texts
 from inkseek.importers.sources.hugo import globs
 from inkseek.importers.sources.hugo.config import Language, is_for_everyone
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from inkseek.errors import BadInput
-from inkseek.importers.fields import Fields, flag
+from inkseek.importers.post_fields import Fields, flag
 from inkseek.importers.sources.hugo import globs
 from inkseek.importers.sources.hugo.config import Language, is_for_everyone, lowered
 from inkseek.messages import Message

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from inkseek.articles.model import Status
 from inkseek.importers.dates import parse_date, split_dated_name
-from inkseek.importers.fields import Fields, flag, texts
+from inkseek.importers.post_fields import Fields, flag, texts
 from inkseek.importers.sources.hugo.config import is_for_everyone
 from inkseek.importers.sources.hugo.content import HugoPage
 

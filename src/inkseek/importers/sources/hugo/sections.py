@@ -7,10 +7,10 @@ from functools import cache
 from typing import Any
 
 from inkseek.errors import BadInput
-from inkseek.importers.fields import Fields, plain_name
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder, ancestors
 from inkseek.importers.files.frontmatter import Table
+from inkseek.importers.post_fields import Fields, plain_name
 from inkseek.importers.sources.hugo.config import Language, lowered
 from inkseek.importers.sources.hugo.content import ContentTree, HugoPage
 from inkseek.importers.sources.hugo.permalinks import PermalinkParts, matches

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from inkseek.articles.taxonomies import TAXONOMIES
 from inkseek.errors import BadInput
 from inkseek.importers import dialects, html
-from inkseek.importers.fields import Fields, count, flag, texts
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder, ancestors
-from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post, reference, site_url
+from inkseek.importers.model import Listing, Post, reference, site_url
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import Fields, count, flag, texts
 from inkseek.importers.report import Report
 from inkseek.importers.shortcodes import shapes
 from inkseek.importers.sources import theme_settings
@@ -45,7 +45,7 @@ class Hugo(StaticSite):
             return folder.has_folder("content")
         return bool(name) or folder.has_folder("config/_default")
 
-    def __init__(self, folder: Folder, options: Options, report: Report) -> None:
+    def __init__(self, folder: Folder, options: ImportOptions, report: Report) -> None:
         super().__init__(folder, options, report)
         self._languages = read_languages(folder)
         self._content = ContentTree(folder, self._languages, report)

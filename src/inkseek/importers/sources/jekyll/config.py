@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 
 from wcmatch import glob
 
-from inkseek.importers.fields import Fields, flag, merged, texts
 from inkseek.importers.files.folder import ancestors
 from inkseek.importers.files.frontmatter import Table
+from inkseek.importers.post_fields import Fields, flag, merged, texts
 from inkseek.importers.sources.jekyll.permalinks import STYLES
 
 ALWAYS_EXCLUDED = [

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from inkseek.importers.fields import Fields, texts
 from inkseek.importers.files.frontmatter import Table
+from inkseek.importers.post_fields import Fields, texts
 from inkseek.messages import Message
 
 # What only a build of the site could know.

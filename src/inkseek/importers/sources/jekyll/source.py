@@ -13,12 +13,12 @@ from inkseek.articles.site import MenuItem
 from inkseek.errors import BadInput, InkseekError
 from inkseek.importers import dialects, html
 from inkseek.importers.dates import split_dated_name, time_zone
-from inkseek.importers.fields import Fields, count, texts
 from inkseek.importers.files import frontmatter
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table
-from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post, reference, site_url
+from inkseek.importers.model import Listing, Post, reference, site_url
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import Fields, count, texts
 from inkseek.importers.report import Report
 from inkseek.importers.sources import theme_settings
 from inkseek.importers.sources.jekyll import kramdown, permalinks, tags
@@ -55,7 +55,7 @@ class Jekyll(StaticSite):
     def recognises(folder: Folder) -> bool:
         return bool(folder.first(*CONFIG_FILES)) or folder.has_folder("_posts")
 
-    def __init__(self, folder: Folder, options: Options, report: Report) -> None:
+    def __init__(self, folder: Folder, options: ImportOptions, report: Report) -> None:
         super().__init__(folder, options, report)
         self._settings = settings = Fields(frontmatter.read_config(folder, *CONFIG_FILES))
         self._root = posixpath.normpath(settings.text("source"))

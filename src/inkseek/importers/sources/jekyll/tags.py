@@ -8,10 +8,10 @@ from functools import partial
 from inkseek import limits
 from inkseek.errors import TooLarge
 from inkseek.importers import markdown
-from inkseek.importers.fields import Fields
 from inkseek.importers.files.folder import Folder
 from inkseek.importers.files.frontmatter import Table
-from inkseek.importers.records import reference
+from inkseek.importers.model import reference
+from inkseek.importers.post_fields import Fields
 from inkseek.importers.report import Report
 from inkseek.importers.shortcodes import liquid, shapes
 from inkseek.importers.shortcodes.expansion import Expander

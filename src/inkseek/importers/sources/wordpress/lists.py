@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from urllib.parse import unquote
 
-from inkseek.importers.records import Listing
-from inkseek.importers.sources.wordpress.wxr import Node
+from inkseek.importers.model import Listing
+from inkseek.importers.sources.wordpress.wxr import WxrNode
 
 Lists = Iterator[tuple[str, Listing]]  # addresses below the site's folder
 
@@ -25,11 +25,11 @@ FRONT = re.compile(r"(?:/index\.php)?(?:/(?:archives|blog|posts?|articles?)(?=/.
 SITEMAPS = ("wp-sitemap.xml", "sitemap_index.xml")
 
 
-class Terms:
+class TermArchives:
     def __init__(self) -> None:
-        self._known: dict[tuple[str, str], Node] = {}  # by "category" or "tag", and slug
+        self._known: dict[tuple[str, str], WxrNode] = {}  # by "category" or "tag", and slug
 
-    def add(self, term: Node) -> None:
+    def add(self, term: WxrNode) -> None:
         self._known[term.name, unquote(term["category_nicename"] or term["tag_slug"])] = term
 
     def site_lists(self) -> Lists:

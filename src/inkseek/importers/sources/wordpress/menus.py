@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from inkseek.articles.site import MenuItem, SocialLink
 from inkseek.importers import html
-from inkseek.importers.records import Site
+from inkseek.importers.model import OldSite
 from inkseek.importers.report import Report
 from inkseek.importers.sources.wordpress.blocks import delimiters, without_hidden
-from inkseek.importers.sources.wordpress.wxr import Node
+from inkseek.importers.sources.wordpress.wxr import WxrNode
 from inkseek.messages import Message
 
 MAIN = re.compile(r"main|primary|header|top|nav|主|顶部|导航", re.I)
@@ -30,7 +30,7 @@ class Menus:
         self._links: dict[str, list[Link]] = defaultdict(list)  # by the menu's name
         self._targets: dict[tuple[str, str], tuple[str, str]] = {}  # their labels and old addresses
 
-    def survey(self, node: Node) -> None:
+    def survey(self, node: WxrNode) -> None:
         if node.name == "category":
             self._targets["taxonomy", node["term_id"]] = node["cat_name"], f"/?cat={node['term_id']}"
         elif node.name == "tag":
@@ -57,7 +57,7 @@ class Menus:
                     self._links[node["title"]].append(Link(block.start, not depth, label, str(url)))
                 depth += block.depth_change
 
-    def fill(self, site: Site) -> None:
+    def fill(self, site: OldSite) -> None:
         social = [name for name in self._links if SOCIAL.search(name)]
         # Of those whose name says nothing, the shortest is likeliest to fit a header.
         others = sorted(

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from inkseek.importers.sources.wordpress.blocks import delimiters
-from inkseek.importers.sources.wordpress.wxr import Node, php_values
+from inkseek.importers.sources.wordpress.wxr import WxrNode, php_values
 from inkseek.messages import Message
 
 WORDS = re.compile(
@@ -61,7 +61,7 @@ class Restrictions:
         self._parents: dict[str, str] = {}
         self._rules: set[tuple[str, str]] = set()  # MemberPress's: a type, and what it names
 
-    def survey(self, node: Node) -> None:
+    def survey(self, node: WxrNode) -> None:
         """Notes what restricts other posts than itself."""
         if node.name in ("category", "tag", "term"):
             taxonomy = node["term_taxonomy"] or {"tag": "post_tag"}.get(node.name, node.name)
@@ -77,7 +77,7 @@ class Restrictions:
         elif node["post_type"] == "memberpressrule" and node["status"] == "publish":
             self._rules.add((node.first_meta("_mepr_rules_type"), node.first_meta("_mepr_rules_content")))
 
-    def reason(self, item: Node, content: str) -> Message | None:
+    def reason(self, item: WxrNode, content: str) -> Message | None:
         """Why the post may not have been for everyone, if so."""
         if sign := next(filter(None, self._signs(item, content)), None):
             return Message("{sign} suggests that it was not for everyone", sign=sign)
@@ -90,7 +90,7 @@ class Restrictions:
                         )
         return None
 
-    def _signs(self, item: Node, content: str) -> Iterator[str]:
+    def _signs(self, item: WxrNode, content: str) -> Iterator[str]:
         yield _in_fields(item)
         yield _in_content(content)
         ancestors = _lineage(item["post_parent"], self._parents)
@@ -109,7 +109,7 @@ def is_restricting_shortcode(name: str, arguments: list[str]) -> bool:
     return bool(hides or WORDS.search(name.lower()) or any(map(_speaks_of_restriction, arguments)))
 
 
-def _covers(kind: str, what: str, item: Node, ancestors: list[str]) -> bool:
+def _covers(kind: str, what: str, item: WxrNode, ancestors: list[str]) -> bool:
     """Whether one of MemberPress's rules applies. One whose reach is unknown applies to every post."""
     if kind.startswith("single_"):
         return what == item["post_id"]
@@ -122,7 +122,7 @@ def _covers(kind: str, what: str, item: Node, ancestors: list[str]) -> bool:
     return kind != "partial"  # that one works through a shortcode
 
 
-def _in_fields(node: Node) -> str:
+def _in_fields(node: WxrNode) -> str:
     for key, value in node.fields():
         known = next((rule for start, rule in KNOWN_FIELDS.items() if key.startswith(start)), None)
         if known:

@@ -9,18 +9,18 @@ from urllib.parse import unquote, urlsplit
 from inkseek.comments.model import Comment
 from inkseek.importers import html
 from inkseek.importers.dates import parse_date
-from inkseek.importers.fields import count
 from inkseek.importers.files.folder import Folder
-from inkseek.importers.options import Options
-from inkseek.importers.records import Listing, Post, host_of
+from inkseek.importers.model import Listing, Post, host_of
+from inkseek.importers.options import ImportOptions
+from inkseek.importers.post_fields import count
 from inkseek.importers.report import Report
 from inkseek.importers.sources.source import FolderSource
-from inkseek.importers.sources.wordpress.content import Attachment, Content
-from inkseek.importers.sources.wordpress.lists import Lists, Terms, front_of, lists_of_post
+from inkseek.importers.sources.wordpress.body import Attachment, BodyConverter
+from inkseek.importers.sources.wordpress.lists import Lists, TermArchives, front_of, lists_of_post
 from inkseek.importers.sources.wordpress.menus import Menus
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
 from inkseek.importers.sources.wordpress.restrictions import Restrictions
-from inkseek.importers.sources.wordpress.wxr import Node, php_values, read_channel
+from inkseek.importers.sources.wordpress.wxr import WxrNode, php_values, read_channel
 from inkseek.messages import Message
 
 # WordPress's taxonomy -> the folder in its addresses, and ours.
@@ -61,13 +61,13 @@ class WordPress(FolderSource):
     def recognises(start: bytes) -> bool:
         return b"wordpress.org/export/" in start and b"<rss" in start
 
-    def __init__(self, folder: Folder, options: Options, report: Report, files: list[Path]) -> None:
+    def __init__(self, folder: Folder, options: ImportOptions, report: Report, files: list[Path]) -> None:
         super().__init__(folder, options, report)
         self._files = files
-        self._content = Content(self.expander, report)
+        self._content = BodyConverter(self.expander, report)
         self._authors: dict[str, str] = {}
         self._user_ids: dict[str, str] = {}  # by login, as are the authors' names
-        self._terms = Terms()
+        self._terms = TermArchives()
         self._menus = Menus(report)
         self._restrictions = Restrictions()
         self._attachment_pages: dict[str, list[str]] = {}
@@ -104,10 +104,10 @@ class WordPress(FolderSource):
                 Message("only posts and pages are imported"),
             )
 
-    def _nodes(self) -> Iterator[Node]:
+    def _nodes(self) -> Iterator[WxrNode]:
         return (node for file in self._files for node in read_channel(file))
 
-    def _survey(self, node: Node) -> None:
+    def _survey(self, node: WxrNode) -> None:
         site = self.site
         match node.name:
             case "title":
@@ -142,7 +142,7 @@ class WordPress(FolderSource):
                     case "custom-logo":
                         site.logo = url
 
-    def _read(self, item: Node, key: str, name: str) -> Post:
+    def _read(self, item: WxrNode, key: str, name: str) -> Post:
         cover = self._content.attachments.get(item.first_meta("_thumbnail_id"))
         content = self._content.shown(item, name)
         post = Post(
@@ -185,7 +185,7 @@ class WordPress(FolderSource):
         files = (self._content.attachments[id] for id in self._content.attached.get(post_id, []))
         self.site.uploads += [unquote(urlsplit(file.url).path) for file in files]
 
-    def _add_addresses(self, post: Post, item: Node) -> None:
+    def _add_addresses(self, post: Post, item: WxrNode) -> None:
         link, id = urlsplit(item["link"]), item["post_id"]
         if not link.query and link.path.rstrip("/") != self.site.folder:
             post.path = link.path
@@ -203,7 +203,7 @@ class WordPress(FolderSource):
             post.guesses += [f"{post.path.rstrip('/')}/{part}" for part in below]
         post.guesses += self._attachment_pages.get(id, [])
 
-    def _add_terms(self, post: Post, item: Node) -> None:
+    def _add_terms(self, post: Post, item: WxrNode) -> None:
         terms = item.terms()
         slugs = {term.taxonomy: term.slug for term in terms}
         self.report.count_unused(
@@ -229,7 +229,7 @@ class WordPress(FolderSource):
         self.site.listings.update((self.address(path), listing) for path, listing in lists)
 
 
-def _withheld(item: Node, post: Post) -> Message | None:
+def _withheld(item: WxrNode, post: Post) -> Message | None:
     """Why WordPress itself did not show it to everyone, if so."""
     if item["post_password"]:
         return Message("it has a password")
@@ -239,7 +239,7 @@ def _withheld(item: Node, post: Post) -> Message | None:
     return Message("its status is {status}", status=item["status"] or "?")
 
 
-def _date(node: Node, name: str) -> datetime | None:
+def _date(node: WxrNode, name: str) -> datetime | None:
     """In UTC where the export says so, with the offset that makes it the local time in addresses."""
     universal, local = parse_date(node[f"{name}_gmt"]), parse_date(node[name])
     if universal and local and abs((local - universal).total_seconds()) < 24 * 3600:
@@ -247,7 +247,7 @@ def _date(node: Node, name: str) -> datetime | None:
     return universal or local
 
 
-def _comments(item: Node, author_id: str | None) -> list[Comment]:
+def _comments(item: WxrNode, author_id: str | None) -> list[Comment]:
     """The approved ones, without the commenters' e-mail and IP addresses."""
     approved = [node for node in item.all("comment") if node["comment_approved"] == "1"]
     approved = [node for node in approved if node["comment_type"] in SHOWN_COMMENTS]

@@ -20,18 +20,18 @@ PHP_PAIR = re.compile(r'(?:i:\d++|s:\d++:"([^"]*+)");(?:s:\d++:"([^"]*+)"|[bid]:
 
 
 @dataclass
-class Node:
+class WxrNode:
     """A child of the channel, or one of its own."""
 
     name: str
     text: str
     attributes: dict[str, str]
-    children: dict[str, list["Node"]] = field(default_factory=lambda: defaultdict(list))
+    children: dict[str, list["WxrNode"]] = field(default_factory=lambda: defaultdict(list))
 
     def __getitem__(self, name: str) -> str:
         return self.children[name][0].text if name in self.children else ""
 
-    def all(self, name: str) -> list["Node"]:
+    def all(self, name: str) -> list["WxrNode"]:
         return self.children.get(name, [])
 
     def fields(self) -> Iterator[tuple[str, str]]:
@@ -70,7 +70,7 @@ def php_values(text: str) -> list[tuple[str, str]]:
     return [(key, string or number) for key, string, number in PHP_PAIR.findall(text)]
 
 
-def read_channel(path: Path) -> Iterator[Node]:
+def read_channel(path: Path) -> Iterator[WxrNode]:
     parser = etree.XMLPullParser(
         resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True
     )
@@ -96,11 +96,13 @@ def _chunks(file: BinaryIO) -> Iterator[bytes]:
         yield chunk.translate(None, FORBIDDEN)
 
 
-def _node(element: etree._Element, depth: int = 3) -> Node:
+def _node(element: etree._Element, depth: int = 3) -> WxrNode:
     namespace, _, name = str(element.tag).rpartition("}")
     if name == "encoded":
         name = "excerpt" if "excerpt" in namespace else "content"
-    node = Node(name, (element.text or "").strip(), {str(key): str(value) for key, value in element.items()})
+    node = WxrNode(
+        name, (element.text or "").strip(), {str(key): str(value) for key, value in element.items()}
+    )
     for child in element if depth else ():
         inner = _node(child, depth - 1)
         node.children[inner.name].append(inner)

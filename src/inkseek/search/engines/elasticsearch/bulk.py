@@ -13,7 +13,7 @@ from inkseek.errors import Unavailable
 from inkseek.schema.definition import Change, Definition
 from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, Oversized, failure
 from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, field
-from inkseek.search.rows import Rows
+from inkseek.search.rows import RowBuilder
 
 REQUEST_BYTES = 4 * 1024 * 1024
 ID_BYTES = 500  # the server takes 512
@@ -39,7 +39,7 @@ def write(cluster: Cluster, alias: str, definition: Definition, changes: Iterabl
 
 
 def _actions(definition: Definition, changes: Iterable[Change], position: int) -> Iterator[bytes]:
-    rows = Rows(definition)
+    rows = RowBuilder(definition)
     for id, source in changes:
         # The log position is the version, so an indexer that was replaced while it hung can undo nothing.
         target = {"_id": _server_id(id), "version": position, "version_type": "external_gte"}

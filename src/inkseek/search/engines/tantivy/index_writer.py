@@ -10,7 +10,7 @@ from inkseek.schema.definition import Change, Definition
 from inkseek.search.columns import ID, POPULARITY, Kind, columns
 from inkseek.search.engines.tantivy import grid
 from inkseek.search.engines.tantivy.slots import DOCUMENT, SORTABLE, assign, cells, greatest
-from inkseek.search.rows import Rows
+from inkseek.search.rows import RowBuilder
 
 Encoded = tuple[str, str]  # an id, and its document as tantivy reads it; "" deletes
 
@@ -55,7 +55,7 @@ def write(
 
 
 def _encoded(definition: Definition, changes: Iterable[Change], filled: set[str]) -> Iterator[Encoded]:
-    rows, slots = Rows(definition), assign(definition)
+    rows, slots = RowBuilder(definition), assign(definition)
     sortable = {column for column, kind in columns(definition).items() if kind in SORTABLE}
     points = {column for column, kind in columns(definition).items() if kind == Kind.POINT}
     for id, source in changes:

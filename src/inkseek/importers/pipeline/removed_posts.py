@@ -4,16 +4,18 @@ import msgspec
 
 from inkseek.articles.model import Status
 from inkseek.articles.writing import Saved, Write
-from inkseek.importers.pipeline.existing import Existing, StoredArticle
+from inkseek.importers.app_protocol import AppProtocol
+from inkseek.importers.pipeline.existing import ExistingSite, StoredArticle
 from inkseek.importers.pipeline.identity import Identities
 from inkseek.importers.report import Remark
-from inkseek.importers.services import Services
 from inkseek.importers.sources.source import Source
 from inkseek.messages import Message, message_of
 from inkseek.store.database import batched
 
 
-def settle_departures(app: Services, source: Source, existing: Existing, identities: Identities) -> None:
+def settle_departures(
+    app: AppProtocol, source: Source, existing: ExistingSite, identities: Identities
+) -> None:
     """A post whose file is still there was withheld, and becomes a draft. One that has gone is reported."""
     left = [article for article in identities.left_over() if article.state != "trashed"]
     report = source.report

@@ -18,7 +18,7 @@ class LoadableCollection(Protocol):
     def load(self, records: Iterable[Record], *, options: Mapping[str, Any] | None = None) -> int: ...
 
 
-class Services(Protocol):
+class AppProtocol(Protocol):
     @property
     def settings(self) -> Settings: ...
     @property

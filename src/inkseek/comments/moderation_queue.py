@@ -20,7 +20,7 @@ class Queued(Struct):
     parent: Comment | None = None  # the one that it answers
 
 
-class Queue:
+class ModerationQueue:
     def __init__(self, store: Store, among: Select[str] | list[str] | None = None) -> None:
         """`among` has the ids of the articles whose comments are listed. None is all."""
         self._store = store

@@ -18,7 +18,7 @@ from inkseek.store.tables.views import daily_views
 FLUSH_SECONDS = 2
 
 
-class Views:
+class ViewCounts:
     def __init__(self, store: Store, site: Site) -> None:
         self._store = store
         self._site = site

@@ -14,7 +14,7 @@ from inkseek import limits
 from inkseek.articles.model import PUBLIC
 from inkseek.articles.site import Site
 from inkseek.comments.discussions import Discussions, note_change
-from inkseek.comments.model import Comment, Reference, State, Submission
+from inkseek.comments.model import Comment, CommentInput, Reference, State
 from inkseek.comments.notices import NO_SUBSCRIPTION, Notices
 from inkseek.comments.text import clean, clean_text, to_html
 from inkseek.comments.threads import ShownComments, read_comments
@@ -39,7 +39,9 @@ class Comments:
     def shown(self, id: str) -> ShownComments:
         return ShownComments(self._store, id)
 
-    def submit(self, id: str, typed: Submission, before_saving: Callable[[], None] = lambda: None) -> Comment:
+    def submit(
+        self, id: str, typed: CommentInput, before_saving: Callable[[], None] = lambda: None
+    ) -> Comment:
         """A reader's comment. If the same is sent again, the first is given back.
 
         `before_saving` may refuse it, as a rate limit does. It is not called for a mistake in the form.

@@ -16,7 +16,7 @@ from inkseek.importers.shortcodes.tags import Closer, Tag, Token
 from inkseek.importers.sources.wordpress.blocks import without_hidden
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
 from inkseek.importers.sources.wordpress.restrictions import is_restricting_shortcode
-from inkseek.importers.sources.wordpress.wxr import Node
+from inkseek.importers.sources.wordpress.wxr import WxrNode
 from inkseek.messages import Message
 
 SHORTCODE = re.compile(r"\[(\[?)(/?)([a-zA-Z][\w-]*+)((?:[\s=][^\[\]]*+|/)?)\](\]?)")
@@ -40,7 +40,7 @@ class Attachment:
     alt: str
 
 
-class Content:
+class BodyConverter:
     def __init__(self, expander: Expander, report: Report) -> None:
         self.attachments: dict[str, Attachment] = {}
         self.attached: dict[str, list[str]] = {}  # a post's id -> its attachments' ids
@@ -48,7 +48,7 @@ class Content:
         self._expander = expander
         self._report = report
 
-    def shown(self, item: Node, name: str) -> str:
+    def shown(self, item: WxrNode, name: str) -> str:
         """The body as WordPress put it together: with its reusable blocks, and without the hidden ones."""
         written = _with_footnotes(item)
         text = without_hidden(written)
@@ -109,7 +109,7 @@ class Content:
         )
 
 
-def _with_footnotes(item: Node) -> str:
+def _with_footnotes(item: WxrNode) -> str:
     """The block editor keeps footnotes beside the body."""
     with suppress(*MALFORMED):
         notes = json.loads(item.meta("footnotes")[0])

@@ -90,7 +90,7 @@ class Listing:
 
 
 @dataclass(kw_only=True)
-class Site:
+class OldSite:
     """The old site as a whole. A source may add to it while it yields its posts."""
 
     url: str = ""  # with the folder it lived in, if any

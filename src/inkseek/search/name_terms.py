@@ -15,7 +15,7 @@ from inkseek.search.columns import JOINED, NAMES, PINYIN, WHOLE
 from inkseek.search.query import Column
 from inkseek.text import compounds, hangul, pinyin
 from inkseek.text.fold import Span, fold
-from inkseek.text.pinyin.own import own_choices, own_readings, toned
+from inkseek.text.pinyin.own_readings import own_choices, own_readings, toned
 from inkseek.text.pinyin.readings import Choices
 from inkseek.text.senses import senses
 from inkseek.text.tokens import is_unspaced, spelling, split_words, stem

@@ -1,4 +1,4 @@
-"""Small questions that templates ask."""
+"""The filters that the site's Jinja templates use."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

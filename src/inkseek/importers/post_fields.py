@@ -13,8 +13,8 @@ from inkseek.articles.validation import WEB_ADDRESS
 from inkseek.errors import BadInput
 from inkseek.importers import markdown
 from inkseek.importers.dates import parse_date
-from inkseek.importers.options import Options
-from inkseek.importers.records import Post
+from inkseek.importers.model import Post
+from inkseek.importers.options import ImportOptions
 
 # Best first. Names are compared without case, hyphens and underscores.
 NAMES = {
@@ -44,7 +44,7 @@ NAMES = {
 }
 INNER_NAMES = ("name", "image", "src", "url", "path", "filename", "feature", "title")  # `cover: {image: …}`
 WITHHELD = ("draft", "private", "pending", "trash", "unpublished", "protected", "members", "paid")
-NO_OPTIONS = Options()
+NO_OPTIONS = ImportOptions()
 PICTURE = re.compile(r"[./]")
 NO_INDEX = re.compile(r"\b(?:noindex|none)\b", re.I)
 ABSOLUTE = re.compile(r"https?://")
@@ -58,7 +58,9 @@ class Fields:
     It remembers which names were asked for, so that the report can count the others.
     """
 
-    def __init__(self, table: Mapping[str, Any], options: Options = NO_OPTIONS, zone: tzinfo = UTC) -> None:
+    def __init__(
+        self, table: Mapping[str, Any], options: ImportOptions = NO_OPTIONS, zone: tzinfo = UTC
+    ) -> None:
         self.table = table
         self._options = options
         self._zone = zone
