@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inkseek.text.fold import fold, unfold
-from inkseek.text.highlight import Marker, mark
+from inkseek.text.highlight import MatchFinder, mark
 from inkseek.text.snippets import snippets
 from inkseek.text.tokens import WORD, located_tokens, scored_tokens, split_words, tokens
 
@@ -19,7 +19,7 @@ texts = st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text(ma
 
 
 def marked(text, *arguments):
-    return mark(text, Marker(*arguments).spans([text]).get(0, []), ("[", "]"), escape=False)
+    return mark(text, MatchFinder(*arguments).spans([text]).get(0, []), ("[", "]"), escape=False)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_any_part_of_a_run_is_a_phrase_in_it(run, data):
 @given(texts, texts)
 def test_whatever_matches_is_marked_and_the_text_is_kept(text, neighbour):
     for word in WORD.finditer(fold(text)):
-        spans = Marker(scored_tokens(word[0])).spans([neighbour, text])[1]
+        spans = MatchFinder(scored_tokens(word[0])).spans([neighbour, text])[1]
         [(start, end)] = unfold(text, [word.span()])
         assert any(left <= start and end <= right for left, right in spans)
         html = mark(text, spans).replace("<mark>", "").replace("</mark>", "")
@@ -121,7 +121,7 @@ def test_a_snippet_shows_the_most_different_matches_in_whole_words():
     text = (
         "Apples first. " + "Some filler words. " * 30 + "Then apples and <pears> together. " + "More. " * 30
     )
-    spans = Marker(tokens("apple pear")).spans([text])[0]
+    spans = MatchFinder(tokens("apple pear")).spans([text])[0]
     [best] = snippets(text, spans, 60)
     assert "<mark>apples</mark> and &lt;<mark>pears</mark>&gt;" in best
     assert best[0] == best[-1] == "…"
@@ -130,7 +130,9 @@ def test_a_snippet_shows_the_most_different_matches_in_whole_words():
     )
     assert snippets(text, spans, 60, 2)[0].startswith("<mark>Apples</mark> first.")
     early = "The Moon turns. " + "Filler words. " * 13 + "Its face stays. " + "More. " * 30
-    assert snippets(early, Marker(["moon", "face"]).spans([early])[0], 205)[0].startswith("The <mark>Moon")
+    assert snippets(early, MatchFinder(["moon", "face"]).spans([early])[0], 205)[0].startswith(
+        "The <mark>Moon"
+    )
     assert snippets(text, [], 20) == ["Apples first. Some…"]
 
 
@@ -138,7 +140,7 @@ def test_a_snippet_shows_the_most_different_matches_in_whole_words():
 @given(st.lists(st.sampled_from(["cat ", "dog ", "图书", "x" * 30, ". "]), max_size=80), st.integers(1, 90))
 def test_snippets_are_parts_of_the_text_and_show_a_match(pieces, size):
     text = "".join(pieces)
-    spans = Marker(["cat", "图书"]).spans([text]).get(0, [])
+    spans = MatchFinder(["cat", "图书"]).spans([text]).get(0, [])
     parts = snippets(text, spans, size, 3, ("[", "]"), ellipsis="")
     assert 1 <= len(parts) <= 3
     for part in parts:

@@ -1,4 +1,4 @@
-"""Reads and writes whole articles, in any state. What readers may see is the catalog's business."""
+"""Reads and writes whole articles, in any state. The catalog decides which of them readers may see."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ from inkseek.articles.rows import read_articles, read_cards, read_outlines, writ
 from inkseek.articles.site import Site
 from inkseek.articles.urls import is_own_page, path_key
 from inkseek.articles.validation import ID
-from inkseek.articles.writing import Checked, Prepared, Saved, Write, Writer, assemble, with_rendering
+from inkseek.articles.writing import ArticleWriter, Checked, Prepared, Saved, Write, assemble, with_rendering
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.markup import Heading
 from inkseek.markup.batches import RenderEach, render_each
@@ -41,7 +41,7 @@ class Articles:
     def __init__(self, store: Store, site: Site, media: Media) -> None:
         self._store = store
         self._site = site
-        self._writer = Writer(store, site, media)
+        self._writer = ArticleWriter(store, site, media)
 
     def get(self, id: str) -> Article:
         if article := self.find([id]).get(id):
@@ -171,7 +171,7 @@ class Articles:
                         transaction.log(ARTICLES, article.id)
 
     def publish_due(self) -> None:
-        """Let out the scheduled articles whose time has come. Their text and version stay as they are."""
+        """Publish the scheduled articles whose time has come. Their text and version stay as they are."""
         now = datetime.now(UTC)
         due = DUE.where(articles.c.publish_at <= now)
         with self._store.read() as connection:

@@ -18,7 +18,7 @@ HAS_ID = articles.c.id.in_(bindparam("ids", expanding=True))
 COLUMNS = {column.name: column for column in (*articles.c, *article_texts.c)}
 ARTICLES = select(*(COLUMNS[name] for name in Article.__struct_fields__)).join_from(articles, article_texts)
 ARTICLES_BY_ID = ARTICLES.where(HAS_ID)
-# The state is checked afterwards: in the query, it would lure SQLite away from the index on ids.
+# The state is checked afterwards: as a condition, it would make SQLite choose a slower index than the id's.
 CARDS_BY_ID = select(
     *articles.c["id", "title", "path", "publish_at", "views", "picture", "intro", "lang", "tags"],
     *articles.c["categories", "pinned", "state"],

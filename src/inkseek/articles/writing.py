@@ -58,7 +58,7 @@ class Prepared(Checked):
     rendered: Rendered
 
 
-class Writer:
+class ArticleWriter:
     def __init__(self, store: Store, site: Site, media: Media) -> None:
         self._store = store
         self._site = site

@@ -13,13 +13,13 @@ from inkseek.indexing.periodic import PeriodicTask
 from inkseek.indexing.sources import Sources
 from inkseek.indexing.updater import MISSING, IndexUpdater
 from inkseek.schema.definition import ARTICLES, Definition
-from inkseek.search import rows
+from inkseek.search import row_builder
 from inkseek.store.follower import POLL_SECONDS
 from inkseek.store.locks import ProcessLock
 from inkseek.suggest import state
 
 TOPIC = "indexer"  # the indexing process logs its FORMATS here, so that another release can notice them
-FORMATS = f"search {rows.FORMAT}, suggest {state.FORMAT}"
+FORMATS = f"search {row_builder.FORMAT}, suggest {state.FORMAT}"
 OFFER_SECONDS = 0.2
 LOCK_CHECK_SECONDS = 0.5
 HANDOVER_SECONDS = 3

@@ -109,7 +109,7 @@ Aggregated = Counts | Totals | Subset | int
 
 
 class Found(Struct):
-    total: int  # exact, and whatever `after` is
+    total: int  # exact; `after` does not reduce it
     matches: list[Match]
     aggregations: dict[str, Aggregated] = {}
 

@@ -13,7 +13,7 @@ from inkseek.schema.paths import Scalar, values
 from inkseek.search.columns import ID, value_column
 from inkseek.search.engine import Match, Reading
 from inkseek.search.query import Column, Value
-from inkseek.search.rows import WHOLE_CHARS
+from inkseek.search.row_builder import WHOLE_CHARS
 
 LONGEST_BOUND = 256
 EXPECTED = {

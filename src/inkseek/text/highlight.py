@@ -13,7 +13,7 @@ MARK = ("<mark>", "</mark>")
 _BETWEEN = "\0"
 
 
-class Marker:
+class MatchFinder:
     """What to look for, all of it folded."""
 
     def __init__(
@@ -28,7 +28,7 @@ class Marker:
         for token in tokens:
             (self._runs if is_unspaced(token) else self._stems).add(token)
         self._prefixes = tuple(prefixes)
-        self._phrases = [(Marker(phrase[:1]), list(phrase)) for phrase in phrases]
+        self._phrases = [(MatchFinder(phrase[:1]), list(phrase)) for phrase in phrases]
         self._accepts = accepts
         anchors = {*map(_anchor, self._stems)}
         self._anchors = anchors | {

@@ -12,7 +12,7 @@ from inkseek.search.highlighting import Finder, Highlighter
 from inkseek.search.query import Fuzzy, Phrase, PhrasePrefix, Prefix, Query, Regexp, Term, Terms, leaves
 from inkseek.search.regexps import matcher
 from inkseek.text.fold import Span
-from inkseek.text.highlight import Marker
+from inkseek.text.highlight import MatchFinder
 
 Leaf = Term | Terms | Phrase | PhrasePrefix | Prefix | Regexp | Fuzzy
 Test = Callable[[str], bool]
@@ -35,7 +35,7 @@ def highlighter_for(definition: Definition, query: Query, *, in_any_field: bool)
     return Highlighter(finders | {name: partial(_whole, _any_test(found)) for name, found in wholes.items()})
 
 
-def _marker(found: list[Leaf]) -> Marker:
+def _marker(found: list[Leaf]) -> MatchFinder:
     tokens: list[str] = []
     prefixes, phrases, others = [], [], []
     for leaf in found:
@@ -49,7 +49,7 @@ def _marker(found: list[Leaf]) -> Marker:
             prefixes.append(leaf.text)
         else:
             others.append(leaf)
-    return Marker(tokens, prefixes, phrases, _any_test(others) if others else None)
+    return MatchFinder(tokens, prefixes, phrases, _any_test(others) if others else None)
 
 
 def _whole(test: Test, texts: Sequence[str]) -> dict[int, list[Span]]:

@@ -11,7 +11,7 @@ from inkseek.search.typed.profile import SearchProfile
 from inkseek.search.typed.words import pinyin_ways
 from inkseek.text import compounds, hangul
 from inkseek.text.fold import Span, fold, unfold
-from inkseek.text.highlight import Marker, merge
+from inkseek.text.highlight import MatchFinder, merge
 from inkseek.text.tokens import joined_tokens, spelling, stem
 
 _BETWEEN_WORDS = re.compile(r"[\W_]+")
@@ -34,11 +34,11 @@ def highlighter_for(profile: SearchProfile, typed: Input) -> Highlighter:
         if word.relaxed and not profile.names_only:
             wholes += map(list, compounds.splits(word.joined))
     phrases = [joined_tokens(words).split() for words in wholes]
-    find: Finder = Marker(tokens, beginnings, phrases).spans
+    find: Finder = MatchFinder(tokens, beginnings, phrases).spans
     finders = dict.fromkeys(profile.fields, find)
     # "The" and "of" are part of a name, but marked all over a text they would hide what matters.
     if common and (typed.is_short or profile.names_only):
-        find = Marker(tokens + common, beginnings, phrases).spans
+        find = MatchFinder(tokens + common, beginnings, phrases).spans
     return Highlighter(finders | dict.fromkeys(profile.name_fields, partial(_in_names, find, typed)))
 
 

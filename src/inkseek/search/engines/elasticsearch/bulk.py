@@ -13,7 +13,7 @@ from inkseek.errors import Unavailable
 from inkseek.schema.definition import Change, Definition
 from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, Oversized, failure
 from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, field
-from inkseek.search.rows import RowBuilder
+from inkseek.search.row_builder import RowBuilder
 
 REQUEST_BYTES = 4 * 1024 * 1024
 ID_BYTES = 500  # the server takes 512

@@ -20,7 +20,7 @@ from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, 
 from inkseek.search.engines.elasticsearch.compiler import compile_query
 from inkseek.search.engines.elasticsearch.searching import REPLY_PARTS, found_in, search_body
 from inkseek.search.query import Bool, Column, Query, Term, Value
-from inkseek.search.rows import FORMAT
+from inkseek.search.row_builder import FORMAT
 from inkseek.settings import Settings
 
 BM25_K1 = 1.2

@@ -24,7 +24,7 @@ EVERYTHING = Native.all_query()
 MUST, SHOULD, MUST_NOT = Occur.Must, Occur.Should, Occur.MustNot
 NUMBER_TYPES = {Kind.LONG: FieldType.Integer, Kind.DOUBLE: FieldType.Float}
 
-DOCUMENTS_A_TERM = 200  # whose values are read in the time that opening one term takes
+DOCUMENTS_A_TERM = 200  # opening one term takes as long as reading the values of this many documents
 LEXICONS = 4
 AREAS = 16  # one search may compile its query several times
 

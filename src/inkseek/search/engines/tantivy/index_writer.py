@@ -10,7 +10,7 @@ from inkseek.schema.definition import Change, Definition
 from inkseek.search.columns import ID, POPULARITY, Kind, columns
 from inkseek.search.engines.tantivy import grid
 from inkseek.search.engines.tantivy.slots import DOCUMENT, SORTABLE, assign, cells, greatest
-from inkseek.search.rows import RowBuilder
+from inkseek.search.row_builder import RowBuilder
 
 Encoded = tuple[str, str]  # an id, and its document as tantivy reads it; "" deletes
 

@@ -23,12 +23,12 @@ from inkseek.search.engine import (
     Subset,
     Within,
 )
-from inkseek.search.engines.tantivy.aggregating import aggregate, count, repeated
+from inkseek.search.engines.tantivy.aggregations import aggregate, count, repeated
 from inkseek.search.engines.tantivy.compiler import MUST, NOTHING, SHOULD, Compiler
 from inkseek.search.engines.tantivy.failures import Guard
-from inkseek.search.engines.tantivy.ordering import Entry, Ordering
 from inkseek.search.engines.tantivy.places import Places
 from inkseek.search.engines.tantivy.slots import DOCUMENT, assign, place
+from inkseek.search.engines.tantivy.sorting import Entry, Ordering
 from inkseek.search.engines.tantivy.state import State
 from inkseek.search.query import EVERYTHING, Bool, Column, Phrase, Query, Term, Terms, Value, leaves, narrowed
 from inkseek.text.memo import Memo
@@ -159,5 +159,5 @@ class Snapshot:
 
 
 def _total(searcher: tantivy.Searcher, slots: Mapping[Column, str], what: OnColumn) -> Aggregated | None:
-    """No method, since a cycle would keep an old commit's files mapped for longer."""
+    """Not a method, since a reference cycle would keep an old commit's files mapped for longer."""
     return aggregate(searcher, tantivy.Query.all_query(), slots, {"": what}).get("")

@@ -10,7 +10,7 @@ import msgspec
 
 from inkseek.schema.definition import Definition
 from inkseek.search.engines.tantivy.slots import Capacity
-from inkseek.search.rows import FORMAT
+from inkseek.search.row_builder import FORMAT
 
 
 class State(msgspec.Struct, frozen=True):

@@ -4,7 +4,7 @@ from inkseek.schema.definition import Definition
 from inkseek.search.columns import tokens_column, words_column
 from inkseek.search.query import EVERYTHING, Prefix, Query, Term, all_of
 from inkseek.text.fold import Span, fold
-from inkseek.text.highlight import Marker, merge
+from inkseek.text.highlight import MatchFinder, merge
 from inkseek.text.tokens import is_unspaced, scored_tokens, spelling, split_words
 
 MOST_WORDS = 10
@@ -32,7 +32,7 @@ class FacetQuery:
         matching: dict[str, list[Span]] = {value: [] for value in values}
         for word in self._words:
             left = list(matching)
-            marker = Marker(tokens=[word]) if is_unspaced(word) else Marker(prefixes=[word])
+            marker = MatchFinder(tokens=[word]) if is_unspaced(word) else MatchFinder(prefixes=[word])
             matching = {
                 left[at]: merge(matching[left[at]] + spans) for at, spans in marker.spans(left).items()
             }

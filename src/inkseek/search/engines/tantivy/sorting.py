@@ -14,7 +14,7 @@ from tantivy import DocAddress, Occur
 
 from inkseek.search.columns import SHUFFLE
 from inkseek.search.engine import METRES, Order, Plan
-from inkseek.search.engines.tantivy.aggregating import count
+from inkseek.search.engines.tantivy.aggregations import count
 from inkseek.search.engines.tantivy.places import Places
 from inkseek.search.engines.tantivy.slots import greatest, place
 from inkseek.search.field_factor import FieldFactor

@@ -36,7 +36,8 @@ def aggregate(
     wanted: Mapping[str, OnColumn],
 ) -> dict[str, Aggregated]:
     """A column with no values is left out."""
-    # Naming values is the slow part, but counts are wrong if several segments name only their top ones.
+    # Looking up each value's text is slow. But with several segments, each must report all its values, or
+    # the merged counts would be short.
     named = None if searcher.num_segments == 1 else EVERY_VALUE
     requests = {
         name: _request(what, slot, named) for name, what in wanted.items() if (slot := slots.get(what.column))
@@ -102,7 +103,7 @@ def _first_values(what: Buckets, slot: str, reply: Any, ask: Ask) -> Counts:
     if others and not what.descending:
         raise BadInput(f"Only a field of at most {MOST_BUCKETS:,} values can be in ascending order of count.")
     if others and ranked[what.size - 1] == (tied := ranked[-1]):
-        # tantivy cut a tie at random, and the places belong to the least values.
+        # tantivy broke the tie for the last places at random. They belong to the smallest values.
         counts |= _counts(ask(_terms(slot, what.size, BY_VALUE, EVERY_VALUE if tied > 1 else None, tied)))
     sign = -1 if what.descending else 1
     buckets = sorted(counts.items(), key=lambda bucket: (sign * bucket[1], bucket[0]))[: what.size]
