@@ -38,6 +38,31 @@ def test_an_article_is_written_found_changed_and_deleted(client, writer, anyone)
     assert client.get("/otters/").status_code == 404
 
 
+def test_an_article_has_one_translation_for_each_language(app, writer):
+    def put(id, lang, status, **fields):
+        return writer("PUT", f"articles/_doc/{id * 20}", POST | {"lang": lang} | fields, status)
+
+    of_a = {"translation_of": "a" * 20}
+    put("a", "en", 201)
+    put("b", "zh", 201, **of_a, title="水獭")
+    assert "水獭" in put("c", "zh", 409, **of_a)["error"]["reason"]
+    put("c", "en", 409, translation_of="b" * 20)
+    put("a", "zh", 409)
+    put("b", "zh", 200, **of_a)
+
+    put("c", "fr", 201)
+    put("d", "zh", 201, translation_of="c" * 20)
+    put("c", "fr", 409, **of_a)  # it would bring its Chinese along
+    put("d", "de", 200, translation_of="c" * 20)
+    put("c", "fr", 200, **of_a)
+
+    twice = [{"index": {}}, POST | of_a | {"lang": "ja"}] * 2
+    items = writer("POST", "articles/_bulk", ndjson(*twice))["items"]
+    assert [item["index"]["status"] for item in items] == [201, 409]
+    relatives = app.articles.translations(app.articles.get("a" * 20))
+    assert sorted(each.lang for each in relatives) == ["de", "fr", "ja", "zh"]
+
+
 def test_only_a_write_key_sees_what_is_not_listed(app, client, writer, anyone):
     later = datetime.now(UTC) + timedelta(days=1)
     hidden = [

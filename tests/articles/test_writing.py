@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from inkseek.app import Inkseek
 from inkseek.articles.drafts import Basis
 from inkseek.articles.model import ArticleInput
+from inkseek.articles.writing import Write
 from inkseek.errors import BadInput, Conflict, InkseekError, TooLarge
 from inkseek.schema.definition import ARTICLES
 from inkseek.store.tables.articles import article_texts, articles
@@ -138,3 +139,10 @@ def test_changing_a_public_text_dates_the_change(app):
     assert save(body="Three", revised_at=chosen) == save(tags=["a"]) == chosen
     assert save(body="Four") > article.updated_at
     assert save(revised_at=None) is None
+
+
+def test_translations_that_an_import_left_in_one_language_can_be_edited(app):
+    twin = ArticleInput(title="茶", lang="zh", translation_of=publish(app, "Tea", wait=False).id)
+    saved = app.articles.save_many([Write(input=twin, origin=name) for name in ("one", "two")])
+    for each in saved:
+        assert app.articles.save(replace(twin, body="淡。"), each.article.id).body == "淡。"

@@ -184,28 +184,12 @@ class Drafts:
             with self._store.write(lock=ARTICLES) as tx:
                 finish(tx, article)
             return edit_of(article)
-        self._check_language(stored, article)
         try:
             return edit_of(self._articles.save(stored, id, before.version, also=finish))
         except Conflict:
-            if self._present(id, before) != before:  # a lost race, not a taken address
+            if self._present(id, before) != before:  # a lost race, not a taken address or language
                 raise EditConflict from None
             raise
-
-    def _check_language(self, content: ArticleInput, article: Article | None) -> None:
-        """An article and its translations must each have a language of their own, outside the trash."""
-        if not article or content.status == "trashed":
-            return
-        if content.lang != article.lang or article.status == "trashed":
-            for other in self._articles.translations(article):
-                if other.lang == content.lang and other.status != "trashed":
-                    raise Conflict(
-                        Message(
-                            "“{title}” is already the version in this language. "
-                            "Move it to the trash first, or choose another language.",
-                            title=other.title,
-                        )
-                    )
 
 
 def _bare(content: ArticleInput) -> ArticleInput:

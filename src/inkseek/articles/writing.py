@@ -10,6 +10,7 @@ from msgspec import Struct
 from sqlalchemy import select
 
 from inkseek.articles import revisions, urls
+from inkseek.articles.families import FamilyLanguages
 from inkseek.articles.model import PUBLIC, Article, ArticleInput, new_id, state_of
 from inkseek.articles.redirects import put_redirects
 from inkseek.articles.rows import read_articles, write_articles
@@ -99,6 +100,9 @@ class ArticleWriter:
             ids = {id for each in batch for id in (each.id, each.input.translation_of) if id}
             known = read_articles(transaction.connection, ids)
             owners = _path_owners(transaction, batch)
+            languages = FamilyLanguages(
+                transaction.connection, ids | {each.family for each in known.values()}
+            )
             results: list[Saved | InkseekError] = []
             accepted: list[tuple[Prepared, Article | None, Article]] = []
             for each in batch:
@@ -106,7 +110,13 @@ class ArticleWriter:
                 if refusal := _refusal(each, old, owners):
                     results.append(refusal)
                     continue
-                new = known[each.id] = assemble(each, old, known.get(each.input.translation_of or ""))
+                new = assemble(each, old, known.get(each.input.translation_of or ""))
+                # An import keeps what the old site had, since a refusal would lose a post.
+                if not each.write.origin and (refusal := languages.refusal(old, new)):
+                    results.append(refusal)
+                    continue
+                known[each.id] = new
+                languages.record(old, new)
                 if new.path:
                     owners[urls.path_key(new.path)] = new.id
                 accepted.append((each, old, new))
