@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
 import msgspec
 from msgspec.structs import replace
@@ -12,15 +12,17 @@ from inkseek import limits
 from inkseek.app.work import Work, at_once
 from inkseek.errors import BadInput, IndexNotReady, NotFound, Unauthorized, Unavailable
 from inkseek.schema.coercion import coerce_all
-from inkseek.schema.definition import Definition, Source
+from inkseek.schema.definition import CollectionSettings, Definition, Source
 from inkseek.schema.mappings import write_mappings
-from inkseek.schema.paths import project, values
-from inkseek.search.cost import Cost, Output
+from inkseek.schema.paths import covers, project, values
+from inkseek.search.cost import Cost, Output, picking
 from inkseek.search.engine import Reading
 from inkseek.search.exact import Exact, source_patterns
-from inkseek.search.fields import as_indexed
+from inkseek.search.fields import as_indexed, find_field
 from inkseek.search.filters import parse_filter, split_filter
+from inkseek.search.hiding import WithoutHidden
 from inkseek.search.highlighting import Highlight, Highlighter
+from inkseek.search.narrowing import Narrowing, conditions, narrow
 from inkseek.search.presenting import View
 from inkseek.search.query import Query
 from inkseek.search.results import Results
@@ -31,7 +33,7 @@ from inkseek.search.typed_cost import estimate_similar, estimate_typed
 from inkseek.semantic.blending import is_by_meaning, search_blended
 from inkseek.semantic.similar import find_similar
 from inkseek.suggest import Suggestion
-from inkseek.suggest.fallback import Fallback
+from inkseek.suggest.fallback import SPARE, Fallback
 
 if TYPE_CHECKING:
     from inkseek.app import Inkseek
@@ -50,7 +52,11 @@ class Completion(NamedTuple):
     size: int
     filters: Sequence[str]
     fields: Sequence[str]
+    narrowing: Narrowing | None = None
     may_search: bool = True
+
+    def typed(self, definition: Definition) -> Typed:
+        return narrow(definition, Typed(self.text, size=self.size), self.filters, self.narrowing or {})
 
 
 class _NeedsSearch(Exception):
@@ -60,7 +66,7 @@ class _NeedsSearch(Exception):
 class Reader:
     """A collection as one caller sees it. The site's collection has a subclass, `SiteReader`."""
 
-    sees_everything = False  # drafts, and the fields that `returned` leaves out
+    sees_everything = False  # drafts, hidden fields, and the fields that `returned` leaves out
 
     def __init__(
         self, app: "Inkseek", name: str, fixed: Sequence[str] = (), *, anonymous: bool = False, root: str = ""
@@ -74,6 +80,11 @@ class Reader:
 
     @property
     def definition(self) -> Definition:
+        """With only the fields that this caller may know of. Every request is read against it."""
+        return self._seen(self._whole)
+
+    @property
+    def _whole(self) -> Definition:
         """Access is checked on the very definition that is read, since a load may swap in a private one."""
         definition = self._app.collections.get(self.name)
         if self._anonymous and not definition.settings.public:
@@ -81,18 +92,39 @@ class Reader:
         return definition
 
     def suggest(
-        self, text: str, *, size: int = 10, filters: Sequence[str] = (), fields: Sequence[str] = ()
+        self,
+        text: str,
+        *,
+        size: int = 10,
+        filters: Sequence[str] = (),
+        fields: Sequence[str] = (),
+        **narrowing: Unpack[Narrowing],
     ) -> list[Suggestion]:
         """Complete what is being typed. `fields` names those to return with each suggestion."""
-        request = Completion(text, size, _several(filters), _several(fields))
-        return self._when_ready(lambda definition: self._complete(definition, request))
+        is_narrowed = (
+            any(value not in (None, "") for value in narrowing.values()) or narrowing.get("distinct") == ""
+        )
+        request = Completion(
+            text, size, _several(filters), _several(fields), narrowing if is_narrowed else None
+        )
+        return self._when_ready(lambda whole: self._complete(whole, request))
+
+    def suggestion_cost(self, text: str, size: int, fields: Sequence[str], narrowing: Narrowing) -> Cost:
+        definition = self.definition
+        cost = Cost(hits=picking(size, len(definition.fields), fields))
+        if not (definition.settings.distinct or any(narrowing.values())):
+            return cost
+        typed = narrow(definition, Typed(text, size=SPARE * size, semantic=0), (), narrowing)
+        with suppress(Unavailable):  # then the search engine does no work
+            return cost.plus(self.prepare_find(typed, Output(fields)).estimate())
+        return cost
 
     def suggest_quickly(self, text: str, *, size: int, fields: Sequence[str]) -> list[Suggestion] | None:
         """As `suggest`, or None if that could take long. The thread that sends pages calls this."""
         if self._fixed:
             return None
         try:
-            return self._complete(self.definition, Completion(text, size, (), fields, may_search=False))
+            return self._complete(self._whole, Completion(text, size, (), fields, may_search=False))
         except (IndexNotReady, _NeedsSearch):
             return None
 
@@ -107,6 +139,7 @@ class Reader:
         facets: Sequence[str] = (),
         fields: Sequence[str] | None = None,
         semantic: float | None = None,
+        **narrowing: Unpack[Narrowing],
     ) -> Work[Results]:
         """Search for what a person typed. A filter is `field:value`, and a sort `field` or `field:desc`."""
         fields = fields and _several(fields)
@@ -114,13 +147,13 @@ class Reader:
             text,
             offset=offset,
             size=size,
-            filters=tuple(parse_filter(self.definition, each) for each in _several(filters)),
             sort=tuple(map(read_order, _several(sort))),
             facets=dict.fromkeys(_several(facets), FACET_SIZE),
             highlight=Highlight(),
             source=fields,
             semantic=semantic,
         )
+        typed = narrow(self.definition, typed, _several(filters), narrowing)
         work = self.prepare_find(typed, Output(fields, highlighted=[None]))
         return work.then(lambda results: self._as_stored(results, fields))
 
@@ -131,7 +164,7 @@ class Reader:
 
         def estimate(index: Reading, definition: Definition, _scope: list[Query]) -> Cost:
             def count_matches() -> int:
-                return self.find(replace(typed, size=0, facets={}, stats=())).total
+                return self.find(typed.counting()).total
 
             return estimate_typed(self._sample(index, definition), definition, typed, output, count_matches)
 
@@ -148,33 +181,53 @@ class Reader:
             return search_typed(index, definition, typed, scope)
 
         results = self._search(search)
+        if self._hides_weight(self._whole):  # it can be worked out from a score
+            for hit in results.hits:
+                hit.score = None
         if record and typed.size and not typed.offset:
             self._app.statistics.record(self.name, typed.text, results.total)
         return results
 
-    def prepare_query(self, body: Mapping[str, Any], *, filters: Sequence[str] = ()) -> Work[Results]:
-        """Run a request in the exact query language, which is a subset of Elasticsearch's."""
+    def prepare_query(
+        self,
+        body: Mapping[str, Any],
+        *,
+        text: str | None = None,
+        filters: Sequence[str] = (),
+        semantic: float | None = None,
+        **narrowing: Unpack[Narrowing],
+    ) -> Work[Results]:
+        """Run a request in the exact query language, which is a subset of Elasticsearch's.
+
+        With `text` or `near` it is a typed search, which the body filters, aggregates and shapes.
+        """
+        filters, patterns = _several(filters), source_patterns(body.get("_source"))
+        if text is not None or narrowing.get("near") or narrowing.get("radius"):
+            typed, output = Exact(self.definition, dict(body)).beside(text or "")
+            typed = narrow(self.definition, replace(typed, semantic=semantic), filters, narrowing)
+            return self.prepare_find(typed, output).then(lambda results: self._as_stored(results, *patterns))
+        if distinct := narrowing.get("distinct"):
+            body = {**body, "collapse": {"field": distinct}}
+        within = conditions(self.definition, filters, narrowing.get("where") or "")
         parsed: Exact | None = None
 
-        def parse(index: Reading, definition: Definition) -> tuple[Exact, list[Query]]:
+        def parse(index: Reading, definition: Definition) -> Exact:
             """Once, unless the fields change between the estimate and the search."""
             nonlocal parsed
             indexed = as_indexed(definition, index)
             if not parsed or parsed.definition != indexed:
                 parsed = Exact(indexed, dict(body))
-            return parsed, [parse_filter(definition, each) for each in _several(filters)]
+            return parsed
 
         def estimate(index: Reading, definition: Definition, scope: list[Query]) -> Cost:
-            exact, narrowing = parse(index, definition)
-            return exact.estimate(index, self._sample(index, definition), scope + narrowing)
+            return parse(index, definition).estimate(index, self._sample(index, definition), scope + within)
 
         def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
-            exact, narrowing = parse(index, definition)
-            return exact.search(index, scope + narrowing)
+            return parse(index, definition).search(index, scope + within)
 
         return Work(
             lambda: self._with_index(estimate),
-            lambda: self._as_stored(self._search(search), *source_patterns(body.get("_source"))),
+            lambda: self._as_stored(self._search(search), *patterns),
         )
 
     query = at_once(prepare_query)
@@ -186,15 +239,18 @@ class Reader:
         size: int = 10,
         filters: Sequence[str] = (),
         fields: Sequence[str] | None = None,
+        where: str = "",
     ) -> Work[Results]:
         """The documents most like this one: by meaning where that is on, and else by words."""
         if not 0 <= size <= limits.SIMILAR_COUNT:
             raise BadInput(f"Ask for 0 to {limits.SIMILAR_COUNT} similar documents.")
         fields = fields and _several(fields)
-        narrowing = [parse_filter(self.definition, each) for each in _several(filters)]
+        narrowing = conditions(self.definition, _several(filters), where)
 
         def estimate(index: Reading, definition: Definition, _scope: list[Query]) -> Cost:
-            return estimate_similar(self._sample(index, definition), size, narrowing, Output(fields))
+            return estimate_similar(
+                self._sample(index, definition), definition, size, narrowing, Output(fields)
+            )
 
         def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
             document = str(id), self.get(id)
@@ -206,11 +262,11 @@ class Reader:
     similar = at_once(prepare_similar)
 
     def get(self, id: str | int) -> Source:
-        definition, id = self.definition, str(id)
+        definition, id = self._whole, str(id)
         source = self._fetch(definition, id)
         if source is None or not all(_holds(definition, source, each) for each in self._fixed):
             raise NotFound(f"{self.name} has no document {id[:80]!r}")
-        return source if self.sees_everything else project(source, definition.settings.returned)
+        return source if self.sees_everything else self._shown(definition, source)
 
     def count(self) -> int:
         if self._fixed:
@@ -219,7 +275,9 @@ class Reader:
 
     def describe(self) -> dict[str, Any]:
         definition = self.definition
-        settings = msgspec.to_builtins(definition.settings)
+        settings = msgspec.to_builtins(
+            definition.settings if self.sees_everything else _told(definition.settings)
+        )
         return {
             "name": self.name,
             "count": self.count(),
@@ -227,27 +285,91 @@ class Reader:
             "mappings": write_mappings(definition.fields),
         }
 
-    def _complete(self, definition: Definition, request: Completion) -> list[Suggestion]:
-        """What the suggestion index holds for the text, and then what the search engine adds."""
-        text, size, filters, fields, may_search = request
-
-        def fall_back(found: list[Suggestion], guesses: Guesses) -> None:
-            if not may_search:
-                raise _NeedsSearch
-            fallback = Fallback(text, size, [parse_filter(definition, each) for each in filters], guesses)
-            with suppress(Unavailable):  # the prefixes still answer
-                index = self._app.search_engine.index(definition.uid).reading()
-                scope = [parse_filter(definition, each) for each in self._fixed]
-                results = self._search_within(fallback.search, index, definition, scope)
-                fallback.fill(found, results, definition, fields)
-
-        index = self._app.suggest_engine.index(definition.uid)
-        pairs = [split_filter(definition, each) for each in filters] if filters else ()
-        fixed = [split_filter(definition, each) for each in self._fixed] if self._fixed else ()
-        found = index.suggest(definition, text, size, pairs, fields, scope=fixed, fall_back=fall_back)
-        if fields and (returned := definition.settings.returned) is not None:
-            return [replace(each, fields=project(each.fields or {}, returned)) for each in found]
+    def _complete(self, whole: Definition, request: Completion) -> list[Suggestion]:
+        definition, fields = self._seen(whole), request.fields
+        if request.narrowing or whole.settings.distinct:
+            found = self._complete_narrowed(whole, request)
+        else:
+            found = self._complete_plainly(whole, request, partial(self._fall_back, whole, request))
+        if fields and (definition.settings.returned is not None or definition is not whole):
+            for each in found:
+                each.fields = self._shown(whole, each.fields or {})
+        if self._hides_weight(whole):
+            for each in found:
+                each.weight = 0
         return found
+
+    def _complete_plainly(
+        self,
+        whole: Definition,
+        request: Completion,
+        fall_back: Callable[[list[Suggestion], Guesses], None] | None,
+    ) -> list[Suggestion]:
+        """What the suggestion index holds for the text, and then what `fall_back` adds."""
+        index, definition = self._app.suggest_engine.index(whole.uid), self._seen(whole)
+        pairs = [split_filter(definition, each) for each in request.filters] if request.filters else ()
+        if definition is not whole:
+            if index.position(whole) is None:  # it may still suggest from a field that is hidden now
+                raise IndexNotReady("The suggestions are being built anew. Try again in a moment.")
+            pairs = [(name if find_field(definition, name) else "", value) for name, value in pairs]
+        fixed = [split_filter(whole, each) for each in self._fixed] if self._fixed else ()
+        return index.suggest(
+            whole, request.text, request.size, pairs, request.fields, scope=fixed, fall_back=fall_back
+        )
+
+    def _fall_back(
+        self, whole: Definition, request: Completion, found: list[Suggestion], guesses: Guesses
+    ) -> None:
+        if not request.may_search:
+            raise _NeedsSearch
+        with suppress(Unavailable):  # the prefixes still answer
+            self._fill(whole, Fallback(request.typed(self._seen(whole)), guesses), request.fields, found)
+
+    def _complete_narrowed(self, whole: Definition, request: Completion) -> list[Suggestion]:
+        """Only the search engine knows ranges, places and groups. The top lists still give the order."""
+        if not request.may_search:
+            raise _NeedsSearch
+        typed = request.typed(self._seen(whole))
+        size = max(request.size, min(SPARE * request.size, limits.SUGGESTION_COUNT))
+        leading = self._complete_plainly(whole, request._replace(size=size), None)
+        found: list[Suggestion] = []
+        ids = [each.id for each in leading if not each.did_you_mean]
+        try:
+            self._fill(whole, Fallback(typed, Guesses.ALL, ids), request.fields, found)
+        except Unavailable as error:
+            if request.narrowing or isinstance(error, IndexNotReady):
+                raise
+            return leading[: request.size]  # the prefixes still answer, variants and all
+        return found
+
+    def _fill(
+        self, whole: Definition, fallback: Fallback, fields: Sequence[str], found: list[Suggestion]
+    ) -> None:
+        index, definition, scope = self._open(whole)
+        fallback.fill(
+            found, self._search_within(fallback.search, index, definition, scope), definition, fields
+        )
+
+    def _seen(self, whole: Definition) -> Definition:
+        return whole if self.sees_everything else whole.visible
+
+    def _shown(self, whole: Definition, source: Source) -> Source:
+        return project(source, whole.settings.returned, () if self.sees_everything else whole.settings.hidden)
+
+    def _hides_weight(self, whole: Definition) -> bool:
+        settings = whole.settings
+        return (
+            bool(settings.hidden)
+            and not self.sees_everything
+            and covers(settings.hidden, settings.weight or "")
+        )
+
+    def _open(self, whole: Definition) -> tuple[Reading, Definition, list[Query]]:
+        """The one way to the search index. The third is the scope: the key's fixed filters, as queries."""
+        index, definition = self._app.search_engine.index(whole.uid).reading(), self._seen(whole)
+        if definition is not whole:
+            index = WithoutHidden(index, whole)
+        return index, definition, [parse_filter(whole, each) for each in self._fixed]
 
     def _fetch(self, definition: Definition, id: str) -> Source | None:
         [(_, source)] = self._app.collections.fetch(definition, [id])
@@ -261,13 +383,7 @@ class Reader:
         return self._app.samples.of(self.name, definition.uid, index)
 
     def _with_index(self, use: Callable[[Reading, Definition, list[Query]], T]) -> T:
-        """`use` also gets the scope: the key's fixed filters, as queries."""
-
-        def ask(definition: Definition) -> T:
-            index = self._app.search_engine.index(definition.uid).reading()
-            return use(index, definition, [parse_filter(definition, each) for each in self._fixed])
-
-        return self._when_ready(ask)
+        return self._when_ready(lambda whole: use(*self._open(whole)))
 
     def _search(self, search: Search) -> Results:
         return self._with_index(partial(self._search_within, search))
@@ -279,16 +395,16 @@ class Reader:
 
     def _when_ready(self, ask: Callable[[Definition], T]) -> T:
         """Wait a moment for an index that is being built."""
-        definition = self.definition
+        definition = self._whole
         try:
             return ask(definition)
         except IndexNotReady as error:
             self._app.follower.poll()
             try:
-                self._app.indexer.wait(self.definition, PATIENCE_SECONDS)
+                self._app.indexer.wait(self._whole, PATIENCE_SECONDS)
             except Unavailable:
                 raise error from None
-        return ask(self.definition)
+        return ask(self._whole)
 
     def _as_stored(
         self, results: Results, includes: Sequence[str] | None, excludes: Sequence[str] = ()
@@ -300,6 +416,20 @@ class Reader:
 def _several(names: Sequence[str]) -> Sequence[str]:
     """A string passes for a sequence of strings, but is meant as one."""
     return (names,) if isinstance(names, str) else names
+
+
+def _told(settings: CollectionSettings) -> CollectionSettings:
+    """Without the names of hidden fields."""
+    is_hidden = partial(covers, settings.hidden)
+    return replace(
+        settings,
+        hidden=(),
+        weight=None if is_hidden(settings.weight or "") else settings.weight,
+        field_weights={
+            path: weight for path, weight in settings.field_weights.items() if not is_hidden(path)
+        },
+        returned=settings.returned and tuple(path for path in settings.returned if not is_hidden(path)),
+    )
 
 
 def read_order(text: str) -> tuple[str, str]:

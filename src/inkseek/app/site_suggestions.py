@@ -13,8 +13,9 @@ from inkseek.app.work import Work
 from inkseek.articles.model import Card
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import project
-from inkseek.search.cost import Cost, Output, picking
-from inkseek.search.filters import equals, parse_filter
+from inkseek.search.cost import Cost, Output
+from inkseek.search.filters import equals
+from inkseek.search.narrowing import Narrowing, narrow
 from inkseek.search.typed import Typed
 from inkseek.suggest import Suggestion
 
@@ -52,6 +53,7 @@ class SiteSuggestions:
         lang: str,
         filters: Sequence[str],
         fields: Sequence[str],
+        narrowing: Narrowing,
     ) -> None:
         """`lang` is a page's language tag, which may be more or less exact than the site's."""
         self._app = app
@@ -60,21 +62,18 @@ class SiteSuggestions:
         self._lang = _nearest(lang, app.site.current.languages)
         self._filters = filters
         self._fields = fields
+        self._narrowing = narrowing
 
     def prepare(self, text: str, size: int, searching: Searching) -> Work[list[Suggestion]]:
         definition = self._reader.definition
-        typed = Typed(
-            text,
-            size=size,
-            filters=[parse_filter(definition, each) for each in self._filters],
-            highlight=None,
-        )
+        typed = narrow(definition, Typed(text, size=size, highlight=None), self._filters, self._narrowing)
         typed = for_reader(definition, typed, self._lang)
         if searching == "fill":
             typed = replace(typed, partial=False, semantic=0)
 
         def estimate() -> Cost:
-            titles = Cost(hits=2 * picking(size, len(definition.fields), self._fields))
+            once = self._reader.suggestion_cost(text, size, self._fields, self._narrowing)
+            titles = once.plus(once)
             if searching == "never":
                 return titles
             output = Output(highlighted=[None])
@@ -97,7 +96,9 @@ class SiteSuggestions:
         def suggest(*filters: str) -> list[Suggestion]:
             # With any field asked for, equal titles stay apart.
             fields = self._fields or ["lang"]
-            return self._reader.suggest(text, size=size, filters=[*self._filters, *filters], fields=fields)
+            return self._reader.suggest(
+                text, size=size, filters=[*self._filters, *filters], fields=fields, **self._narrowing
+            )
 
         found = suggest()
         if self._lang and len(found) == size and len(self._app.site.current.languages) > 1:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 @click.option("--suggest", metavar="FIELD", multiple=True, help="Complete from this field. May repeat.")
 @click.option("--weight", metavar="FIELD", help="A number that ranks documents, the highest first.")
 @click.option("--pinyin", metavar="FIELD", help="A field whose readings override the derived ones.")
+@click.option("--distinct", metavar="FIELD", help="Give one hit for each value of this field.")
+@click.option("--hidden", metavar="FIELD", multiple=True, help="Only a write key can see or query it.")
 @click.option("--public/--private", default=None, help="Whether anyone may read it. A new one is private.")
 @click.option("--replace", is_flag=True, help="Replace the collection's documents, and keep its settings.")
 @click.option("--append", is_flag=True, help="Add to the collection, replacing documents with the same id.")
@@ -59,7 +61,7 @@ def load(app: "Inkseek", name: str, file: str, replace: bool, append: bool, **gi
     mode: Mode = "replace" if replace else "append" if append else "create"
     options = {
         key: given[key]
-        for key in ("suggest", "weight", "pinyin", "public", "semantic")
+        for key in ("suggest", "weight", "pinyin", "distinct", "hidden", "public", "semantic")
         if given[key] not in (None, ())
     }
     declared: dict[str, FieldType] = dict.fromkeys(given["text"], "text")

@@ -84,7 +84,7 @@ class View(Struct, frozen=True):
         sources = [match.source if returned is None else project(match.source, returned) for match in matches]
         highlights = highlighter.highlights(sources, wanted)
         hits = [
-            Hit(match.id, match.score, source, marks, variants=match.variants)
+            Hit(match.id, match.score, source, marks, distance=match.distance, variants=match.variants)
             for match, source, marks in zip(matches, sources, highlights, strict=True)
         ]
         if self.includes is not None or self.excludes or not self.has_source:

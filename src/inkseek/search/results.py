@@ -24,7 +24,7 @@ class Hit(Struct, gc=False):
     sort: list[Any] | None = None  # what `search_after` takes
     loose: bool = False  # it has only some of the typed words
     passage: Excerpt | None = None
-    distance: float | None = None  # in metres from `near`
+    distance: float | None = None  # where the order is by distance: in metres, or in the unit of its sort
     variants: int | None = None  # with `distinct`: how many matches it stands for, itself included
 
 

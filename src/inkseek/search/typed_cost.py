@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import ALL_TOKENS
 from inkseek.search.cost import Cost, Output, estimate
-from inkseek.search.engine import Buckets, Plan, Summary
-from inkseek.search.fields import find_field
+from inkseek.search.distinct import distinct_field
+from inkseek.search.engine import Plan
 from inkseek.search.presenting import sort_keys
 from inkseek.search.query import Bool, Phrase, Query, Term
 from inkseek.search.sample import Sample
@@ -24,19 +24,24 @@ def estimate_typed(
 ) -> Cost:
     """It is that of a plan of the same shape."""
     words = min(len(typed.text.encode(errors="replace")) // BYTES_OF_A_WORD + 1, MOST_WORDS)
-    query = Bool(must=[WORD] * words + [QUOTATION] * (typed.text.count('"') // 2), filter=typed.filters)
-    aggregations: dict[str, Buckets | Summary] = {
-        name: Buckets(field.column, size)
-        for name, size in typed.facets.items()
-        if (field := find_field(definition, name))
-    }
-    aggregations |= {f"stats:{name}": Summary(name) for name in typed.stats}
+    query = Bool(
+        must=[WORD] * words + [QUOTATION] * (typed.text.count('"') // 2),
+        filter=[*typed.filters, *typed.post_filters],
+    )
+    aggregations, distinct = (
+        typed.aggregations_for(definition).planned,
+        distinct_field(definition, typed.distinct),
+    )
     order = [key.order for key in sort_keys(definition, typed.sort)]
-    plan = Plan(query, typed.offset, typed.size, order, aggregations=aggregations)
+    plan = Plan(query, typed.offset, typed.size, order, aggregations=aggregations, distinct=distinct)
     cost = estimate(sample, plan, output, count_matches)
     return cost.plus(MEANING) if definition.settings.semantic and typed.semantic != 0 and typed.text else cost
 
 
-def estimate_similar(sample: Sample, size: int, filters: Sequence[Query], output: Output) -> Cost:
-    plan = Plan(Bool(must=[WORD] * QUERY_TOKENS, filter=filters), size=size)
+def estimate_similar(
+    sample: Sample, definition: Definition, size: int, filters: Sequence[Query], output: Output
+) -> Cost:
+    plan = Plan(
+        Bool(must=[WORD] * QUERY_TOKENS, filter=filters), size=size, distinct=distinct_field(definition, None)
+    )
     return estimate(sample, plan, output, lambda: sample.documents).plus(MEANING)

@@ -49,13 +49,13 @@ def search_blended(
     stand_ins: Mapping[str, str],
 ) -> Results:
     """As `search_typed`, which it falls back on if the model or the vectors are unavailable."""
-    first = replace(request, offset=0, size=BLENDED, sort=(), facets={}, stats=(), prefer=())
+    first = replace(request.counting(), size=BLENDED, post_filters=())
     search = TypedSearch(index, definition, request, scope)
     by_words = TypedSearch(index, definition, first, scope)
     best, whole = by_words.find()
     typed, profile = by_words.matcher.typed, by_words.profile
     by_meaning = Answer()
-    if typed.words and not (request.sort and whole):
+    if typed.words and not (request.sort and whole) and not semantic.may_hold_hidden(definition):
         question = Question(definition.uid, typed.corrected_text or typed.text)
         filters = [*scope, *request.filters, *decisive(profile, typed)]
         with suppress(Unavailable):
@@ -74,7 +74,7 @@ def search_blended(
         rest = narrowed(rest, [none_of([Terms(ID, list(stand_ins))])])
     blended = [Constant(Term(ID, id), LEAST + score) for id, score in scores.items()]
     query = Bool(must=[Best([rest, *blended])], should=[Constant(whole_title(typed), 1)])
-    found = index.search(replace(search.plan(Ranked(query)), weighted=False))
+    found = search.search(replace(search.plan(Ranked(query)), weighted=False))
 
     results = search.present(found, typed)
     exact = _having_all_words(index, by_words.matched, [hit.id for hit in results.hits]) if whole else ()

@@ -89,6 +89,12 @@ class Semantic:
         behind = self.sources.store.backlog(definition.topic, space.position)
         return Progress(max(total - behind, 0), total, not behind)
 
+    def may_hold_hidden(self, definition: Definition) -> bool:
+        """Whether some vectors may have been made before a field was hidden."""
+        if not definition.settings.hidden:
+            return False
+        return self.spaces.find(definition.uid, self._settings.embedding_model).recipe != recipe(definition)
+
     def wait(self, definition: Definition, show: Callable[[Progress], object]) -> None:
         """Return once every document is embedded."""
         since = datetime.now(UTC)

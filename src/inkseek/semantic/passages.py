@@ -40,7 +40,8 @@ class Passage(Struct, frozen=True):
 def embedded_fields(definition: Definition) -> list[str]:
     """The text fields that typed search looks in, with the title first."""
     weights, title = definition.settings.field_weights, title_field(definition)
-    texts = [path for path, type in definition.fields.items() if type == "text" and weights.get(path, 1) > 0]
+    fields = definition.visible.fields
+    texts = [path for path, type in fields.items() if type == "text" and weights.get(path, 1) > 0]
     return sorted((path for path in texts if path not in ID_FIELDS), key=lambda path: path != title)
 
 

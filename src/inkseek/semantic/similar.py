@@ -6,8 +6,9 @@ from contextlib import suppress
 from inkseek.errors import Unavailable
 from inkseek.schema.definition import Definition, Document
 from inkseek.search.columns import ID
-from inkseek.search.engine import Found, Plan, Reading
-from inkseek.search.query import Bool, Constant, Query, Term, any_of
+from inkseek.search.distinct import distinct_field
+from inkseek.search.engine import Found, Match, Plan, Reading
+from inkseek.search.query import Bool, Constant, Query, Term, Terms, any_of, narrowed, none_of
 from inkseek.search.similar import sharing_words
 from inkseek.semantic.client import Semantic
 from inkseek.semantic.nearest import nearest
@@ -24,10 +25,14 @@ def find_similar(
 ) -> Found:
     id, source = document
     near: list[Query] = []
-    if definition.settings.semantic and size:
+    if definition.settings.semantic and size and not semantic.may_hold_hidden(definition):
         with suppress(Unavailable):
             # It may settle for half of what it is asked for, and one of them is the document itself.
             answer = nearest(semantic, index, Question(definition.uid, like=id), filters, 2 * (size + 1))
             near = [Constant(Term(ID, each.id), max(each.cosine, 0)) for each in answer.neighbours]
     alike = any_of(near) if near else sharing_words(definition, source)
-    return index.search(Plan(Bool(must=[alike], filter=filters, must_not=[Term(ID, id)]), size=size))
+    others: Query = Bool(must=[alike], filter=filters, must_not=[Term(ID, id)])
+    if distinct := distinct_field(definition, None):  # its own variants are not other things
+        own = distinct.values_in(Match(id, None, source))
+        others = narrowed(others, [none_of([Terms(distinct.column, own)])]) if len(own) == 1 else others
+    return index.search(Plan(others, size=size, distinct=distinct))

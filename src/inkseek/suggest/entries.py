@@ -33,6 +33,8 @@ class Suggestion(Struct, omit_defaults=True, gc=False):
     weight: float
     fields: dict[str, Any] | None = None
     did_you_mean: str | None = None  # the corrected input, if that is what it matches
+    distance: float | None = None  # in metres from `near`
+    variants: int | None = None  # with `distinct`: how many matches it stands for
 
 
 class Entry(Struct, array_like=True, gc=False):

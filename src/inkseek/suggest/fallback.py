@@ -6,11 +6,15 @@ from typing import NamedTuple
 from inkseek.schema.coercion import to_text
 from inkseek.schema.definition import ARTICLES, Definition, Source
 from inkseek.schema.paths import project, values
+from inkseek.search.columns import ID
+from inkseek.search.distinct import distinct_field
 from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlighter
-from inkseek.search.query import Query, narrowed
+from inkseek.search.presenting import sort_keys
+from inkseek.search.query import Best, Constant, Query, Terms, narrowed
 from inkseek.search.results import Hit, Results
+from inkseek.search.typed import Typed
 from inkseek.search.typed.highlights import highlighter_for
 from inkseek.search.typed.matching import Guesses, Matcher
 from inkseek.search.typed.profile import profile_of
@@ -21,27 +25,41 @@ from inkseek.text.fold import Span
 from inkseek.text.highlight import mark
 
 SPARE = 2  # documents fetched for each place in the list, since equal texts collapse
+LEADING_SCORE = 1e9  # more than any words score
 
 
 class Fallback(NamedTuple):
-    text: str
-    size: int
-    filters: Sequence[Query]
+    request: Typed  # its text, size, filters, sort and `distinct`
     guesses: Guesses
+    leading: Sequence[str] = ()  # the ids of documents that come first, in this order, if they pass
 
     def search(self, index: Reading, definition: Definition, scope: Sequence[Query]) -> Results:
         """The documents whose suggest fields have every word. Nothing outside `scope` is seen."""
-        profile = profile_of(as_indexed(definition, index), names_only=True)
-        matcher = Matcher(index, profile, self.text, scope)
+        request, definition = self.request, as_indexed(definition, index)
+        profile = profile_of(definition.visible, names_only=True)
+        matcher = Matcher(index, profile, request.text, scope)
         if not (matcher.typed.words or matcher.typed.phrases):
             return Results(0, [])
 
-        def run(ranked: Ranked) -> Found:
-            query = narrowed(ranked.query, [*scope, *self.filters])
-            return index.search(Plan(query, size=SPARE * self.size, weighted=profile.is_weighted))
+        order = [key.order for key in sort_keys(definition, request.sort)]
+        distinct, leading = distinct_field(definition, request.distinct), Terms(ID, self.leading)
 
-        _, found, _ = matcher.first_that_finds(run, self.guesses, filtered=bool(self.filters))
-        hits = [Hit(match.id, match.score, match.source) for match in found.matches]
+        def run(ranked: Ranked) -> Found:
+            query = Best([ranked.query, Constant(leading, LEADING_SCORE)]) if self.leading else ranked.query
+            query = narrowed(query, [*scope, *request.filters])
+            is_weighted = profile.is_weighted and not order
+            return index.search(
+                Plan(query, 0, SPARE * request.size, order, weighted=is_weighted, distinct=distinct)
+            )
+
+        _, found, _ = matcher.first_that_finds(run, self.guesses, filtered=bool(request.filters))
+        if self.leading and not order:
+            ranks = {id: rank for rank, id in enumerate(self.leading)}
+            found.matches.sort(key=lambda match: ranks.get(match.id, len(ranks)))
+        hits = [
+            Hit(match.id, match.score, match.source, distance=match.distance, variants=match.variants)
+            for match in found.matches
+        ]
         highlighter = highlighter_for(profile, matcher.typed) if hits else None
         return Results(found.total, hits, {}, matcher.typed.corrected_text, highlighter)
 
@@ -50,19 +68,22 @@ class Fallback(NamedTuple):
     ) -> None:
         """Adds one suggestion for each hit whose document and text are not in the list yet."""
         ids, texts = {each.id for each in found}, {each.text for each in found}
-        letters = sum(map(str.isalnum, self.text))
-        hidden = ["body"] if definition.uid == ARTICLES else []
+        letters = sum(map(str.isalnum, self.request.text))
+        left_out = ["body"] if definition.uid == ARTICLES else []
         for hit in results.hits:
-            if len(found) >= self.size:
+            if len(found) >= self.request.size:
                 return
             if hit.id in ids or not (hit.source and results.highlighter):
                 continue
             text, spans = _matched_text(hit.source, definition, results.highlighter, letters)
             if text and (fields or text not in texts):
                 texts.add(text)
-                shown = project(hit.source, fields, hidden) if fields else None
+                shown = project(hit.source, fields, left_out) if fields else None
                 weight = weight_of(definition, values(hit.source, definition.settings.weight or ""))
-                found.append(Suggestion(hit.id, text, mark(text, spans), weight, shown, results.did_you_mean))
+                marked, corrected = mark(text, spans), results.did_you_mean
+                found.append(
+                    Suggestion(hit.id, text, marked, weight, shown, corrected, hit.distance, hit.variants)
+                )
 
 
 def _matched_text(

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from inkseek.schema.coercion import LONGS, coerce_all, to_text
 from inkseek.schema.definition import ARTICLES, Definition, Source
-from inkseek.schema.paths import Scalar, flatten
+from inkseek.schema.paths import Scalar, covers, flatten
 from inkseek.suggest.entries import END, EQUIVALENT, EXACT, PINYIN, PREFIX, SPELT, Entry, encode, order
 from inkseek.suggest.filter_values import KEYLESS, Tagger
 from inkseek.suggest.pinyin_keys import add_pinyin
@@ -81,7 +81,7 @@ class Analyser:
         settings = definition.settings
         self._suggest, self._weight = settings.suggest, settings.weight or ""
         self._definition = definition
-        self._pinyin = settings.pinyin or "pinyin"
+        self._pinyin = settings.pinyin or ("" if covers(settings.hidden, "pinyin") else "pinyin")
         self._left_out = "body" if definition.uid == ARTICLES else None  # it would be most of the index
         self._tagger = tagger
         self.words: dict[str, float] = {}  # with the weight of the heaviest document

@@ -16,11 +16,13 @@ from inkseek.search.exact.clauses import Clauses
 from inkseek.search.exact.function_score import split_scoring
 from inkseek.search.exact.highlights import highlighter_for
 from inkseek.search.exact.options import read
-from inkseek.search.highlighting import Highlighter
-from inkseek.search.presenting import check_page
+from inkseek.search.highlighting import Highlight, Highlighter
+from inkseek.search.post_filter import search_post_filtered
+from inkseek.search.presenting import View, check_page
 from inkseek.search.query import EVERYTHING, Query, narrowed
 from inkseek.search.results import Results
 from inkseek.search.sample import Sample
+from inkseek.search.typed import Typed
 
 
 class Exact:
@@ -49,16 +51,28 @@ class Exact:
             distinct=distinct_field(definition, body.collapse.field if body.collapse else ""),
         )
 
-    def estimate(self, index: Reading, sample: Sample, scope: Sequence[Query]) -> Cost:
-        plan, view = self._within([*scope, *self._post_filters]), self._view
-        highlighted = [field for style in view.highlights for field in style.fields]
-        output = Output(
-            view.includes if view.has_source else (),
-            view.excludes,
-            [highlighted] if highlighted else (),
-            max((len("".join(style.tags)) for style in view.highlights), default=0),
+    def beside(self, text: str) -> tuple[Typed, Output]:
+        """As a typed search for the text. The body's query only filters."""
+        plan, collapse = self._plan, self._body.collapse
+        if plan.after is not None or plan.seed is not None or plan.factor:
+            raise BadInput("`search_after` and `function_score` do not go with `q` or `near`.")
+        view = replace(self._view, highlights=self._view.highlights or [Highlight()])
+        typed = Typed(
+            text,
+            plan.offset,
+            plan.size,
+            filters=[plan.query],
+            sort=view.sort,
+            distinct=collapse.field if collapse else None,
+            aggregations=self._aggregations,
+            view=view,
+            post_filters=self._post_filters,
         )
-        return estimate(sample, plan, output, lambda: index.count([plan.query])[0])
+        return typed, _output(view)
+
+    def estimate(self, index: Reading, sample: Sample, scope: Sequence[Query]) -> Cost:
+        plan = self._within([*scope, *self._post_filters])
+        return estimate(sample, plan, _output(self._view), lambda: index.count([plan.query])[0])
 
     def search(self, index: Reading, scope: Sequence[Query]) -> Results:
         """Nothing outside `scope` is found or counted."""
@@ -72,13 +86,20 @@ class Exact:
         )
 
     def _find(self, index: Reading, scope: Sequence[Query]) -> Found:
-        plan = self._within([*scope, *self._post_filters])
-        if plan.factor and index.count([narrowed(self._within(scope).query, [self._scoring.unscorable])])[0]:
+        plan = self._within(scope)
+        if plan.factor and index.count([narrowed(plan.query, [self._scoring.unscorable])])[0]:
             raise BadInput(self._scoring.refusal)
-        if not (self._post_filters and plan.aggregations):
-            return index.search(plan)
-        counted = index.search(Plan(self._within(scope).query, size=0, aggregations=plan.aggregations))
-        return replace(index.search(replace(plan, aggregations={})), aggregations=counted.aggregations)
+        return search_post_filtered(index, plan, self._post_filters)
 
     def _within(self, scope: Sequence[Query]) -> Plan:
         return replace(self._plan, query=narrowed(self._plan.query, scope)) if scope else self._plan
+
+
+def _output(view: View) -> Output:
+    highlighted = [field for style in view.highlights for field in style.fields]
+    return Output(
+        view.includes if view.has_source else (),
+        view.excludes,
+        [highlighted] if highlighted else (),
+        max((len("".join(style.tags)) for style in view.highlights), default=0),
+    )

@@ -9,10 +9,12 @@ from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.aggregations import Aggregations
+from inkseek.search.distinct import distinct_field
 from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
-from inkseek.search.presenting import View, check_page, sort_keys
+from inkseek.search.post_filter import search_post_filtered
+from inkseek.search.presenting import SortKey, View, check_page, sort_keys
 from inkseek.search.query import NOTHING, Bool, Boost, Query, all_of, narrowed
 from inkseek.search.results import Results
 from inkseek.search.typed.highlights import highlighter_for
@@ -29,7 +31,7 @@ class Typed(Struct, frozen=True):
     offset: int = 0
     size: int = 10
     filters: Sequence[Query] = ()
-    sort: Sequence[tuple[str, str]] = ()  # a field, and "asc" or "desc"
+    sort: Sequence[tuple[str, str] | SortKey] = ()  # a field and "asc" or "desc", or a distance
     facets: Mapping[str, int] = {}  # how many values to count of each field
     stats: Sequence[str] = ()  # answered under "stats:field"
     highlight: Highlight | None = Highlight()
@@ -38,6 +40,25 @@ class Typed(Struct, frozen=True):
     prefer: Sequence[Query] = ()  # matches that also pass these filters come before the others
     semantic: float | None = None  # how much meaning counts, from 0 to 1, where a collection has vectors
     language: str = ""  # the reader's. By meaning, a post and its translation are one result, in this one.
+    distinct: str | None = None  # one hit for each value of this field. None is the setting, and "" is off.
+    # From a search body. They take the place of `facets` and `stats`, and of `highlight` and `source`.
+    aggregations: Aggregations | None = None
+    view: View | None = None
+    post_filters: Sequence[Query] = ()  # they leave the aggregations alone
+
+    def aggregations_for(self, definition: Definition) -> Aggregations:
+        if self.aggregations:
+            return self.aggregations
+        aggregations = Aggregations(definition)
+        for field, size in self.facets.items():
+            aggregations.terms(field, field, size)
+        for field in self.stats:
+            aggregations.stats(f"stats:{field}", field)
+        return aggregations
+
+    def counting(self) -> "Typed":
+        """The same search, for its total alone."""
+        return replace(self, offset=0, size=0, sort=(), facets={}, stats=(), prefer=(), aggregations=None)
 
 
 def search_typed(
@@ -66,19 +87,18 @@ class TypedSearch:
         self._definition = definition = as_indexed(definition, index)
         self._request = request
         self._scope = scope
-        self.profile = profile_of(definition)
+        self.profile = profile_of(definition.visible)
         self.matcher = Matcher(index, self.profile, request.text, scope)
         self._order = [key.order for key in sort_keys(definition, request.sort)] if request.sort else []
-        self._aggregations = Aggregations(definition)
-        for field, size in request.facets.items():
-            self._aggregations.terms(field, field, size)
-        for field in request.stats:
-            self._aggregations.stats(f"stats:{field}", field)
+        self._distinct = distinct_field(definition, request.distinct)
+        self._aggregations = request.aggregations_for(definition)
 
     def present(self, found: Found, typed: Input) -> Results:
         request = self._request
         highlighter = highlighter_for(self.profile, typed)
-        view = View(request.source, highlights=[request.highlight] if request.highlight else ())
+        view = request.view or View(
+            request.source, highlights=[request.highlight] if request.highlight else ()
+        )
         hits = view.hits(self._definition, found.matches, highlighter)
         aggregations = self._aggregations.shaped(found.aggregations)
         return Results(found.total, hits, aggregations, typed.corrected_text, highlighter)
@@ -87,14 +107,17 @@ class TypedSearch:
         """The page, and how many of its documents, from the first, have every word."""
         request, matcher, typed = self._request, self.matcher, self.matcher.typed
         guesses = Guesses.ALL if request.partial else Guesses.UNKNOWN_WORDS
-        ranked, found, matching = matcher.first_that_finds(self._run, guesses, filtered=bool(request.filters))
+        ranked, found, matching = matcher.first_that_finds(
+            self._run, guesses, filtered=bool(request.filters or request.post_filters)
+        )
         whole = len(found.matches)
         if not (request.partial and typed.words and typed.has_several_words):
             return found, whole
         if not matching:
             return self._run(matcher.loose()), 0
         is_question = not (typed.is_short or typed.phrases or typed.excluded)
-        if is_question and not self._order and 0 < found.total < ENOUGH and whole < request.size:
+        is_plain = not (self._order or self._distinct)
+        if is_question and is_plain and 0 < found.total < ENOUGH and whole < request.size:
             found.matches += self._following(ranked, found.total, request.size - whole).matches
         return found, whole
 
@@ -103,12 +126,12 @@ class TypedSearch:
         loose = self.matcher.loose()
         query = Boost(Bool(must=[loose.query], must_not=[ranked.query]), FAINT)
         plan = self.plan(Ranked(query, loose.rescore and Boost(loose.rescore, FAINT)))
-        return self._index.search(_after(plan, total, size))
+        return self.search(_after(plan, total, size))
 
     def _run(self, ranked: Ranked) -> Found:
         self.matched = ranked.query
-        search, plan, prefer = self._index.search, self.plan(ranked), self._request.prefer
-        if not (prefer and plan.size) or self._order:
+        search, plan, prefer = self.search, self.plan(ranked), self._request.prefer
+        if not (prefer and plan.size) or self._order or self._distinct:
             return search(plan)
         found = search(replace(plan, size=0, rescore=None))
         if found.total:
@@ -118,6 +141,9 @@ class TypedSearch:
                 others = replace(plan, query=Bool(must=[plan.query], must_not=[all_of(prefer)]))
                 found.matches += search(_after(others, first.total, room)).matches
         return found
+
+    def search(self, plan: Plan) -> Found:
+        return search_post_filtered(self._index, plan, self._request.post_filters)
 
     def plan(self, ranked: Ranked) -> Plan:
         request = self._request
@@ -129,6 +155,7 @@ class TypedSearch:
             weighted=self.profile.is_weighted and not self._order,
             aggregations=self._aggregations.planned,
             rescore=ranked.rescore if request.size and not self._order else None,
+            distinct=self._distinct,
         )
 
 

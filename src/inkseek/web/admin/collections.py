@@ -92,6 +92,8 @@ def _fields(definition: Definition) -> dict[str, Value]:
             "public": settings.public,
             "weight": settings.weight or "",
             "suggest": set(settings.suggest),
+            "distinct": settings.distinct or "",
+            "hidden": ", ".join(settings.hidden),
         }
     return fields
 
@@ -102,11 +104,11 @@ def _settings(changes: dict[str, Any], old: CollectionSettings) -> dict[str, Any
         match name:
             case "public" | "semantic":
                 settings[name] = value
-            case "weight":
+            case "weight" | "distinct":
                 settings[name] = value or None
             case "synonyms":
                 settings[name] = _split(value, "\n")
-            case "returned":
+            case "returned" | "hidden":
                 settings[name] = _split(value, "[,，、]") or None
             case "suggest":  # the first field is a result's title, so the order is kept
                 ticked = (*old.suggest, *request.form.getlist(name))

@@ -5,6 +5,7 @@ from time import perf_counter
 from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec.structs import asdict
 
 from inkseek import limits
 from inkseek.app import Inkseek
@@ -13,7 +14,7 @@ from inkseek.app.site_suggestions import Searching, SiteSuggestions
 from inkseek.app.work import Work
 from inkseek.errors import BadInput, InkseekError
 from inkseek.schema.definition import ARTICLES, Source
-from inkseek.search.cost import Cost, picking
+from inkseek.search.narrowing import Narrowing
 from inkseek.search.results import Excerpt, Results
 from inkseek.suggest import Suggestion
 from inkseek.web.api.budget import Budget
@@ -29,15 +30,29 @@ Filters = Annotated[
 ]
 Names = Annotated[Sequence[str], Meta(max_length=limits.FIELD_COUNT, description="Fields, joined by commas")]
 Share = Annotated[float, Meta(ge=0, le=1, description="How much meaning counts, beside the words")]
+Where = Annotated[str, Meta(description="A condition, such as: price < 50 AND (brand:Apple OR brand:Sony)")]
 
 NO_BUDGET = Budget(applies=False)
 QUICK_FIELDS = 100  # returned with all the suggestions of one reply
 
 
-class SuggestParameters(Parameters):
+class NarrowingParameters(Parameters):
+    filter: Filters = ()
+    where: Where = ""
+    near: Annotated[str, Meta(description="latitude,longitude: the nearest come first")] = ""
+    radius: Annotated[str, Meta(description="Only within this distance of near: metres, or as in 5km")] = ""
+    distinct: (
+        Annotated[str, Meta(description="One hit for each value of this field. Empty is off")] | None
+    ) = None
+
+    @property
+    def narrowing(self) -> Narrowing:
+        return Narrowing(where=self.where, near=self.near, radius=self.radius, distinct=self.distinct)
+
+
+class SuggestParameters(NarrowingParameters):
     q: Text = ""
     size: Annotated[int, Meta(ge=0, le=limits.SUGGESTION_COUNT)] = 10
-    filter: Filters = ()
     fields: Names = ()
     lang: Annotated[str, Meta(max_length=100, description="For articles: this language comes first")] = ""
     search: Annotated[Searching, Meta(description="For articles: when to give a search's results")] = "never"
@@ -47,26 +62,25 @@ class SuggestParameters(Parameters):
         return bool(self.lang) or self.search != "never"
 
 
-class SearchParameters(Parameters):
+class SearchParameters(NarrowingParameters):
     q: Text | UnsetType = UNSET
     size: Count | UnsetType = UNSET
     offset: Count | UnsetType = field(name="from", default=UNSET)
-    filter: Filters = ()
     sort: Names = ()
     facets: Names = ()
     source: Names = field(name="_source", default=())
     semantic: Share | None = None
 
 
-class CountParameters(Parameters):
+class CountParameters(NarrowingParameters):
     q: Text | UnsetType = UNSET
-    filter: Filters = ()
     semantic: Share | None = None
 
 
 class SimilarParameters(Parameters):
     size: Annotated[int, Meta(ge=0, le=limits.SIMILAR_COUNT)] = 10
     filter: Filters = ()
+    where: Where = ""
     source: Names = field(name="_source", default=())
 
 
@@ -87,6 +101,8 @@ class Hit(Struct, gc=False, omit_defaults=True):
     sort: list[Any] | None = None
     loose: bool = field(name="_loose", default=False)
     passage: Excerpt | None = field(name="_passage", default=None)
+    distance: float | None = field(name="_distance", default=None)
+    variants: int | None = field(name="_variants", default=None)
 
 
 class Total(Struct, gc=False):
@@ -120,13 +136,21 @@ def suggest(call: Call, parameters: SuggestParameters) -> Work[Suggestions]:
         if call.name != ARTICLES:
             raise BadInput("[lang] and [search] are for the site's collection, articles.")
         site = SiteSuggestions(
-            call.inkseek, reader, call.request.root, parameters.lang, parameters.filter, fields
+            call.inkseek,
+            reader,
+            call.request.root,
+            parameters.lang,
+            parameters.filter,
+            fields,
+            parameters.narrowing,
         )
         return site.prepare(parameters.q, size, parameters.search).then(Suggestions)
     return Work(
-        lambda: Cost(hits=picking(size, len(reader.definition.fields), fields)),
+        lambda: reader.suggestion_cost(parameters.q, size, fields, parameters.narrowing),
         lambda: Suggestions(
-            reader.suggest(parameters.q, size=size, filters=parameters.filter, fields=fields)
+            reader.suggest(
+                parameters.q, size=size, filters=parameters.filter, fields=fields, **parameters.narrowing
+            )
         ),
     )
 
@@ -144,7 +168,10 @@ def suggest_quickly(inkseek: Inkseek, request: Request) -> Reply | None:
     try:
         parameters = read_parameters(SuggestParameters, request.query_string)
         size, fields = parameters.size, parameters.fields and listed(parameters.fields)
-        if parameters.filter or parameters.is_for_site or size * len(fields) > QUICK_FIELDS:
+        is_narrowed = parameters.filter or parameters.where or parameters.near or parameters.radius
+        if is_narrowed or parameters.distinct is not None or parameters.is_for_site:
+            return None
+        if size * len(fields) > QUICK_FIELDS:
             return None
         reader = Call(inkseek, request, name, key, NO_BUDGET).reader()
         found = reader.suggest_quickly(parameters.q, size=size, fields=fields)
@@ -157,11 +184,17 @@ def suggest_quickly(inkseek: Inkseek, request: Request) -> Reply | None:
 
 @operation("GET POST", "/<collection>/_search", body=dict[str, Any] | None, engine="search")
 def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
-    """Search for what a person typed (`q`), or by a JSON body in the exact query language."""
+    """Search for what a person typed (`q`), by a JSON body in the exact query language, or by both."""
     started, reader = perf_counter(), call.reader()
     body = call.json()
     if body or (body is not None and parameters.q is UNSET):
-        work = reader.prepare_query(_with_parameters(body, parameters), filters=parameters.filter)
+        work = reader.prepare_query(
+            _with_parameters(body, parameters),
+            text=None if parameters.q is UNSET else parameters.q,
+            filters=parameters.filter,
+            semantic=parameters.semantic,
+            **parameters.narrowing,
+        )
     else:
         work = reader.prepare_search(
             parameters.q or "",
@@ -172,6 +205,7 @@ def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
             facets=listed(parameters.facets),
             fields=wanted_fields(parameters.source),
             semantic=parameters.semantic,
+            **parameters.narrowing,
         )
     return work.then(lambda results: _searched(call, results, started))
 
@@ -179,9 +213,7 @@ def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
 @operation("GET POST", "/<collection>/_count", body=dict[str, Any] | None, engine="search")
 def count(call: Call, parameters: CountParameters) -> Work[Counted]:
     """Count what a search would find."""
-    work = search(
-        call, SearchParameters(q=parameters.q, filter=parameters.filter, size=0, semantic=parameters.semantic)
-    )
+    work = search(call, SearchParameters(**asdict(parameters), size=0))
     return work.then(lambda searched: Counted(searched.hits.total.value))
 
 
@@ -189,14 +221,16 @@ def count(call: Call, parameters: CountParameters) -> Work[Counted]:
 def similar(call: Call, parameters: SimilarParameters, id: str) -> Work[Searched]:
     """Find the documents that are most like one."""
     started, fields = perf_counter(), wanted_fields(parameters.source)
-    work = call.reader().prepare_similar(id, size=parameters.size, filters=parameters.filter, fields=fields)
+    work = call.reader().prepare_similar(
+        id, size=parameters.size, filters=parameters.filter, fields=fields, where=parameters.where
+    )
     return work.then(lambda results: _searched(call, results, started))
 
 
 def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict[str, Any]:
     """Elasticsearch's clients put some parts of a request in its query string."""
-    if parameters.q is not UNSET or parameters.facets:
-        raise BadInput("[q] and [facets] go with no body. Beside a body, use its query and aggs.")
+    if parameters.facets:
+        raise BadInput("[facets] goes with no body. Beside a body, use its aggs.")
     given: dict[str, Any] = {"size": parameters.size, "from": parameters.offset}
     if parameters.sort:
         given["sort"] = [dict([read_order(each)]) for each in listed(parameters.sort)]
@@ -208,7 +242,18 @@ def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict
 
 def _searched(call: Call, results: Results, started: float) -> Searched:
     hits = [
-        Hit(call.name, hit.id, hit.score, hit.highlight, hit.source, hit.sort, hit.loose, hit.passage)
+        Hit(
+            call.name,
+            hit.id,
+            hit.score,
+            hit.highlight,
+            hit.source,
+            hit.sort,
+            hit.loose,
+            hit.passage,
+            hit.distance,
+            hit.variants,
+        )
         for hit in results.hits
     ]
     best = max((hit.score for hit in hits if hit.score is not None), default=None)

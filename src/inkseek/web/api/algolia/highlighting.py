@@ -57,6 +57,11 @@ class Highlighting:
             )
             if self._snippet_sizes:
                 hit["_snippetResult"] = _mirror(project(source, list(self._snippet_sizes)), "", excerpts)
+            if found.variants:
+                hit["_variants"] = found.variants
+            if found.distance is not None and self._search.get_ranking_info:
+                metres = round(found.distance)
+                hit["_rankingInfo"] = {"geoDistance": metres, "matchedGeoLocation": {"distance": metres}}
             hits.append(hit)
         self._fill(results, highlights, lambda _path, text, spans: self.marked(text, spans), self._escape)
         self._fill(results, excerpts, self._snippet, changes_all=True)

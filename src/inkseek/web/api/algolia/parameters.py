@@ -21,13 +21,10 @@ LISTS = ("facets", "attributesToRetrieve", "attributesToHighlight", "attributesT
 GROUPS = ("facetFilters", "numericFilters", "tagFilters")
 # Clients send many parameters that can be ignored, such as `analytics`. Ignoring these would give wrong hits.
 UNSUPPORTED = (
-    "aroundLatLng",
     "aroundLatLngViaIP",
-    "insideBoundingBox",
     "insidePolygon",
     "restrictSearchableAttributes",
     "similarQuery",
-    "distinct",
 )
 
 
@@ -106,7 +103,7 @@ def read_search(given: dict[str, Any]) -> Search:
 
 
 def _from_query_string(name: str, text: str) -> Any:
-    if name in (*LISTS, *GROUPS, *UNSUPPORTED):
+    if name in (*LISTS, *GROUPS, *UNSUPPORTED, "insideBoundingBox"):
         with suppress(msgspec.DecodeError, RecursionError):
             return msgspec.json.decode(text)
     return text

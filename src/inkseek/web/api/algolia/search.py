@@ -8,13 +8,15 @@ from typing import Any
 from inkseek import limits
 from inkseek.app.collection_reader import Reader, read_order
 from inkseek.app.work import Work
+from inkseek.errors import BadInput
 from inkseek.schema.coercion import to_text
+from inkseek.schema.definition import Definition
 from inkseek.schema.paths import covers
 from inkseek.search.cost import Output
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed
 from inkseek.web.api.algolia.facet_search import FacetQuery
-from inkseek.web.api.algolia.filters import filters_of
+from inkseek.web.api.algolia.filters import filters_of, nearness
 from inkseek.web.api.algolia.highlighting import Highlighting
 from inkseek.web.api.algolia.parameters import FACET_VALUES, Search
 from inkseek.web.api.calls import Call
@@ -34,14 +36,17 @@ def prepare(call: Call, search: Search) -> Work[dict[str, Any]]:
 
 def _hits(collection: Reader, search: Search, order: str) -> Work[dict[str, Any]]:
     definition, size = collection.definition, search.size
-    facets = [field for field in definition.fields if covers(search.facets, field)] if search.facets else []
+    countable = (field for field, type in definition.fields.items() if type != "geo_point")
+    facets = [field for field in countable if covers(search.facets, field)] if search.facets else []
+    by_distance = nearness(definition, search)
     numeric = [field for field in facets if definition.fields[field] in ("long", "double")]
     typed = Typed(
         search.query,
         offset=search.start,
         size=size,
         filters=filters_of(definition, search),
-        sort=[read_order(key) for key in order.split(",") if key],
+        sort=[*(read_order(key) for key in order.split(",") if key), *filter(None, [by_distance])],
+        distinct=_distinct(definition, search),
         facets=dict.fromkeys(facets, search.max_values_per_facet) if search.max_values_per_facet else {},
         stats=numeric,
         highlight=None,
@@ -50,6 +55,16 @@ def _hits(collection: Reader, search: Search, order: str) -> Work[dict[str, Any]
     highlighting = Highlighting(search)
     work = collection.prepare_find(typed, highlighting.output)
     return work.then(lambda results: _page(search, typed, results, highlighting.hits(results)))
+
+
+def _distinct(definition: Definition, search: Search) -> str | None:
+    if search.distinct not in (None, 0, 1):
+        raise BadInput(
+            "`distinct` must be true or false: a group has one hit, with the number of its variants"
+        )
+    if search.distinct and not definition.settings.distinct:
+        raise BadInput(f"`distinct` needs a field. Name it in the `distinct` setting of {definition.name}")
+    return "" if search.distinct == 0 else None
 
 
 def _page(search: Search, typed: Typed, results: Results, hits: list[dict[str, Any]]) -> dict[str, Any]:
@@ -75,6 +90,7 @@ def _facet_hits(collection: Reader, search: Search) -> Work[dict[str, Any]]:
     typed = Typed(
         search.query,
         size=0,
+        distinct="",
         filters=[*filters_of(definition, search), wanted.documents(definition, search.facet)],
         # The documents that hold a wanted value may hold commoner ones too.
         facets={search.facet: FACET_VALUES},

@@ -154,6 +154,7 @@
       const turn = ++this.asked;
       const query = new URLSearchParams({ q, size: this.getAttribute("size") ?? 8, ...parameters });
       for (const filter of this.getAttribute("filter")?.match(/[^|]+/g) ?? []) query.append("filter", filter);
+      for (const name of ["where", "near", "radius"]) if (this.getAttribute(name)) query.set(name, this.getAttribute(name));
       const key = this.getAttribute("key");
       let items = [], note, response;
       try {
