@@ -13,7 +13,7 @@ from inkseek.articles.validation import WEB_ADDRESS
 from inkseek.errors import BadInput
 from inkseek.importers.app_protocol import AppProtocol
 from inkseek.importers.model import Listing, Post
-from inkseek.importers.pipeline import language
+from inkseek.importers.pipeline import language_detection
 from inkseek.importers.pipeline.assets import SourceAssets
 from inkseek.importers.pipeline.existing import ExistingSite
 from inkseek.importers.pipeline.identity import Identities, PostStub, pair_translations
@@ -44,13 +44,13 @@ class Pipeline:
         self._spool = spool
         self._progress = progress
         self._lists = ListRedirects()
-        self._codes = language.codes_for(list(source.site.titles))
+        self._codes = language_detection.codes_for(list(source.site.titles))
         self._proposal = ProposedSettings(source, self._code)
         self._compared = self._unlike_the_site = 0
 
     def read(self) -> list[PostStub]:
         stubs: dict[str, PostStub] = {}
-        detector = language.Detector()
+        detector = language_detection.Detector()
         feed_ids: set[str] = set()
         for post in self._source.posts():
             if post.key in stubs:
@@ -152,9 +152,9 @@ class Pipeline:
         return (pickle.load(self._spool) for _ in range(count))
 
     def _code(self, tag: str) -> str:
-        return tag if self._source.native else self._codes.get(tag) or language.short_code(tag)
+        return tag if self._source.native else self._codes.get(tag) or language_detection.short_code(tag)
 
-    def _language(self, post: Post, detector: language.Detector) -> str:
+    def _language(self, post: Post, detector: language_detection.Detector) -> str:
         if named := self._options.lang or self._code(post.lang):
             return named
         usual = self._code(self._site.lang)

@@ -15,10 +15,10 @@ from inkseek.importers.options import ImportOptions
 from inkseek.importers.post_fields import count
 from inkseek.importers.report import Report
 from inkseek.importers.sources.source import FolderSource
-from inkseek.importers.sources.wordpress.body import Attachment, BodyConverter
 from inkseek.importers.sources.wordpress.lists import Lists, TermArchives, front_of, lists_of_post
 from inkseek.importers.sources.wordpress.menus import Menus
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
+from inkseek.importers.sources.wordpress.post_body import Attachment, BodyConverter
 from inkseek.importers.sources.wordpress.restrictions import Restrictions
 from inkseek.importers.sources.wordpress.wxr import WxrNode, php_values, read_channel
 from inkseek.messages import Message
