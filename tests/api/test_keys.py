@@ -99,7 +99,7 @@ def test_other_sites_may_read_but_never_write(app, client, films, anyone, writer
 def test_a_key_is_printed_once_and_never_stored(cli, settings):
     secret = cli("key", "create", "--scope", "read", "--collection", "films", "--label", "shop").output
     assert secret.split() == [secret[:-1]]
-    id, scope, collection, *_, label, user = cli("key", "list").stdout.strip().split("\t")
+    id, scope, collection, *_, label, user, _ = cli("key", "list").stdout.strip().split("\t")
     assert (id, scope, collection, label, user) == (secret[:12], "read", "films", "shop", "-")
     for file in settings.data.rglob("*"):
         assert file.is_dir() or secret[12:-1].encode() not in file.read_bytes()
@@ -145,7 +145,7 @@ def test_a_key_names_its_maker_and_ends_with_them(app, cli, client):
     mei, lin = (
         cli("key", "create", "--scope", "write", "--user", name).stdout.strip() for name in ("Mei", "lin")
     )
-    assert [line.split("\t")[-1] for line in cli("key", "list").stdout.splitlines()] == ["mei", "lin"]
+    assert [line.split("\t")[-2] for line in cli("key", "list").stdout.splitlines()] == ["mei", "lin"]
     assert "no user called" in cli("key", "create", "--scope", "read", "--user", "bo", status=1).stderr
     app.users.remove("lin")
     app.users.add("lin", "another person's")

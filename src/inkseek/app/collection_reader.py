@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from inkseek import limits
 from inkseek.app.work import Work, at_once
 from inkseek.errors import BadInput, IndexNotReady, NotFound, Unauthorized, Unavailable
-from inkseek.schema.coercion import coerce_all
 from inkseek.schema.definition import CollectionSettings, Definition, Source
 from inkseek.schema.mappings import write_mappings
-from inkseek.schema.paths import covers, project, values
+from inkseek.schema.paths import covers, project
 from inkseek.search.cost import Cost, Output, picking
 from inkseek.search.engine import Reading
+from inkseek.search.evaluation import passes
 from inkseek.search.exact import Exact, source_patterns
+from inkseek.search.expressions import parse_key_filter
 from inkseek.search.fields import as_indexed, find_field
 from inkseek.search.filters import parse_filter, split_filter
 from inkseek.search.hiding import WithoutHidden
@@ -69,12 +70,23 @@ class Reader:
     sees_everything = False  # drafts, hidden fields, and the fields that `returned` leaves out
 
     def __init__(
-        self, app: "Inkseek", name: str, fixed: Sequence[str] = (), *, anonymous: bool = False, root: str = ""
+        self,
+        app: "Inkseek",
+        name: str,
+        fixed: Sequence[str] = (),
+        *,
+        where: Sequence[str] = (),
+        anonymous: bool = False,
+        root: str = "",
     ) -> None:
-        """Nothing shows outside `fixed`, a key's `field:value` filters. `root` is the site's path prefix."""
+        """Nothing shows outside a key's filters: `fixed` has `field:value`, and `where` has expressions.
+
+        `root` is the site's path prefix.
+        """
         self.name = name
         self._app = app
         self._fixed = fixed
+        self._where = where and _several(where)
         self._anonymous = anonymous
         self._root = root
 
@@ -112,7 +124,7 @@ class Reader:
     def suggestion_cost(self, text: str, size: int, fields: Sequence[str], narrowing: Narrowing) -> Cost:
         definition = self.definition
         cost = Cost(hits=picking(size, len(definition.fields), fields))
-        if not (definition.settings.distinct or any(narrowing.values())):
+        if not (definition.settings.distinct or self._where or any(narrowing.values())):
             return cost
         typed = narrow(definition, Typed(text, size=SPARE * size, semantic=0), (), narrowing)
         with suppress(Unavailable):  # then the search engine does no work
@@ -121,7 +133,7 @@ class Reader:
 
     def suggest_quickly(self, text: str, *, size: int, fields: Sequence[str]) -> list[Suggestion] | None:
         """As `suggest`, or None if that could take long. The thread that sends pages calls this."""
-        if self._fixed:
+        if self._fixed or self._where:
             return None
         try:
             return self._complete(self._whole, Completion(text, size, (), fields, may_search=False))
@@ -162,11 +174,13 @@ class Reader:
     def prepare_find(self, typed: Typed, output: Output) -> Work[Results]:
         """`output` says what the caller will make of the hits."""
 
-        def estimate(index: Reading, definition: Definition, _scope: list[Query]) -> Cost:
+        def estimate(index: Reading, definition: Definition, scope: list[Query]) -> Cost:
             def count_matches() -> int:
                 return self.find(typed.counting()).total
 
-            return estimate_typed(self._sample(index, definition), definition, typed, output, count_matches)
+            # Whoever holds a read key can sign a costly filter with it.
+            scoped = replace(typed, filters=[*typed.filters, *scope]) if scope else typed
+            return estimate_typed(self._sample(index, definition), definition, scoped, output, count_matches)
 
         return Work(lambda: self._with_index(estimate), lambda: self.find(typed))
 
@@ -247,9 +261,9 @@ class Reader:
         fields = fields and _several(fields)
         narrowing = conditions(self.definition, _several(filters), where)
 
-        def estimate(index: Reading, definition: Definition, _scope: list[Query]) -> Cost:
+        def estimate(index: Reading, definition: Definition, scope: list[Query]) -> Cost:
             return estimate_similar(
-                self._sample(index, definition), definition, size, narrowing, Output(fields)
+                self._sample(index, definition), definition, size, scope + narrowing, Output(fields)
             )
 
         def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
@@ -264,12 +278,14 @@ class Reader:
     def get(self, id: str | int) -> Source:
         definition, id = self._whole, str(id)
         source = self._fetch(definition, id)
-        if source is None or not all(_holds(definition, source, each) for each in self._fixed):
+        if source is None or not all(
+            passes(definition, id, source, each) for each in self._scope(definition)
+        ):
             raise NotFound(f"{self.name} has no document {id[:80]!r}")
         return source if self.sees_everything else self._shown(definition, source)
 
     def count(self) -> int:
-        if self._fixed:
+        if self._fixed or self._where:
             return self.query({"size": 0}).total
         return self._app.collections.count(self.definition)
 
@@ -287,7 +303,7 @@ class Reader:
 
     def _complete(self, whole: Definition, request: Completion) -> list[Suggestion]:
         definition, fields = self._seen(whole), request.fields
-        if request.narrowing or whole.settings.distinct:
+        if request.narrowing or self._where or whole.settings.distinct:
             found = self._complete_narrowed(whole, request)
         else:
             found = self._complete_plainly(whole, request, partial(self._fall_back, whole, request))
@@ -337,7 +353,7 @@ class Reader:
         try:
             self._fill(whole, Fallback(typed, Guesses.ALL, ids), request.fields, found)
         except Unavailable as error:
-            if request.narrowing or isinstance(error, IndexNotReady):
+            if request.narrowing or self._where or isinstance(error, IndexNotReady):
                 raise
             return leading[: request.size]  # the prefixes still answer, variants and all
         return found
@@ -369,7 +385,11 @@ class Reader:
         index, definition = self._app.search_engine.index(whole.uid).reading(), self._seen(whole)
         if definition is not whole:
             index = WithoutHidden(index, whole)
-        return index, definition, [parse_filter(whole, each) for each in self._fixed]
+        return index, definition, self._scope(whole)
+
+    def _scope(self, whole: Definition) -> list[Query]:
+        fixed = [parse_filter(whole, each) for each in self._fixed]
+        return fixed + [parse_key_filter(whole, each) for each in self._where]
 
     def _fetch(self, definition: Definition, id: str) -> Source | None:
         [(_, source)] = self._app.collections.fetch(definition, [id])
@@ -424,6 +444,7 @@ def _told(settings: CollectionSettings) -> CollectionSettings:
     return replace(
         settings,
         hidden=(),
+        algolia={},
         weight=None if is_hidden(settings.weight or "") else settings.weight,
         field_weights={
             path: weight for path, weight in settings.field_weights.items() if not is_hidden(path)
@@ -437,12 +458,3 @@ def read_order(text: str) -> tuple[str, str]:
     if direction in ("asc", "desc") and field:
         return field, direction
     return (text[1:], "desc") if text.startswith("-") else (text, "desc" if text == "_score" else "asc")
-
-
-def _holds(definition: Definition, source: Source, condition: str) -> bool:
-    """Judged on the stored document, since the index may lag behind it."""
-    field, value = split_filter(definition, condition)
-    path = field if field in definition.fields else field.removesuffix(".keyword")
-    if not (kind := definition.fields.get(path)):
-        return False
-    return not set(coerce_all(kind, [value])).isdisjoint(coerce_all(kind, values(source, path)))

@@ -62,10 +62,17 @@ class Inkseek(Services):
         return (SiteCollection if name == ARTICLES else Collection)(self, name, root=root)
 
     def reader(
-        self, name: str, fixed: Sequence[str] = (), *, anonymous: bool = False, root: str = ""
+        self,
+        name: str,
+        fixed: Sequence[str] = (),
+        *,
+        where: Sequence[str] = (),
+        anonymous: bool = False,
+        root: str = "",
     ) -> Reader:
         """A collection without the right to write. An `anonymous` reader is refused a private one."""
-        return (SiteReader if name == ARTICLES else Reader)(self, name, fixed, anonymous=anonymous, root=root)
+        kind = SiteReader if name == ARTICLES else Reader
+        return kind(self, name, fixed, where=where, anonymous=anonymous, root=root)
 
     @service
     def follower(self) -> Follower:

@@ -23,6 +23,13 @@ def key() -> None:
 @click.option(
     "--filter", "filters", metavar="FIELD:VALUE", multiple=True, help="A read key sees only such documents."
 )
+@click.option("--where", metavar="EXPRESSION", default="", help="The same, with ranges, OR and NOT.")
+@click.option("--expires-in", type=int, metavar="SECONDS", help="How long the key works.")
+@click.option(
+    "--signs/--no-signs",
+    default=None,
+    help="Whether it signs secured keys. A read key does by default.",
+)
 @click.option("--label", default="", help="A note of what the key is for.")
 @click.option("--user", metavar="NAME", help="The user whose key it is. It ends when they are removed.")
 @with_app
@@ -31,20 +38,29 @@ def create(
     scope: Literal["read", "write"],
     collection: str | None,
     filters: tuple[str, ...],
+    where: str,
+    expires_in: int | None,
+    signs: bool | None,
     label: str,
     user: str | None,
 ) -> None:
     """Print a new key. It cannot be shown again."""
-    click.echo(app.keys.create(scope, collection, filters, label, maker=user))
+    click.echo(
+        app.keys.create(
+            scope, collection, filters, label, where=where, expires_in=expires_in, signs=signs, maker=user
+        )
+    )
 
 
 @key.command("list")
 @with_app
 def list_(app: "Inkseek") -> None:
-    """Print each key's id, scope, collection, filters, date, label and user."""
+    """Print each key's id, scope, collection, filters, date, label, user and expiry."""
     for each in app.keys.all():
-        columns = (each.collection or "*", " ".join(each.filters), f"{each.created_at:%Y-%m-%d}", each.label)
-        click.echo("\t".join((each.id, each.scope, *columns, each.maker or "-")))
+        filters = " ".join([*each.filters, *each.expression.split()])
+        expiry = f"{each.expires_at:%Y-%m-%dT%H:%M:%SZ}" if each.expires_at else "-"
+        columns = (each.collection or "*", filters, f"{each.created_at:%Y-%m-%d}", each.label)
+        click.echo("\t".join((each.id, each.scope, *columns, each.maker or "-", expiry)))
 
 
 @key.command()

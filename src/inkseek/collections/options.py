@@ -33,7 +33,8 @@ class CollectionOptions(Struct, frozen=True):
         unknown = []
         for setting, field, kinds in named_fields(settings):
             if field not in fields:
-                unknown.append((setting, field))
+                if setting != "field_weights" or not any(path.startswith(f"{field}.") for path in fields):
+                    unknown.append((setting, field))
             elif fields[field] not in kinds:
                 raise _wrong_type(setting, field, fields[field], kinds)
         for setting, patterns in (("returned", settings.returned or ()), ("hidden", settings.hidden)):
@@ -120,7 +121,7 @@ def named_fields(settings: CollectionSettings) -> list[tuple[str, str, tuple[str
     """Each setting that names a field, with the field and the types that it needs."""
     named: list[tuple[str, str | None, tuple[str, ...]]] = [
         *(("suggest", field, TEXTS + NUMBERS + ("date",)) for field in settings.suggest),
-        *(("field_weights", field, TEXTS) for field in settings.field_weights),
+        *(("field_weights", field, TEXTS) for field in settings.field_weights if field != "*"),
         ("weight", settings.weight, NUMBERS),
         ("pinyin", settings.pinyin, TEXTS),
         ("distinct", settings.distinct, TEXTS + NUMBERS + ("date", "boolean")),

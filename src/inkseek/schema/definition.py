@@ -31,6 +31,7 @@ class CollectionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     semantic: bool = False  # whether it is also searched by meaning
     distinct: str | None = None  # the field for each value of which a typed search gives one hit
     hidden: tuple[str, ...] = ()  # the fields that only a write key can see or query
+    algolia: dict[str, Any] = {}  # what Algolia's clients have set, in their words
 
 
 class Definition(Struct, frozen=True, dict=True):

@@ -7,7 +7,7 @@ from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.filters import between, equals
-from inkseek.search.query import Query, all_of, any_of, none_of
+from inkseek.search.query import Query, all_of, any_of, is_pattern, leaves, none_of
 
 BOUNDS = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
 COMPARISONS = (*BOUNDS, "=", "!=")
@@ -17,6 +17,7 @@ TAGS = "_tags"  # the field that a value without a field is looked for in
 
 MOST_CONDITIONS = limits.CLAUSE_COUNT // 2
 LONGEST = 100 * limits.CLAUSE_COUNT
+KEY_TEXT_RANGES = 8
 DEEPEST = limits.JSON_DEPTH // 3
 
 
@@ -25,17 +26,32 @@ def parse_where(definition: Definition, text: str) -> list[Query]:
     return [Expression(Conditions(definition), text, "where").read()] if text.strip() else []
 
 
+def parse_key_filter(definition: Definition, text: str) -> Query:
+    """It runs even in requests that have no estimate, and whoever holds a read key can sign one."""
+    query = Expression(Conditions(definition), text, "filters").read()
+    if sum(map(is_pattern, leaves(query))) > KEY_TEXT_RANGES:
+        raise BadInput(f"A key's filter can have at most {KEY_TEXT_RANGES} ranges of text.")
+    return query
+
+
+def fields_named(definition: Definition, text: str) -> list[str]:
+    Expression(conditions := Conditions(definition), text, "filters").read()
+    return conditions.fields
+
+
 class Conditions:
     """Makes the single conditions of one search, and refuses one too many."""
 
     def __init__(self, definition: Definition) -> None:
         self.has_tags = TAGS in definition.fields
         self._definition = definition
-        self._made = 0
+        self.fields: list[str] = []  # of each that was made
 
     def compare(self, field: str, operator: str, value: str) -> Query:
-        self._made += 1
-        if self._made > MOST_CONDITIONS:
+        if field == "objectID" and field not in self._definition.fields:  # Algolia's name for the id
+            field = "_id"
+        self.fields.append(field)
+        if len(self.fields) > MOST_CONDITIONS:
             raise BadInput(f"A search can have at most {MOST_CONDITIONS} filters.")
         if operator in BOUNDS:
             return between(self._definition, field, **{BOUNDS[operator]: value})

@@ -44,7 +44,7 @@ class SearchProfile:
             path: weight
             for path, type in definition.fields.items()
             if (path in names if names_only else type == "text" or path in names)
-            and (weight := given.get(path, TITLE_WEIGHT if path == title else 1.0)) > 0
+            and (weight := _weight(given, path, TITLE_WEIGHT if path == title else 1.0)) > 0
         }
         texts = {path: _place(path, weights[path]) for path in weights if definition.fields[path] == "text"}
         self.fields = list(weights)
@@ -72,6 +72,13 @@ class SearchProfile:
         self.other_names = [place for path, place in texts.items() if path in names and place.weight == 1]
         self.is_weighted = bool(definition.settings.weight and definition.settings.popularity)
         self.synonyms = Synonyms(definition.settings.synonyms) if definition.settings.synonyms else None
+
+
+def _weight(given: dict[str, float], path: str, usual: float) -> float:
+    """The field's own, or that of an object above it, or that of `*`."""
+    while path and path not in given:
+        path = path.rpartition(".")[0]
+    return given.get(path or "*", usual)
 
 
 def _place(path: str, weight: float) -> WeightedField:

@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, Column, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Table, Text, false
 
 from inkseek.store.tables import Instant, Key, metadata
 
@@ -13,4 +13,8 @@ api_keys = Table(
     Column("label", Text, nullable=False),
     Column("created_at", Instant, nullable=False),
     Column("maker", Key),  # a user's name; empty when a command made the key for nobody
+    Column("expression", Text, nullable=False, server_default=""),
+    Column("expires_at", Instant),
+    Column("parent", Key),
+    Column("signs", Boolean, nullable=False, server_default=false()),
 )

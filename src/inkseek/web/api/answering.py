@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from inkseek.accounts.keys import ApiKey
+from inkseek.accounts.api_key import ApiKey, UnknownKey
 from inkseek.app import Inkseek
 from inkseek.app.work import Work
-from inkseek.errors import InkseekError, Unauthorized
+from inkseek.errors import InkseekError
 from inkseek.web.api.budget import Budget
 from inkseek.web.api.calls import Call
 from inkseek.web.api.replies import PREFLIGHT, Reply, encode, failure, headers_for
@@ -51,7 +51,7 @@ def answer(inkseek: Inkseek, request: Request, *, quick_only: bool = False) -> R
 def _key_of(inkseek: Inkseek, request: Request) -> ApiKey | None:
     try:
         return None if (secret := request.secret) is None else inkseek.keys.get(secret)
-    except Unauthorized:
+    except UnknownKey:
         if request.speaks_algolia:  # its clients insist on sending a key, so any text must do for none
             return None
         raise

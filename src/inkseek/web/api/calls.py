@@ -4,7 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from inkseek.accounts.keys import ApiKey
+from inkseek.accounts.api_key import ApiKey
+from inkseek.accounts.secured_keys import SecuredKey
 from inkseek.app import Inkseek
 from inkseek.app.collection import Collection
 from inkseek.app.collection_reader import Reader
@@ -24,12 +25,10 @@ class Call(Struct, gc=False):
         inkseek, key, root = self.inkseek, self.key, self.request.root
         name = self.name if name is None else name
         if key and key.covers(name):
-            is_writer = key.scope == "write"
-            return (
-                inkseek.collection(name, root=root)
-                if is_writer
-                else inkseek.reader(name, key.filters, root=root)
-            )
+            if key.scope == "write":
+                return inkseek.collection(name, root=root)
+            where = key.expressions(inkseek.collections.get(name))
+            return inkseek.reader(name, key.filters, where=where, root=root)
         if not inkseek.collections.get(name).settings.public:
             raise _other_collection(key) if key else self._needs_key(f"{name} is private")
         return inkseek.reader(name, anonymous=True, root=root)
@@ -39,7 +38,7 @@ class Call(Struct, gc=False):
         self.check_writer(name)
         return self.inkseek.collection(name)
 
-    def check_writer(self, name: str) -> None:
+    def check_writer(self, name: str) -> ApiKey:
         """Refuse unless the key may write to this collection or, with no name, to some collection."""
         if not self.key:
             raise self._needs_key("Writing needs a write key")
@@ -47,6 +46,7 @@ class Call(Struct, gc=False):
             raise Forbidden("This key can only read. Make one with: inkseek key create --scope write")
         if name and not self.key.covers(name):
             raise _other_collection(self.key)
+        return self.key
 
     def body(self) -> bytes:
         return self.request.read_body(is_known=self.key is not None)
@@ -66,4 +66,6 @@ class Call(Struct, gc=False):
 
 
 def _other_collection(key: ApiKey) -> Forbidden:
+    if isinstance(key, SecuredKey):
+        return Forbidden("This secured key, or its parent, is restricted to other collections")
     return Forbidden(f"This key opens only the collection {key.collection}")

@@ -5,7 +5,7 @@ import logging
 import msgspec
 from msgspec import Struct
 
-from inkseek.accounts.keys import ApiKey
+from inkseek.accounts.api_key import ApiKey
 from inkseek.errors import InkseekError
 from inkseek.web.api.requests import Request
 

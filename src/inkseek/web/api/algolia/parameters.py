@@ -1,5 +1,6 @@
 """One search as Algolia's clients ask for it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl
@@ -16,6 +17,7 @@ Count = Annotated[int, Meta(ge=0, le=limits.RESULT_WINDOW)]
 Tag = Annotated[str, Meta(max_length=100)]
 Names = Annotated[list[str], Meta(max_length=limits.FIELD_COUNT)]
 Groups = list[str | list[str]]  # all must hold; of an inner list, any one
+Defaults = Callable[[str], dict[str, Any]]  # the parameters that a collection's settings give
 
 LISTS = ("facets", "attributesToRetrieve", "attributesToHighlight", "attributesToSnippet")
 GROUPS = ("facetFilters", "numericFilters", "tagFilters")
@@ -70,19 +72,19 @@ class Search(Struct, rename="camel"):
         return self.page * self.size if self.offset is None else self.offset
 
 
-def read_batch(body: dict[str, Any]) -> list[Search]:
+def read_batch(body: dict[str, Any], defaults: Defaults) -> list[Search]:
     requests = body.get("requests")
     if not isinstance(requests, list) or not all(isinstance(each, dict) for each in requests):
         raise BadInput("`requests` must be a list of searches")
     if len(requests) > limits.BATCHED_SEARCHES:
         raise BadInput(f"One request can hold at most {limits.BATCHED_SEARCHES} searches")
-    searches = [read_search(each) for each in requests]
+    searches = [read_search(each, defaults) for each in requests]
     if sum(search.size for search in searches) > limits.RESULT_WINDOW:
         raise BadInput(f"One request can ask for at most {limits.RESULT_WINDOW} hits")
     return searches
 
 
-def read_search(given: dict[str, Any]) -> Search:
+def read_search(given: dict[str, Any], defaults: Defaults | None = None) -> Search:
     """Parameters come flat, or under `params`: as an object, or from older clients as a query string."""
     nested = given.get("params") or {}
     if isinstance(nested, str):
@@ -90,6 +92,8 @@ def read_search(given: dict[str, Any]) -> Search:
     if not isinstance(nested, dict):
         raise BadInput("`params` must be an object or a query string")
     values = {name: value for name, value in (given | nested).items() if value not in (None, "")}
+    if defaults and isinstance(index := values.get("indexName"), str):
+        values = defaults(index.partition(":")[0]) | values
     for name in UNSUPPORTED:
         if values.get(name):
             raise BadInput(f"Inkseek does not support the parameter {name}")

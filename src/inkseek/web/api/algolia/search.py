@@ -1,5 +1,7 @@
 """Runs one of Algolia's searches as a typed search, and answers in Algolia's shape."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from math import ceil
 from time import perf_counter
@@ -10,11 +12,12 @@ from inkseek.app.collection_reader import Reader, read_order
 from inkseek.app.work import Work
 from inkseek.errors import BadInput
 from inkseek.schema.coercion import to_text
-from inkseek.schema.definition import Definition
+from inkseek.schema.definition import ARTICLES, Definition
 from inkseek.schema.paths import covers
 from inkseek.search.cost import Output
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed
+from inkseek.web.api.algolia.docsearch import docsearch_hits, is_docsearch
 from inkseek.web.api.algolia.facet_search import FacetQuery
 from inkseek.web.api.algolia.filters import filters_of, nearness
 from inkseek.web.api.algolia.highlighting import Highlighting
@@ -25,7 +28,9 @@ from inkseek.web.api.calls import Call
 def prepare(call: Call, search: Search) -> Work[dict[str, Any]]:
     name, _, order = search.index_name.partition(":")
     collection = call.reader(name)
-    work = _facet_hits(collection, search) if search.type == "facet" else _hits(collection, search, order)
+    work = (
+        _facet_hits(collection, search) if search.type == "facet" else _hits(call, collection, search, order)
+    )
 
     def timed() -> dict[str, Any]:
         started = perf_counter()
@@ -34,7 +39,7 @@ def prepare(call: Call, search: Search) -> Work[dict[str, Any]]:
     return Work(work.estimate, timed)
 
 
-def _hits(collection: Reader, search: Search, order: str) -> Work[dict[str, Any]]:
+def _hits(call: Call, collection: Reader, search: Search, order: str) -> Work[dict[str, Any]]:
     definition, size = collection.definition, search.size
     countable = (field for field, type in definition.fields.items() if type != "geo_point")
     facets = [field for field in countable if covers(search.facets, field)] if search.facets else []
@@ -52,9 +57,14 @@ def _hits(collection: Reader, search: Search, order: str) -> Work[dict[str, Any]
         highlight=None,
         partial=False,
     )
-    highlighting = Highlighting(search)
-    work = collection.prepare_find(typed, highlighting.output)
-    return work.then(lambda results: _page(search, typed, results, highlighting.hits(results)))
+    hits: Callable[[Results], list[dict[str, Any]]]
+    if collection.name == ARTICLES and is_docsearch(search):
+        work = collection.prepare_find(typed, Output(highlighted=[["title", "body"]]))
+        hits = partial(docsearch_hits, call.inkseek, call.request.root, search)
+    else:
+        highlighting = Highlighting(search)
+        work, hits = collection.prepare_find(typed, highlighting.output), highlighting.hits
+    return work.then(lambda results: _page(search, typed, results, hits(results)))
 
 
 def _distinct(definition: Definition, search: Search) -> str | None:
