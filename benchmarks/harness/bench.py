@@ -69,7 +69,7 @@ class Bench(ExitStack):
         with gzip.open(self.file(name)) as lines:
             return [json.loads(line) for line in lines]
 
-    def service(self, name: Literal["postgres", "redis", "opensearch"]) -> Service:
+    def service(self, name: Literal["postgres", "pgvector", "redis", "opensearch"]) -> Service:
         return self.shared(name, lambda: self.enter_context(Service(name, **FULL_STRENGTH)))
 
     def folder(self, setup: Setup = "embedded", **settings: object) -> Folder:
