@@ -5,7 +5,6 @@ blended documents first, and then the other matches by words.
 """
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -54,14 +53,20 @@ def search_blended(
     by_words = TypedSearch(index, definition, first, scope)
     best, whole = by_words.find()
     typed, profile = by_words.matcher.typed, by_words.profile
-    by_meaning = Answer()
-    if typed.words and not (request.sort and whole) and not semantic.may_hold_hidden(definition):
-        question = Question(definition.uid, typed.corrected_text or typed.text)
-        filters = [*scope, *request.filters, *decisive(profile, typed)]
-        with suppress(Unavailable):
-            by_meaning = nearest(semantic, index, question, filters, BLENDED)
-    if not by_meaning.neighbours:
+    if not typed.words or (request.sort and whole) or semantic.may_hold_hidden(definition):
         return search_typed(index, definition, request, scope)
+    # A correction is trusted only if some document has all of the corrected words.
+    question = Question(definition.uid, (whole and typed.corrected_text) or typed.text)
+    try:
+        by_meaning = nearest(
+            semantic, index, question, [*scope, *request.filters, *decisive(profile, typed)], BLENDED
+        )
+    except Unavailable:
+        by_meaning = Answer()
+    if all(each.cosine < by_meaning.floor for each in by_meaning.neighbours):
+        by_meaning = Answer()  # as for pinyin or half a word, of which the model makes nothing
+        if not stand_ins:
+            return search_typed(index, definition, request, scope)
 
     scores = _blend(
         {match.id: match.score or 0 for match in best.matches},
@@ -93,7 +98,7 @@ def _blend(by_words: Mapping[str, float], by_meaning: Answer, share: float) -> d
     added = [id for id, cosine in cosines.items() if cosine >= by_meaning.floor]
     words = _scaled(by_words, min(by_words.values()) if len(by_words) == BLENDED else 0)
 
-    meaning = _scaled(cosines, min(by_meaning.floor, *cosines.values()))
+    meaning = _scaled(cosines, min([by_meaning.floor, *cosines.values()]))
     return {id: (1 - share) * words.get(id, 0) + share * meaning.get(id, 0) for id in (*words, *added)}
 
 
