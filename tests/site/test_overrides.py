@@ -104,3 +104,13 @@ def test_a_themes_fonts_and_pictures_have_their_types(override, request):
         override(f"static/{name}", "x")
     client = request.getfixturevalue("client")
     assert {name: client.get(f"/_inkseek/{name}").mimetype for name in types} == types
+
+
+def test_a_themes_own_search_page_can_list_its_results_as_entries(override, request):
+    entries = "{% for each in found %}{{ parts.entry(each.card, each.title, each.snippet) }}{% endfor %}"
+    override(
+        "templates/search.html", f'{{% extends "base.html" %}}{{% block main %}}{entries}{{% endblock %}}'
+    )
+    app, client = map(request.getfixturevalue, ("app", "client"))
+    publish(app, "Green tea", "Brew it cool.")
+    assert texts(read(client, "/search?q=tea"), ".entry h2 mark") == ["tea"]

@@ -4,6 +4,7 @@ from collections import Counter
 from math import ceil
 
 from flask import Blueprint, Response, request
+from markupsafe import Markup
 from msgspec.structs import replace
 
 from inkseek import limits
@@ -57,12 +58,15 @@ def search() -> Response:
     typed = Typed(asked["q"], filters=filters, facets={"tags": 5 * TAG_CHOICES}, highlight=None)
     lang = reader_language()
     results, number = find_page(articles, for_reader(articles.definition, typed, lang))
+    found = article_matches(current(), asked["q"], results, SNIPPET_CHARS)
+    for match in found:
+        match.title, match.snippet = Markup(match.title), Markup(match.snippet)
     return html_page(
         "search.html",
         lang,
         asked=asked,
         results=results,
-        found=article_matches(current(), asked["q"], results, SNIPPET_CHARS),
+        found=found,
         tags=_tags(results),
         number=number,
         pages=last_page(results),
