@@ -7,7 +7,7 @@ READY := .venv/ready
 run: $(READY)
 	$(BIN)/inkseek demo
 
-test: $(READY) tests/node_modules
+test: $(READY) tests/node_modules .venv/elasticsearch8
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: $(READY)
@@ -27,6 +27,10 @@ lock:
 # Algolia's browser libraries and Hexo, for the tests that run them. Without npm, those tests are skipped.
 tests/node_modules: tests/package-lock.json
 	@if command -v npm >/dev/null; then npm ci --prefix tests --ignore-scripts --no-audit --no-fund; fi
+
+.venv/elasticsearch8: tests/requirements-elasticsearch8.txt $(READY)
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $@ -r $<
+	touch $@
 
 $(READY): requirements.lock
 	$(PYTHON) -m venv .venv

@@ -20,9 +20,13 @@ class Hostile:
     def request(self):
         """A method, a path and a body."""
         path, body = self.pick(
-            [self.exact] * 4 + [self.algolia] * 3 + [self.typed, self.suggest, self.page]
+            [self.exact] * 4 + [self.algolia] * 3 + [self.typed, self.suggest, self.page, self.several]
         )()
-        return ("GET", path, None) if body is None else ("POST", path, json.dumps(body))
+        return (
+            ("GET", path, None)
+            if body is None
+            else ("POST", path, body if isinstance(body, str) else json.dumps(body))
+        )
 
     def up_to(self, most):
         """Every order of magnitude is as likely, so that many requests fall just within the budget."""
@@ -49,6 +53,9 @@ class Hostile:
         shape = self.pick(["{}", "{}", '"{}"', "-{}"])
         return " ".join(self.many(lambda: shape.format(self.words(4)), 200))[:1000]
 
+    def begun(self):
+        return f"{self.words(8)} {self.pick(['s', 'a', 'co'])}"
+
     def names(self, most=200):
         return self.many(
             lambda: self.pick([self.field(), "*", "*e" * self.up_to(20), f"*{self.word()}"]), most
@@ -69,6 +76,19 @@ class Hostile:
                 lambda: {"match": {field: {"query": self.words(8), "fuzziness": 2}}},
                 lambda: {"multi_match": {"query": self.words(30), "fields": self.texts}},
                 lambda: {"match_phrase": {field: {"query": self.words(8), "slop": self.pick([0, 5, 50])}}},
+                lambda: {"match_phrase_prefix": {field: {"query": self.begun(), "slop": self.pick([0, 5])}}},
+                lambda: {
+                    "multi_match": {
+                        "query": self.begun(),
+                        "type": "bool_prefix",
+                        "fields": [field, f"{field}._2gram"],
+                    }
+                },
+                lambda: {
+                    "simple_query_string": {
+                        "query": self.words(30).replace(" ", self.pick(["* ", "~ ", " -"]))
+                    }
+                },
                 lambda: {"fuzzy": {either: {"value": self.word() * self.up_to(30), "fuzziness": 2}}},
                 lambda: {"regexp": {either: self.pick(PATTERNS)}},
                 lambda: {"wildcard": {either: "*" + "*".join(self.word()) + "*"}},
@@ -83,12 +103,35 @@ class Hostile:
 
     def query(self):
         query = {"bool": {self.pick(["should", "should", "must", "filter"]): self.many(self.clause, 500)}}
-        return self.pick([query, query, query, {"function_score": {"query": query, "random_score": {}}}])
+        factor = {"field": self.number, "modifier": "reciprocal", "missing": 1}
+        function = self.pick([{"random_score": {}}, {"field_value_factor": factor}])
+        return self.pick([query, query, {"function_score": {"query": query, **function}}])
+
+    def aggregation(self, depth=2):
+        order = {self.pick(["_count", "_key"]): self.pick(["asc", "desc"])}
+        terms = {"field": self.field(), "size": self.up_to(10_000)}
+        steps = {"field": self.number, "interval": 1, "extended_bounds": {"min": 0, "max": self.up_to(9999)}}
+        if not depth or self.random.random() < 0.7:
+            distinct = {"field": self.field(), "precision_threshold": self.up_to(40_000)}
+            return self.pick(
+                [
+                    {"terms": terms},
+                    {"terms": terms | {"order": order}},
+                    {"cardinality": distinct},
+                    {"histogram": steps},
+                ]
+            )
+        ranges = {"field": self.number, "ranges": self.many(lambda: {"from": self.up_to(2000)}, 200)}
+        inner = dict(enumerate(self.many(lambda: self.aggregation(depth - 1), 4)))
+        return self.pick([{"filter": self.clause()}, {"range": ranges}]) | {"aggs": inner}
+
+    def several(self):
+        if self.random.random() < 0.3:
+            return f"/api/{self.collection}/_mget", {"ids": self.many(lambda: self.up_to(9999), 10_000)}
+        bodies = self.many(lambda: self.exact()[1], 50)
+        return f"/api/{self.collection}/_msearch", "".join(f"{{}}\n{json.dumps(body)}\n" for body in bodies)
 
     def exact(self):
-        def aggregation():
-            return {"terms": {"field": self.field(), "size": self.up_to(10_000)}}
-
         def highlight():
             style = {"pre_tags": [self.tag()], "post_tags": [self.tag()], "fragment_size": self.up_to(10_000)}
             fields = {name: {} for name in self.names(20)}
@@ -101,7 +144,8 @@ class Hostile:
         body = self.some(
             size=lambda: self.up_to(10_000),
             sort=lambda: [dict([key.split(":")]) for key in self.order()],
-            aggs=lambda: dict(enumerate(self.many(aggregation, 32))),
+            aggs=lambda: dict(enumerate(self.many(self.aggregation, 32))),
+            post_filter=self.clause,
             highlight=highlight,
             _source=self.names,
         )

@@ -3,36 +3,26 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from opensearchpy import NotFoundError, OpenSearch, helpers
+
+from tests.support import missing
 
 pytestmark = pytest.mark.embedded
 
 
-def test_the_opensearch_client(app, serve):
-    client = OpenSearch(f"{serve().url}/api", headers={"Authorization": f"Bearer {app.keys.create('write')}"})
-    assert not client.indices.exists(index="birds")
-    client.indices.create(index="birds", body={"mappings": {"properties": {"kind": {"type": "keyword"}}}})
-    assert client.indices.exists(index="birds")
-
-    assert client.index(index="birds", id="a/1", body={"name": "Wren", "cm": 10})["result"] == "created"
-    made_up = client.index(index="birds", body={"name": "Robin", "cm": 14})["_id"]
-    gulls = (
-        {"_index": "birds", "_id": n, "name": f"Gull {n}", "kind": "sea", "cm": 40 + n} for n in range(30)
-    )
-    assert helpers.bulk(client, gulls, chunk_size=20) == (30, [])
-    client.update(index="birds", id="a/1", body={"doc": {"cm": 9}})
-    assert client.get(index="birds", id="a/1")["_source"] == {"name": "Wren", "cm": 9}
-    assert client.delete(index="birds", id=made_up, refresh=True)["result"] == "deleted"
-    with pytest.raises(NotFoundError):
-        client.get(index="birds", id=made_up)
-
-    found = client.search(index="birds", body={"query": {"term": {"kind": "sea"}}}, size=2, sort="cm:desc")
-    assert [hit["_id"] for hit in found["hits"]["hits"]] == ["29", "28"]
-    assert client.count(index="birds")["count"] == 31
-    client.indices.delete(index="birds")
-    client.close()
+@pytest.mark.parametrize("name", ["elasticsearch8", "elasticsearch9", "opensearch"])
+def test_a_program_written_for_elasticsearch(name, app, serve):
+    environment = dict(os.environ)
+    if name == "elasticsearch8":
+        if not (folder := Path(sys.prefix) / name).exists():
+            missing("Elastic's client 8 is not installed: run `make .venv/elasticsearch8`")
+        environment["PYTHONPATH"] = str(folder)
+    program = Path(__file__).with_name("elastic_program.py")
+    command = [sys.executable, program, name, f"{serve().url}/api", app.keys.create("write")]
+    run = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
 
 
 def test_schemathesis_finds_the_api_true_to_its_description(app, films, serve, tmp_path):

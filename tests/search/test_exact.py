@@ -181,7 +181,7 @@ REFUSED = [
     ({"query": {"regexp": {"name": "(.?){999}"}}}, "complex"),
     ({"query": {"wildcard": {"name": "*?" * 400}}}, "complex"),
     ({"query": nested(40)}, "nested"),
-    ({"suggest": {}}, "suggest"),
+    ({"rescore": {}}, "rescore"),
     ({"size": -1}, "negative"),
     ({"from": limits.RESULT_WINDOW}, "search_after"),
     ({"sort": ["colour"]}, "colour"),

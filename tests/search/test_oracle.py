@@ -278,3 +278,34 @@ def test_autocomplete_queries_find_what_opensearch_finds(app, opensearch):
         body = {"query": typist.scored_query(), "from": typist.choice([0, 30])}
         theirs = [hit["_score"] for hit in opensearch("POST", "/_search", json=body)["hits"]["hits"]]
         assert [hit.score for hit in ours.query(body).hits] == pytest.approx(theirs, rel=1e-5), body
+
+
+def test_completions_equal_opensearchs(app, opensearch):
+    typist = Typist(SEED)
+    weights = iter(typist.sample(range(1, 100_000), 900))
+    documents = [
+        {
+            "names": [
+                {"input": typist.words(3).title(), "weight": next(weights)}
+                for _ in range(typist.randint(1, 2))
+            ]
+        }
+        for _ in range(300)
+    ]
+    ours = in_both(app, opensearch, {"properties": {"names": {"type": "completion"}}}, documents)
+    with_options = 0
+    for _ in range(150):
+        text = typist.unfinished()
+        options = {"field": "names", "size": typist.choice([1, 5, 12])}
+        if typist.random() < 0.5:
+            at = typist.randrange(len(text))
+            text = text[:at] + typist.choice(["", "o", text[at]]) + text[at + 1 :]
+            options["fuzzy"] = typist.choice(
+                [{}, {"fuzziness": "AUTO"}, {"fuzziness": 2, "prefix_length": 2}]
+            )
+        body = {"suggest": {"s": {"prefix": text, "completion": options}}}
+        theirs = opensearch("POST", "/_search", json=body)["suggest"]["s"][0]["options"]
+        found = [(text, hit.id, hit.score) for text, hit in ours.query(body).suggest["s"].options]
+        assert found == [(each["text"], each["_id"], each["_score"]) for each in theirs], body
+        with_options += bool(found)
+    assert with_options > 100

@@ -12,6 +12,7 @@ from inkseek.errors import BadInput
 from inkseek.extras import require_semantic
 from inkseek.messages import Message
 from inkseek.schema.definition import CollectionSettings, FieldType
+from inkseek.schema.index_settings import without_index_settings
 from inkseek.schema.mappings import read_mappings
 from inkseek.schema.paths import covers
 
@@ -66,10 +67,12 @@ def _wrong_type(setting: str, field: str, type: str, kinds: tuple[str, ...]) -> 
 def read_options(body: Mapping[str, Any], *, may_be_copy: bool = False) -> CollectionOptions:
     """Read `{"public": true, "suggest": ["name"], "mappings": {...}}`. `settings` may wrap them."""
     settings = dict(body)
-    mappings = read_mappings(settings.pop("mappings", {}))
+    given_mappings = settings.pop("mappings", {})
     inferred = read_mappings(settings.pop("inferred", {})) if may_be_copy else {}
     if isinstance(settings.get("settings"), dict):
         settings |= settings.pop("settings")
+    settings = without_index_settings(settings)
+    mappings = read_mappings(given_mappings)
     for name in ("suggest", "hidden"):
         if isinstance(settings.get(name), str):
             settings[name] = [settings[name]]

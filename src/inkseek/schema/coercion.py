@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
 from typing import Any
 
+from inkseek.schema.completions import completion_key
 from inkseek.schema.dates import to_millis
 from inkseek.schema.definition import FieldType, Source
 from inkseek.schema.paths import Scalar, flatten
@@ -51,6 +52,7 @@ COERCE: dict[FieldType, Callable[[Scalar], Any]] = {
     "date": to_millis,
     "boolean": to_boolean,
     "geo_point": read_point,
+    "completion": completion_key,
 }
 # A value of this Python type needs no conversion.
 NATIVE: dict[FieldType, type | None] = {
@@ -61,6 +63,7 @@ NATIVE: dict[FieldType, type | None] = {
     "date": None,
     "boolean": bool,
     "geo_point": None,
+    "completion": None,
 }
 
 
@@ -89,7 +92,7 @@ def typed_values(
         if valid := valid_points(flat, path):
             typed[path] = valid
     for path, found in flat.items():
-        if (kind := fields.get(path)) and kind != "geo_point":
+        if (kind := fields.get(path)) and kind not in ("geo_point", "completion"):
             if len(found) == 1 and type(found[0]) is NATIVE[kind]:
                 typed[path] = found
             elif kept := coerce_all(kind, found):

@@ -11,7 +11,7 @@ Document = tuple[str, Source]
 Change = tuple[str, Source | None]  # None deletes the document
 
 # A text field can also be matched whole, as `name.keyword`.
-FieldType = Literal["text", "keyword", "long", "double", "date", "boolean", "geo_point"]
+FieldType = Literal["text", "keyword", "long", "double", "date", "boolean", "geo_point", "completion"]
 
 # Where a corpus says how a long field divides: {field: [(offset, anchor), ...]}. No field has this name.
 SECTIONS = "\0sections"

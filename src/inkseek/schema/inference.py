@@ -7,6 +7,7 @@ from typing import Any
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.coercion import COERCE, LONGS, NATIVE
+from inkseek.schema.completions import completions_in
 from inkseek.schema.dates import is_date
 from inkseek.schema.definition import FieldType, Source
 from inkseek.schema.paths import SCALARS, Scalar, flatten
@@ -20,6 +21,7 @@ HOLDS: dict[FieldType, str] = {
     "date": "dates",
     "boolean": "true or false",
     "geo_point": "points",
+    "completion": "completions",
 }
 
 # Suggestions come from the first of these that holds short text, unless the collection says otherwise.
@@ -42,6 +44,7 @@ class Inference:
         self._native: dict[str, type | None] = {}
         self._objects: set[str] = set()
         self._points: set[str] = set()
+        self._completions: list[str] = []
         self._brevity: dict[str, int] = {}  # for each new title-like field, short texts less long ones
         self.declare(known)
 
@@ -73,6 +76,7 @@ class Inference:
         self._objects = objects
         self.fields.update(fields)
         self._points.update(path for path, kind in fields.items() if kind == "geo_point")
+        self._completions = [path for path, kind in self.fields.items() if kind == "completion"]
         self._native.update({path: NATIVE[kind] for path, kind in fields.items()})
         for point in self._points:  # their coordinates always need checking
             self._native.update({f"{point}.{name}": None for name in COORDINATES})
@@ -105,6 +109,14 @@ class Inference:
                 points_in(flat, path)
             except ValueError as error:
                 raise FieldConflict(f"field {path!r} holds points, and {error}") from None
+        for path in self._completions:
+            try:
+                completions_in(source, path)
+            except ValueError as error:
+                raise FieldConflict(
+                    f"field {path!r} holds texts, or an input and a weight: {error}"
+                ) from None
+            flat = {inner: found for inner, found in flat.items() if not f"{inner}.".startswith(f"{path}.")}
         for path, found in flat.items():
             kind = self.fields.get(path) or changed.get(path)
             if kind == "geo_point":

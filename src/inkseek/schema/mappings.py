@@ -1,12 +1,18 @@
 """Field types as Elasticsearch's `mappings` spell them."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from inkseek import limits
 from inkseek.errors import BadInput
+from inkseek.schema.completions import KEY_CHARS
 from inkseek.schema.definition import FieldType
+from inkseek.schema.index_settings import FOR_AUTOCOMPLETE
+from inkseek.schema.paths import WHOLE_NAMES
 from inkseek.schema.points import point_of
+
+Allowed = Mapping[str, Sequence[Any]]
 
 TYPES: dict[str, FieldType] = {
     "text": "text",
@@ -19,11 +25,41 @@ TYPES: dict[str, FieldType] = {
     "double": "double",
     "float": "double",
     "half_float": "double",
+    "scaled_float": "double",
     "date": "date",
     "boolean": "boolean",
     "geo_point": "geo_point",
+    "completion": "completion",
 }
 KEYWORD_FIELD = {"keyword": {"type": "keyword"}}
+
+# Options that say how Elasticsearch should store a field, and so change no result.
+STORAGE = (
+    "store", "doc_values", "eager_global_ordinals", "index_prefixes", "index_phrases", "term_vector",
+    "max_shingle_size", "scaling_factor", "meta", "_meta",
+)  # fmt: skip
+# Options with the values that describe what Inkseek does anyway.
+ANALYSERS = ("standard", "english", "snowball", "cjk")
+OF_OBJECTS: Allowed = {
+    "type": ["object"],
+    "dynamic": [True, "true"],
+    "enabled": [True],
+    "date_detection": [True],
+    "_source": [{"enabled": True}],
+}
+OF_TEXT: Allowed = {"analyzer": ANALYSERS, "search_analyzer": ANALYSERS, "index": [True], "norms": [True]}
+OF_COMPLETIONS: Allowed = {
+    "analyzer": ["simple", "standard"],
+    "search_analyzer": ["simple", "standard"],
+    "preserve_separators": [True],
+    "preserve_position_increments": [True],
+    "max_input_length": range(50, KEY_CHARS + 1),
+}
+OF_OTHERS: Allowed = {"index": [True, False], "coerce": [True]}  # Elasticsearch searches these unindexed too
+WHOLE_TEXT = ({"type": "keyword"}, {"type": "keyword", "ignore_above": 256})
+DATE_FORMAT = re.compile(
+    r"(strict_)?date(_optional_time|_time|_time_no_millis)?|epoch_millis|yyyy([-/]MM([-/]dd.*)?)?"
+)
 
 
 def read_mappings(mappings: Any, prefix: str = "") -> dict[str, FieldType]:
@@ -32,7 +68,7 @@ def read_mappings(mappings: Any, prefix: str = "") -> dict[str, FieldType]:
         raise BadInput(f'Write {where} as {{"properties": {{"name": {{"type": "text"}}}}}}')
     if prefix.count(".") >= limits.JSON_DEPTH:
         raise BadInput(f"mappings are nested more than {limits.JSON_DEPTH} levels deep")
-    _refuse_others(mappings, {"properties": properties, "type": "object"}, where)
+    _refuse_others(mappings, {"properties": [properties], **OF_OBJECTS}, where)
     fields: dict[str, FieldType] = {}
     for name, field in properties.items():
         path = prefix + name
@@ -62,12 +98,28 @@ def _read_type(path: str, field: dict[str, Any]) -> FieldType:
     name = field["type"]
     if not isinstance(name, str) or name not in TYPES:
         raise BadInput(f"Field {path!r} has the unsupported type {name!r}. Use one of: {', '.join(TYPES)}")
-    implied = {"fields": KEYWORD_FIELD} if name == "text" else {}
-    _refuse_others(field, {"type": name} | implied, f"the mapping of {path!r}")
-    return TYPES[name]
+    kind, where = TYPES[name], f"the mapping of {path!r}"
+    options = {key: value for key, value in field.items() if key != "type"}
+    if kind == "text":
+        _check_subfields(path, options.pop("fields", {}))
+    if kind == "date" and all(map(DATE_FORMAT.fullmatch, str(options.get("format")).split("||"))):
+        del options["format"]
+    _refuse_others(options, {"text": OF_TEXT, "completion": OF_COMPLETIONS}.get(kind, OF_OTHERS), where)
+    return kind
 
 
-def _refuse_others(given: dict[str, Any], allowed: Mapping[str, Any], where: str) -> None:
+def _check_subfields(path: str, given: Any) -> None:
+    for name, field in given.items() if isinstance(given, dict) else [("", given)]:
+        if name not in WHOLE_NAMES or field not in WHOLE_TEXT:
+            raise BadInput(
+                f"[fields] is not supported as written in the mapping of {path!r}: {name[:80]!r} must be a "
+                'field of its own. A text field has only "keyword" and "raw", of the type keyword. '
+                f"{FOR_AUTOCOMPLETE}"
+            )
+
+
+def _refuse_others(given: dict[str, Any], allowed: Allowed, where: str) -> None:
     for key, value in given.items():
-        if key not in allowed or value != allowed[key]:
-            raise BadInput(f"[{key}] is not supported as written in {where}")
+        if key not in STORAGE and value not in allowed.get(key, ()):
+            advice = f". Leave it out. {FOR_AUTOCOMPLETE}" if key.endswith("analyzer") else ""
+            raise BadInput(f"[{key}] is not supported as written in {where}{advice}")

@@ -7,6 +7,13 @@ from inkseek.schema.definition import Source
 
 Scalar = str | int | float | bool
 SCALARS = frozenset((str, int, float, bool))
+WHOLE_NAMES = ("keyword", "raw")  # `title.keyword` is the whole value of `title`
+
+
+def base_path(name: str) -> str:
+    """The field that a name such as `title.keyword` belongs to."""
+    path, dot, last = name.rpartition(".")
+    return path if dot and last in WHOLE_NAMES else name
 
 
 def flatten(source: Source) -> dict[str, list[Scalar]]:

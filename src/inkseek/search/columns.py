@@ -47,6 +47,7 @@ BUILT_IN = {
 VALUE_KINDS: dict[FieldType, Kind] = {
     "text": Kind.KEYWORD,
     "keyword": Kind.KEYWORD,
+    "completion": Kind.KEYWORD,
     "long": Kind.LONG,
     "date": Kind.LONG,
     "boolean": Kind.LONG,
@@ -61,6 +62,11 @@ def tokens_column(path: str) -> Column:
 
 def words_column(path: str) -> Column:
     return f"words:{path}"
+
+
+def weights_column(path: str) -> Column:
+    """The greatest weight of a completion field's texts."""
+    return f"long:{path}"
 
 
 def value_column(path: str, type: FieldType) -> Column:
@@ -93,6 +99,8 @@ def columns(definition: Definition) -> dict[Column, Kind]:
         if type == "text":
             found[tokens_column(path)] = Kind.TOKENS
             found[words_column(path)] = Kind.WORDS
+        elif type == "completion":
+            found[weights_column(path)] = Kind.LONG
     return found
 
 

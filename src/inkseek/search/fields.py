@@ -5,11 +5,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.messages import Message
 from inkseek.schema.coercion import COERCE, coerce_all
+from inkseek.schema.completions import completion_key, valid_completions
 from inkseek.schema.definition import Definition, FieldType
-from inkseek.schema.paths import Scalar, values
+from inkseek.schema.paths import Scalar, base_path, values
 from inkseek.search.columns import ID, value_column
 from inkseek.search.engine import Match, Reading
 from inkseek.search.query import Column, Value
@@ -42,8 +44,9 @@ class Field(Struct, frozen=True):
 
     def bound(self, given: Scalar) -> Value:
         """The value as an end of a range."""
-        if isinstance(value := self.value(given), str) and len(value) > LONGEST_BOUND:
-            raise BadInput(f"A bound on {self.name!r} can have at most {LONGEST_BOUND} characters.")
+        longest = limits.ID_CHARS if self.column == ID else LONGEST_BOUND  # a scroll resumes after any id
+        if isinstance(value := self.value(given), str) and len(value) > longest:
+            raise BadInput(f"A bound on {self.name!r} can have at most {longest} characters.")
         return value
 
     def refusal(self, given: object) -> BadInput:
@@ -63,6 +66,8 @@ class Field(Struct, frozen=True):
         """What the column holds for this document."""
         if self.column == ID:
             return [match.id]
+        if self.type == "completion":
+            return [completion_key(text) for text, _ in valid_completions(match.source, self.path)]
         found = coerce_all(self.type, values(match.source, self.path))
         if longest := WHOLE_CHARS.get(self.type):
             return [value for value in found if len(value) <= longest]
@@ -74,7 +79,7 @@ def find_field(definition: Definition, name: str) -> Field | None:
         return Field(name, name, "keyword", ID)
     if type := definition.fields.get(name):
         return Field(name, name, type, value_column(name, type), analysed=type == "text")
-    path = name.removesuffix(".keyword")
+    path = base_path(name)
     if (type := definition.fields.get(path)) in ("text", "keyword"):
         return Field(name, path, type, value_column(path, type))
     return None

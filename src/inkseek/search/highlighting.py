@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from inkseek.schema.coercion import to_text
 from inkseek.schema.definition import Source
-from inkseek.schema.paths import values
+from inkseek.schema.paths import base_path, values
 from inkseek.text.fold import Span
 from inkseek.text.highlight import MARK, mark
 from inkseek.text.snippets import snippets
@@ -60,6 +60,6 @@ def _texts(sources: Sequence[Source], field: str) -> tuple[list[str], Sequence[i
     if shapes == {str}:
         return plain, range(len(plain))
     if shapes != {list} or set(map(type, chain(*plain))) - {str}:
-        path = field.removesuffix(".keyword")
+        path = base_path(field)
         plain = [list(map(to_text, values(source, field) or values(source, path))) for source in sources]
     return list(chain(*plain)), [owner for owner, texts in enumerate(plain) for _ in texts]

@@ -28,9 +28,17 @@ class Hit(Struct, gc=False):
     variants: int | None = None  # with `distinct`: how many matches it stands for, itself included
 
 
+class Completed(Struct):
+    """What a completion suggester found for a text."""
+
+    text: str
+    options: list[tuple[str, Hit]]  # each text with its document
+
+
 class Results(Struct):
     total: int
     hits: list[Hit]
     aggregations: dict[str, dict[str, Any]] = {}  # in Elasticsearch's shape
     did_you_mean: str | None = None  # the corrected text, if the hits are for that
     highlighter: Highlighter | None = None  # for callers that mark the text in their own way
+    suggest: dict[str, Completed] = {}  # by the names in a body's `suggest`

@@ -7,6 +7,7 @@ from typing import Any
 from zlib import crc32
 
 from inkseek.schema.coercion import to_text, typed_values
+from inkseek.schema.completions import completion_key, valid_completions
 from inkseek.schema.definition import Definition, Source
 from inkseek.schema.paths import values as values_at
 from inkseek.search.columns import (
@@ -25,6 +26,7 @@ from inkseek.search.columns import (
     title_field,
     tokens_column,
     value_column,
+    weights_column,
     words_column,
 )
 from inkseek.search.name_terms import add_main_senses, add_name, no_terms
@@ -51,6 +53,7 @@ class RowBuilder:
         self._fields = definition.fields
         self._points = [path for path, type in definition.fields.items() if type == "geo_point"]
         self._hidden = definition.fields.keys() - definition.visible.fields.keys()
+        self._completions = [path for path, type in definition.fields.items() if type == "completion"]
         self._weight = definition.settings.weight
         self._popularity = definition.settings.popularity
         self._pinyin = definition.settings.pinyin or "pinyin"
@@ -95,6 +98,10 @@ class RowBuilder:
                     lists.append(list_mark(value_column))
         if lists:
             row[LISTS] = [" ".join(lists)]
+        for path in self._completions:
+            if texts := valid_completions(source, path):
+                row[self._columns[path][1]] = list({completion_key(text) for text, _ in texts})
+                row[weights_column(path)] = [max(weight for _, weight in texts)]
         if self._weight:
             row[POPULARITY] = [_popularity(typed.get(self._weight, (0,))[0], self._popularity)]
         readings = () if self._pinyin in self._hidden else typed.get(self._pinyin, ())

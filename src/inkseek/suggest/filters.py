@@ -8,7 +8,7 @@ from inkseek.errors import BadInput
 from inkseek.schema.coercion import COERCE, coerce_all, to_double
 from inkseek.schema.dates import bound_millis
 from inkseek.schema.definition import Definition, FieldType
-from inkseek.schema.paths import values
+from inkseek.schema.paths import base_path, values
 from inkseek.suggest.entries import ANY, END, decode, from_the_start, ranked
 from inkseek.suggest.filter_values import KEYLESS, LISTED, is_keyed, listing, tag
 from inkseek.suggest.records import Record, decode_record, record_name, whole_key
@@ -29,7 +29,7 @@ class Condition(NamedTuple):
 
 def condition(definition: Definition, field: str, value: str) -> Condition | None:
     """None if no document can meet it."""
-    path = field if field in definition.fields else field.removesuffix(".keyword")
+    path = field if field in definition.fields else base_path(field)
     if not (kind := definition.fields.get(path)):
         return None
     try:

@@ -51,6 +51,7 @@ class Body(Strict, kw_only=True):
     aggs: dict[str, Any] = field(default_factory=dict)
     aggregations: dict[str, Any] = field(default_factory=dict)
     collapse: _Collapse | None = None
+    suggest: dict[str, Any] = field(default_factory=dict)
     track_total_hits: bool | int = True  # totals are always exact
 
     def view(self, definition: Definition) -> View:

@@ -16,10 +16,11 @@ from inkseek.search.exact.clauses import Clauses
 from inkseek.search.exact.function_score import split_scoring
 from inkseek.search.exact.highlights import highlighter_for
 from inkseek.search.exact.options import read
+from inkseek.search.exact.suggesters import parse_suggesters
 from inkseek.search.highlighting import Highlight, Highlighter
 from inkseek.search.post_filter import search_post_filtered
 from inkseek.search.presenting import View, check_page
-from inkseek.search.query import EVERYTHING, Query, narrowed
+from inkseek.search.query import EVERYTHING, NOTHING, Query, narrowed
 from inkseek.search.results import Results
 from inkseek.search.sample import Sample
 from inkseek.search.typed import Typed
@@ -38,6 +39,9 @@ class Exact:
         self._post_filters = [] if body.post_filter is None else [clause(body.post_filter)]
         self._view = view = body.view(definition)
         self._aggregations = parse_aggregations(definition, body.aggs | body.aggregations, clause)
+        self._suggesters = parse_suggesters(definition, body.suggest)
+        if self._suggesters and body.query is None and not self._aggregations.planned:
+            query = NOTHING  # as in Elasticsearch, a request for suggestions alone has no hits
         order, after = [key.order for key in view.sort], body.after(list(view.sort))
         self._plan = Plan(
             query,
@@ -56,6 +60,8 @@ class Exact:
         plan, collapse = self._plan, self._body.collapse
         if plan.after is not None or plan.seed is not None or plan.factor:
             raise BadInput("`search_after` and `function_score` do not go with `q` or `near`.")
+        if self._suggesters:
+            raise BadInput("`suggest` does not go with `q` or `near`.")
         view = replace(self._view, highlights=self._view.highlights or [Highlight()])
         typed = Typed(
             text,
@@ -72,7 +78,10 @@ class Exact:
 
     def estimate(self, index: Reading, sample: Sample, scope: Sequence[Query]) -> Cost:
         plan = self._within([*scope, *self._post_filters])
-        return estimate(sample, plan, _output(self._view), lambda: index.count([plan.query])[0])
+        cost = estimate(sample, plan, _output(self._view), lambda: index.count([plan.query])[0])
+        for suggester in self._suggesters.values():
+            cost = cost.plus(suggester.estimate(sample, scope))
+        return cost
 
     def search(self, index: Reading, scope: Sequence[Query]) -> Results:
         """Nothing outside `scope` is found or counted."""
@@ -81,11 +90,13 @@ class Exact:
             in_any_field = self._body.highlights_any_field
             highlighter = highlighter_for(self.definition, self._plan.query, in_any_field=in_any_field)
         hits = self._view.hits(self.definition, found.matches, highlighter)
-        return Results(
-            found.total, hits, self._aggregations.shaped(found.aggregations), highlighter=highlighter
-        )
+        aggregations = self._aggregations.shaped(found.aggregations)
+        suggest = {name: each.complete(index, scope, self._view) for name, each in self._suggesters.items()}
+        return Results(found.total, hits, aggregations, highlighter=highlighter, suggest=suggest)
 
     def _find(self, index: Reading, scope: Sequence[Query]) -> Found:
+        if self._plan.query == NOTHING:
+            return Found(0, [])
         plan = self._within(scope)
         if plan.factor and index.count([narrowed(plan.query, [self._scoring.unscorable])])[0]:
             raise BadInput(self._scoring.refusal)
