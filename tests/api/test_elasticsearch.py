@@ -126,7 +126,7 @@ def test_an_unfinished_word_is_found_although_its_stem_is_shorter(app):
     titles = ["The running man", "The run of luck", "Happy families", "重庆小面 recipes"]
     notes.add({"id": id, "title": title} for id, title in enumerate(titles))
     for typed, expected in [
-        ("the runni", ["<em>The</em> <em>runni</em>ng man"]),
+        ("the runni", ["<em>The</em> <em>running</em> man"]),
         ("happy familie", ["<em>Happy</em> <em>families</em>"]),
         ("重庆小面 rec", ["<em>重庆小面</em> <em>rec</em>ipes"]),
         ("running the", []),

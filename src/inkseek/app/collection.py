@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import msgspec
 
+from inkseek import limits
 from inkseek.app.collection_reader import Reader
 from inkseek.collections.actions import Action, Outcome
 from inkseek.collections.documents import as_id, as_source
@@ -64,6 +65,21 @@ class Collection(Reader):
         """Whether there was such a document."""
         [outcome] = self._finish(self.write([Action("delete", as_id(id))]), wait)
         return outcome.result == "deleted"
+
+    def delete_by_query(
+        self, query: Mapping[str, Any], *, wait: bool = True, timeout: float | None = None
+    ) -> int:
+        """Delete what a query of the exact language matches, and give their number."""
+        self.wait(timeout)  # so that no document is judged by what it used to be
+        actions = (Action("delete", hit.id) for hit in self.scan({"query": query, "_source": False}))
+        count = sum(
+            outcome.result == "deleted"
+            for batch in batched(actions, limits.PLAIN_HITS)
+            for outcome in self._finish(self.write(batch), wait=False)
+        )
+        if wait and count:
+            self.wait(timeout)
+        return count
 
     def write(self, actions: Sequence[Action]) -> list[Outcome]:
         """An outcome for each action, with no waiting for the indexes."""

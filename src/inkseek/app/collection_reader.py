@@ -1,6 +1,6 @@
 """Reads a collection. The API, the site's search pages and Python programs all go through it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
@@ -19,6 +19,7 @@ from inkseek.search.engine import Reading
 from inkseek.search.evaluation import passes
 from inkseek.search.exact import Exact, source_patterns
 from inkseek.search.expressions import parse_key_filter
+from inkseek.search.exact.scrolling import first_page, next_page
 from inkseek.search.fields import as_indexed, find_field
 from inkseek.search.filters import parse_filter, split_filter
 from inkseek.search.hiding import WithoutHidden
@@ -26,7 +27,7 @@ from inkseek.search.highlighting import Highlight, Highlighter
 from inkseek.search.narrowing import Narrowing, conditions, narrow
 from inkseek.search.presenting import View
 from inkseek.search.query import Query
-from inkseek.search.results import Results
+from inkseek.search.results import Hit, Results
 from inkseek.search.sample import Sample
 from inkseek.search.typed import Typed, search_typed
 from inkseek.search.typed.matching import Guesses
@@ -245,6 +246,13 @@ class Reader:
         )
 
     query = at_once(prepare_query)
+
+    def scan(self, body: Mapping[str, Any] | None = None) -> Iterator[Hit]:
+        """Every hit of a request in the exact query language, however many there are."""
+        page = first_page({"size": limits.PLAIN_HITS, "sort": "_id", **(body or {})})
+        while (results := self.query(page)).hits:
+            yield from results.hits
+            page = next_page(page, results)
 
     def prepare_similar(
         self,

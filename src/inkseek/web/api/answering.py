@@ -16,6 +16,7 @@ from inkseek.web.api.requests import Request, read_parameters
 from inkseek.web.api.routing import WrongMethod, route
 
 SLOW_MILLISECONDS = 150
+ELASTIC_PRODUCT = ("x-elastic-product", "Elasticsearch")  # Elastic's clients raise on a success without it
 
 
 class TooSlowHere(Exception):
@@ -39,7 +40,8 @@ def answer(inkseek: Inkseek, request: Request, *, quick_only: bool = False) -> R
             if call.budget.applies:
                 _charge(call, result, quick_only)
             result = result.run()
-        return getattr(result, "status", 200), headers_for(key), _encoded(call, result)
+        headers = [*headers_for(key), ELASTIC_PRODUCT] if request.is_from_elastic_client else headers_for(key)
+        return getattr(result, "status", None) or 200, headers, _encoded(call, result)
     except TooSlowHere:
         raise
     except WrongMethod as error:

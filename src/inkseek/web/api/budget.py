@@ -57,10 +57,11 @@ class Budget:
 
         def run() -> list[Raw]:
             replies: list[Raw] = []
+            size = 0
             for work in works:
                 self.check_cost(Cost())
                 replies.append(Raw(encode(work.run())))
-                self.check_reply(sum(map(len, replies)))
+                self.check_reply(size := size + len(replies[-1]))
             return replies
 
         return Work(lambda: total, run)

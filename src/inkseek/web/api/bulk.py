@@ -28,6 +28,7 @@ class Target(Struct, forbid_unknown_fields=True, gc=False):
     index: str | None = field(name="_index", default=None)
     id: str | int | None = field(name="_id", default=None)
     type: str | None = field(name="_type", default=None)  # older clients send one; a collection has no types
+    retry_on_conflict: int = 0  # writes take turns, so none conflicts
 
 
 class Item(Struct, omit_defaults=True, gc=False):

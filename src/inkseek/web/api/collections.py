@@ -40,10 +40,22 @@ def create(call: Call, parameters: Parameters) -> Acknowledged:
     return Acknowledged(call.name)
 
 
-@operation("GET", "/<collection>", "/<collection>/_settings")
+@operation("GET", "/<collection>")
 def describe(call: Call, parameters: Parameters) -> Description:
     """Describe a collection: its size, settings and fields."""
     return Description(**call.reader().describe())
+
+
+@operation("GET", "/<collection>/_settings")
+def settings(call: Call, parameters: Parameters) -> dict[str, Any]:
+    """Describe a collection, with the empty index settings that Elasticsearch's clients look for."""
+    return {call.name: {"settings": {"index": {}}}} | call.reader().describe()
+
+
+@operation("PUT POST", "/<collection>/_mapping", body=dict[str, Any], writes=True)
+def put_mapping(call: Call, parameters: Parameters) -> Acknowledged:
+    """Declare the types of more fields."""
+    return _configure(call, {"mappings": call.required_json()})
 
 
 @operation("GET", "/<collection>/_mapping")
@@ -55,10 +67,7 @@ def mappings(call: Call, parameters: Parameters) -> dict[str, Any]:
 @operation("PUT", "/<collection>/_settings", body=Creation, writes=True)
 def configure(call: Call, parameters: Parameters) -> Acknowledged:
     """Change the settings that the body names. Null puts one back to its default."""
-    collection = call.writer()
-    call.inkseek.collections.configure(call.name, read_options(call.required_json()))
-    _settle(collection)
-    return Acknowledged(call.name)
+    return _configure(call, call.required_json())
 
 
 @operation("DELETE", "/<collection>", writes=True)
@@ -72,6 +81,13 @@ def drop(call: Call, parameters: Parameters) -> Acknowledged:
 def refresh(call: Call, parameters: Parameters) -> Acknowledged:
     """Wait until all that was written so far is searchable."""
     call.writer().wait(WAIT_SECONDS)
+    return Acknowledged(call.name)
+
+
+def _configure(call: Call, options: dict[str, Any]) -> Acknowledged:
+    collection = call.writer()
+    call.inkseek.collections.configure(call.name, read_options(options))
+    _settle(collection)
     return Acknowledged(call.name)
 
 

@@ -12,7 +12,7 @@ from inkseek.schema.definition import Source
 from inkseek.schema.paths import project
 from inkseek.web.api.calls import Call
 from inkseek.web.api.operations import operation
-from inkseek.web.api.requests import Parameters, wanted_fields
+from inkseek.web.api.requests import Parameters, listed, wanted_fields
 
 WAIT_SECONDS = 60
 STATUSES: dict[Result, int] = {"created": 201, "updated": 200, "deleted": 200, "not_found": 404}
@@ -20,6 +20,8 @@ STATUSES: dict[Result, int] = {"created": 201, "updated": 200, "deleted": 200, "
 
 class WriteParameters(Parameters):
     refresh: Literal["wait_for", "true", "false", ""] = "false"
+    timeout: str = ""  # these two are for Elasticsearch's shards and versions. Here writes take turns.
+    retry_on_conflict: int = 0
 
     @property
     def waits(self) -> bool:
@@ -28,6 +30,12 @@ class WriteParameters(Parameters):
 
 class GetParameters(Parameters):
     source: Sequence[str] = field(name="_source", default=())
+    includes: Sequence[str] = field(name="_source_includes", default=())
+    excludes: Sequence[str] = field(name="_source_excludes", default=())
+
+    @property
+    def patterns(self) -> tuple[list[str] | None, list[str]]:
+        return wanted_fields([*self.source, *self.includes]), listed(self.excludes)
 
 
 class Fetched(Struct):
@@ -47,12 +55,13 @@ class Written(Struct):
 class Update(Struct, forbid_unknown_fields=True):
     doc: Source
     doc_as_upsert: bool = False
+    detect_noop: bool = True  # the document ends up the same either way
 
 
 @operation("GET", "/<collection>/_doc/<path:id>")
 def get(call: Call, parameters: GetParameters, id: str) -> Fetched:
     """Fetch a document."""
-    return Fetched(call.name, id, project(call.reader().get(id), wanted_fields(parameters.source)))
+    return Fetched(call.name, id, project(call.reader().get(id), *parameters.patterns))
 
 
 @operation("POST", "/<collection>/_doc", "/<collection>/<type>", body=Source, writes=True)

@@ -38,8 +38,12 @@ class Cause(Struct):
     reason: str
 
 
+class Explanation(Cause):
+    root_cause: list[Cause]  # the same again: Elasticsearch's clients show only the reason that stands here
+
+
 class Failure(Struct, omit_defaults=True):
-    error: Cause
+    error: Explanation
     status: int
     message: str | None = None  # the reason again, where Algolia's clients look for it
 
@@ -60,10 +64,18 @@ def explained(request: Request, error: BaseException) -> InkseekError:
 def failure(request: Request, error: BaseException, headers: Headers = CROSS_ORIGIN) -> Reply:
     """Other sites' pages may read it, so that a wrong key shows as that and not as a CORS error."""
     error = explained(request, error)
-    reason = str(error).encode(errors="replace").decode()
     if error.retry_after is not None:
         headers = [*headers, ("retry-after", str(error.retry_after))]
     elif error.status == 401:
         headers = [*headers, ("www-authenticate", "Bearer")]
-    message = reason if request.speaks_algolia else None
-    return error.status, headers, encode(Failure(Cause(error.type, reason), error.status, message))
+    message = _reason(error) if request.speaks_algolia else None
+    return error.status, headers, encode(as_failure(error, message))
+
+
+def as_failure(error: InkseekError, message: str | None = None) -> Failure:
+    reason = _reason(error)
+    return Failure(Explanation(error.type, reason, [Cause(error.type, reason)]), error.status, message)
+
+
+def _reason(error: InkseekError) -> str:
+    return str(error).encode(errors="replace").decode()

@@ -35,13 +35,17 @@ class Request(Struct, gc=False):
         return self.path.startswith(("/api/1/indexes", "/api/1/keys"))
 
     @property
+    def is_from_elastic_client(self) -> bool:
+        return "vnd.elasticsearch" in (self.headers.get("accept") or "")
+
+    @property
     def secret(self) -> str | None:
         """Its key. An Authorization of another scheme belongs to whatever stands in front of the site."""
         if self.speaks_algolia:
             name = "x-algolia-api-key"
             return self.headers.get(name) or dict(parse_qsl(self.query_string)).get(name)
         scheme, _, secret = (self.headers.get("authorization") or "").partition(" ")
-        return secret.strip() if scheme.lower() == "bearer" else None
+        return secret.strip() if scheme.lower() in ("bearer", "apikey") else None
 
     def read_body(self, *, is_known: bool) -> bytes:
         if self.headers.get("content-encoding") not in (None, "identity"):

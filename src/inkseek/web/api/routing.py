@@ -8,7 +8,7 @@ from werkzeug.exceptions import NotFound as NoRoute
 from werkzeug.routing import BaseConverter, Map, Rule
 
 from inkseek.errors import BadInput, InkseekError, NotFound
-from inkseek.web.api import algolia, bulk, collections, documents, keys, openapi, search  # noqa: F401 (they fill the table)
+from inkseek.web.api import algolia, bulk, collections, documents, elastic, keys, openapi, search  # noqa: F401 (they fill the table)
 from inkseek.web.api.operations import OPERATIONS, Operation
 
 LONGEST_REMEMBERED_PATH = 100

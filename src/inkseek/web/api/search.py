@@ -1,11 +1,13 @@
 """Searching and suggesting."""
 
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Sequence
 from time import perf_counter
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, field
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from inkseek import limits
 from inkseek.app import Inkseek
@@ -14,8 +16,9 @@ from inkseek.app.site_suggestions import Searching, SiteSuggestions
 from inkseek.app.work import Work
 from inkseek.errors import BadInput, InkseekError
 from inkseek.schema.definition import ARTICLES, Source
+from inkseek.search.exact.scrolling import first_page, next_page
 from inkseek.search.narrowing import Narrowing
-from inkseek.search.results import Excerpt, Results
+from inkseek.search.results import Completed, Excerpt, Results
 from inkseek.suggest import Suggestion
 from inkseek.web.api.budget import Budget
 from inkseek.web.api.calls import Call
@@ -33,6 +36,7 @@ Share = Annotated[float, Meta(ge=0, le=1, description="How much meaning counts, 
 Where = Annotated[str, Meta(description="A condition, such as: price < 50 AND (brand:Apple OR brand:Sony)")]
 
 NO_BUDGET = Budget(applies=False)
+ONE_SHARD = {"total": 1, "successful": 1, "skipped": 0, "failed": 0}  # a reply is never partial
 QUICK_FIELDS = 100  # returned with all the suggestions of one reply
 
 
@@ -69,6 +73,12 @@ class SearchParameters(NarrowingParameters):
     sort: Names = ()
     facets: Names = ()
     source: Names = field(name="_source", default=())
+    includes: Names = field(name="_source_includes", default=())
+    excludes: Names = field(name="_source_excludes", default=())
+    scroll: Annotated[str, Meta(description="Any length of time, to get a _scroll_id for the next page")] = ""
+    track_total_hits: Annotated[
+        str, Meta(pattern="^(true|false|-?[0-9]+)?$", description="Totals are always exact")
+    ] = ""
     semantic: Share | None = None
 
 
@@ -121,7 +131,30 @@ class Searched(Struct, gc=False, omit_defaults=True):
     timed_out: bool
     hits: Hits
     aggregations: dict[str, dict[str, Any]]
+    shards: dict[str, int] = field(name="_shards")
     did_you_mean: str | None = None
+    suggest: dict[str, list[dict[str, Any]]] | None = None
+    scroll_id: str | None = field(name="_scroll_id", default=None)
+    status: int | None = None  # only among the replies of `_msearch`
+
+
+class Scroll(Struct, array_like=True):
+    """A scroll id is the whole request for the next page. It gives no right: each page checks the key."""
+
+    name: str
+    body: dict[str, Any]
+    filters: Filters
+    where: Where
+
+    def encode(self) -> str:
+        return urlsafe_b64encode(encode(self)).decode()
+
+    @classmethod
+    def decode(cls, id: str) -> "Scroll":
+        try:
+            return msgspec.json.decode(urlsafe_b64decode(id), type=cls)
+        except (ValueError, RecursionError):
+            raise BadInput("[scroll_id] is not one that a search here gave") from None
 
 
 class Counted(Struct):
@@ -187,9 +220,14 @@ def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
     """Search for what a person typed (`q`), by a JSON body in the exact query language, or by both."""
     started, reader = perf_counter(), call.reader()
     body = call.json()
-    if body or (body is not None and parameters.q is UNSET):
+    if parameters.scroll:
+        if parameters.q is not UNSET or parameters.near or parameters.radius or parameters.distinct:
+            raise BadInput("[scroll] goes with a body, and not with [q], [near] or [distinct].")
+        page = first_page(_with_parameters(body or {}, parameters))
+        return scrolled(call, Scroll(call.name, page, parameters.filter, parameters.where))
+    if body or parameters.includes or parameters.excludes or (body is not None and parameters.q is UNSET):
         work = reader.prepare_query(
-            _with_parameters(body, parameters),
+            _with_parameters(body or {}, parameters),
             text=None if parameters.q is UNSET else parameters.q,
             filters=parameters.filter,
             semantic=parameters.semantic,
@@ -207,7 +245,7 @@ def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
             semantic=parameters.semantic,
             **parameters.narrowing,
         )
-    return work.then(lambda results: _searched(call, results, started))
+    return work.then(lambda results: searched(call.name, results, started))
 
 
 @operation("GET POST", "/<collection>/_count", body=dict[str, Any] | None, engine="search")
@@ -224,7 +262,17 @@ def similar(call: Call, parameters: SimilarParameters, id: str) -> Work[Searched
     work = call.reader().prepare_similar(
         id, size=parameters.size, filters=parameters.filter, fields=fields, where=parameters.where
     )
-    return work.then(lambda results: _searched(call, results, started))
+    return work.then(lambda results: searched(call.name, results, started))
+
+
+def scrolled(call: Call, scroll: Scroll) -> Work[Searched]:
+    started, reader = perf_counter(), call.reader(scroll.name)
+
+    def reply(results: Results) -> Searched:
+        following = replace(scroll, body=next_page(scroll.body, results))
+        return replace(searched(scroll.name, results, started), scroll_id=following.encode())
+
+    return reader.prepare_query(scroll.body, filters=scroll.filters, where=scroll.where).then(reply)
 
 
 def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict[str, Any]:
@@ -237,13 +285,16 @@ def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict
     if parameters.source:
         patterns = wanted_fields(parameters.source)
         given["_source"] = patterns or patterns is None
+    if parameters.includes or parameters.excludes:
+        included = wanted_fields([*parameters.source, *parameters.includes])
+        given["_source"] = {"includes": included or [], "excludes": listed(parameters.excludes)}
     return body | {name: value for name, value in given.items() if value is not UNSET}
 
 
-def _searched(call: Call, results: Results, started: float) -> Searched:
+def searched(name: str, results: Results, started: float) -> Searched:
     hits = [
         Hit(
-            call.name,
+            name,
             hit.id,
             hit.score,
             hit.highlight,
@@ -258,6 +309,15 @@ def _searched(call: Call, results: Results, started: float) -> Searched:
     ]
     best = max((hit.score for hit in hits if hit.score is not None), default=None)
     took = round((perf_counter() - started) * 1000)
-    return Searched(
-        took, False, Hits(Total(results.total), best, hits), results.aggregations, results.did_you_mean
-    )
+    suggested = {key: [_completed(name, each)] for key, each in results.suggest.items()} or None
+    found = Hits(Total(results.total), best, hits)
+    return Searched(took, False, found, results.aggregations, ONE_SHARD, results.did_you_mean, suggested)
+
+
+def _completed(name: str, completed: Completed) -> dict[str, Any]:
+    options = [
+        {"text": text, "_index": name, "_id": hit.id, "_score": hit.score}
+        | ({} if hit.source is None else {"_source": hit.source})
+        for text, hit in completed.options
+    ]
+    return {"text": completed.text, "offset": 0, "length": len(completed.text), "options": options}

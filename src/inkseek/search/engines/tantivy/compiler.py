@@ -144,7 +144,10 @@ class Compiler:
         compile = self.compile
         required = [compile(part) for part in query.must]
         if query.filter:
-            required += [_scoring(compile(part), 0) for part in query.filter]
+            # tantivy would drop a `match_all` here together with its score, so the first filter carries that.
+            scores = [required.count(EVERYTHING)] + [0] * (len(query.filter) - 1)
+            required = [native for native in required if native is not EVERYTHING]
+            required += map(_scoring, map(compile, query.filter), scores)
         if NOTHING in required:
             return NOTHING
         optional = [native for part in query.should if (native := compile(part)) is not NOTHING]
