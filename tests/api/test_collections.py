@@ -70,8 +70,8 @@ def test_wrong_settings_are_refused_by_name(films, writer):
         ({"weight": "title"}, "title"),
         ({"field_weights": {"title": -1}}, "title"),
         ({"synonyms": ["alone"]}, "alone"),
-        ({"settings": {"number_of_shards": 2}}, "number_of_shards"),
-        ({"mappings": {"properties": {"at": {"type": "geo_point"}}}}, "geo_point"),
+        ({"settings": {"index.blocks.write": True}}, "blocks.write"),
+        ({"mappings": {"properties": {"at": {"type": "geo_shape"}}}}, "geo_shape"),
         ({"mappings": {"properties": {"at": {"type": "text", "analyzer": "x"}}}}, "analyzer"),
         ({"mappings": {"properties": {"year": {"type": "text"}}}}, "year"),
         ({"mappings": {"dynamic": "strict"}}, "dynamic"),
@@ -98,7 +98,7 @@ def test_typed_search_pages_filters_sorts_and_counts(films, anyone):
 @pytest.mark.embedded
 def test_what_the_api_does_not_have_is_refused_by_name(films, anyone):
     for path, named in [
-        ("films/_search?scroll=1m", "scroll"),
+        ("films/_search?explain=true", "explain"),
         ("films/_search?size=ten", "size"),
         ("films/_search?size=1&size=2", "size"),
         ("films/_search?from=10000", "from"),

@@ -128,7 +128,7 @@ def test_an_unfinished_word_is_found_although_its_stem_is_shorter(app):
     for typed, expected in [
         ("the runni", ["<em>The</em> <em>running</em> man"]),
         ("happy familie", ["<em>Happy</em> <em>families</em>"]),
-        ("重庆小面 rec", ["<em>重庆小面</em> <em>rec</em>ipes"]),
+        ("重庆小面 rec", ["<em>重庆小面</em> <em>recipes</em>"]),
         ("running the", []),
     ]:
         hits = notes.query(

@@ -160,7 +160,7 @@ REFUSED = [
     ({"query": {"bool": {"must": [{"geo_shape": {}}]}}}, "geo_shape"),
     ({"query": {"match": {"name": {"query": "a", "analyzer": "x"}}}}, "analyzer"),
     ({"query": {"match": {"name": "a", "year": 1}}}, "exactly one field"),
-    ({"query": {"multi_match": {"query": "a", "type": "bool_prefix"}}}, "bool_prefix"),
+    ({"query": {"multi_match": {"query": "a", "type": "combined"}}}, "combined"),
     ({"query": {"multi_match": {"query": "a", "fields": ["name^x"]}}}, "name^x"),
     ({"query": {"function_score": {"script_score": {}}}}, "script_score"),
     ({"query": {"term": {"year": "soon"}}}, "'year' takes a number"),

@@ -18,8 +18,8 @@ from inkseek.search.cost import Cost, Output, picking
 from inkseek.search.engine import Reading
 from inkseek.search.evaluation import passes
 from inkseek.search.exact import Exact, source_patterns
-from inkseek.search.expressions import parse_key_filter
 from inkseek.search.exact.scrolling import first_page, next_page
+from inkseek.search.expressions import parse_key_filter
 from inkseek.search.fields import as_indexed, find_field
 from inkseek.search.filters import parse_filter, split_filter
 from inkseek.search.hiding import WithoutHidden
@@ -284,13 +284,19 @@ class Reader:
     similar = at_once(prepare_similar)
 
     def get(self, id: str | int) -> Source:
-        definition, id = self._whole, str(id)
-        source = self._fetch(definition, id)
-        if source is None or not all(
-            passes(definition, id, source, each) for each in self._scope(definition)
-        ):
-            raise NotFound(f"{self.name} has no document {id[:80]!r}")
-        return source if self.sees_everything else self._shown(definition, source)
+        if (source := self.get_many([id]).get(str(id))) is None:
+            raise NotFound(f"{self.name} has no document {str(id)[:80]!r}")
+        return source
+
+    def get_many(self, ids: Sequence[str | int]) -> dict[str, Source]:
+        """By id, those that exist."""
+        definition = self._whole
+        scope = self._scope(definition)
+        return {
+            id: source if self.sees_everything else self._shown(definition, source)
+            for id, source in self._fetch(definition, list(map(str, ids))).items()
+            if all(passes(definition, id, source, each) for each in scope)
+        }
 
     def count(self) -> int:
         if self._fixed or self._where:
@@ -399,9 +405,10 @@ class Reader:
         fixed = [parse_filter(whole, each) for each in self._fixed]
         return fixed + [parse_key_filter(whole, each) for each in self._where]
 
-    def _fetch(self, definition: Definition, id: str) -> Source | None:
-        [(_, source)] = self._app.collections.fetch(definition, [id])
-        return source
+    def _fetch(self, definition: Definition, ids: Sequence[str]) -> dict[str, Source]:
+        return {
+            id: source for id, source in self._app.collections.fetch(definition, ids) if source is not None
+        }
 
     def _stand_ins(self, typed: Typed) -> Mapping[str, str]:
         """By the id of a document that a search by meaning should not list, the one to list in its place."""

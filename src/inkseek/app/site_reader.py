@@ -46,8 +46,8 @@ class SiteReader(Reader):
         ]
         return listed[:size]
 
-    def _fetch(self, definition: Definition, id: str) -> Source | None:
-        return self._documents([id], drafts=self.sees_everything).get(id)
+    def _fetch(self, definition: Definition, ids: Sequence[str]) -> dict[str, Source]:
+        return self._documents(ids, drafts=self.sees_everything)
 
     def _stand_ins(self, typed: Typed) -> Mapping[str, str]:
         return self._app.catalog.translations_into(typed.language) if typed.language else {}

@@ -20,6 +20,7 @@ Tags = Annotated[list[Annotated[str, Meta(max_length=100)]], Meta(min_length=1)]
 class _Source(Strict, kw_only=True):
     includes: Patterns = field(default_factory=list)
     excludes: Patterns = field(default_factory=list)
+    exclude_vectors: bool = False  # no field has the type that this is about
 
 
 class _Style(Strict, kw_only=True):

@@ -48,8 +48,9 @@ def describe(call: Call, parameters: Parameters) -> Description:
 
 @operation("GET", "/<collection>/_settings")
 def settings(call: Call, parameters: Parameters) -> dict[str, Any]:
-    """Describe a collection, with the empty index settings that Elasticsearch's clients look for."""
-    return {call.name: {"settings": {"index": {}}}} | call.reader().describe()
+    """Describe a collection. Elasticsearch's clients get the index settings that they look for: none."""
+    description = call.reader().describe()
+    return {call.name: {"settings": {"index": {}}}} if call.request.is_from_elastic_client else description
 
 
 @operation("PUT POST", "/<collection>/_mapping", body=dict[str, Any], writes=True)

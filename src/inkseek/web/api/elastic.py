@@ -2,8 +2,9 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import version
+from itertools import groupby
 from time import perf_counter
 from typing import Annotated, Any, Literal
 
@@ -13,10 +14,12 @@ from msgspec.structs import replace
 from inkseek import limits
 from inkseek.app.work import Work
 from inkseek.errors import BadInput, InkseekError, NotFound, TooLarge
+from inkseek.schema.definition import Source
 from inkseek.schema.paths import project
 from inkseek.search.cost import Cost
 from inkseek.search.exact import source_patterns
 from inkseek.search.exact.options import Strict, read
+from inkseek.store.database import batched
 from inkseek.web.api.calls import Call
 from inkseek.web.api.documents import WAIT_SECONDS, Fetched, GetParameters, WriteParameters
 from inkseek.web.api.operations import operation
@@ -26,7 +29,8 @@ from inkseek.web.api.search import Scroll, Searched, scrolled, searched
 
 Json = dict[str, Any]
 
-FETCH_MILLISECONDS = 0.2  # of one document from the store
+FETCH_MILLISECONDS = 0.05  # for one document
+FETCHED_AT_ONCE = 32  # so that a reply which grows too large is stopped early
 
 
 class Info(Struct):
@@ -74,6 +78,7 @@ class DeletingParameters(WriteParameters):
 
 class Deleting(Strict, kw_only=True):
     query: Json
+    source: Any = field(name="_source", default=None)  # the DSL sends one, though no document comes back
 
 
 class Deleted(Struct):
@@ -109,23 +114,27 @@ def get_many(call: Call, parameters: GetParameters) -> Work[Json]:
     """Fetch several documents. Each is found, or not, by itself."""
     body = read("the body", call.required_json(), Fetching)
 
-    def fetch(wanted: Wanted) -> Fetched | Json:
-        name, id = wanted.index or call.name, str(wanted.id)
-        patterns = parameters.patterns if wanted.source is None else source_patterns(wanted.source)
-        try:
-            source = call.reader(name).get(id)
-        except NotFound:
-            if call.inkseek.collections.known(name):
-                return {"_index": name, "_id": id, "found": False}
-            return {
-                "_index": name,
-                "_id": id,
-                "error": Cause(NotFound.type, f"There is no collection {name!r:.80}"),
-            }
-        return Fetched(name, id, {} if wanted.source is False else project(source, *patterns))
+    @lru_cache(1)
+    def found_in(name: str, ids: tuple[str | int, ...]) -> dict[str, Source]:
+        return call.reader(name).get_many(ids)
 
-    cost, every = Cost(hits=FETCH_MILLISECONDS), [*body.docs, *(Wanted(id=id) for id in body.ids)]
-    works = (Work(lambda: cost, partial(fetch, wanted)) for wanted in every)
+    def fetch(name: str, neighbours: tuple[str | int, ...], wanted: Wanted) -> Fetched | Json:
+        id = str(wanted.id)
+        try:
+            source = found_in(name, neighbours).get(id)
+        except NotFound as error:
+            return {"_index": name, "_id": id, "error": Cause(error.type, str(error))}
+        if source is None:
+            return {"_index": name, "_id": id, "found": False}
+        own = patterns if wanted.source is None else source_patterns(wanted.source)
+        return Fetched(name, id, {} if wanted.source is False else project(source, *own))
+
+    every, patterns = [*body.docs, *(Wanted(id=id) for id in body.ids)], parameters.patterns
+    cost, works = Cost(hits=FETCH_MILLISECONDS), []
+    for name, run in groupby(every, lambda wanted: wanted.index or call.name):
+        for batch in batched(run, FETCHED_AT_ONCE):
+            ids = tuple(wanted.id for wanted in batch)
+            works += [Work(lambda: cost, partial(fetch, name, ids, wanted)) for wanted in batch]
     return call.budget.batch(works).then(lambda documents: {"docs": documents})
 
 

@@ -36,7 +36,9 @@ class Request(Struct, gc=False):
 
     @property
     def is_from_elastic_client(self) -> bool:
-        return "vnd.elasticsearch" in (self.headers.get("accept") or "")
+        """Elastic's own, or OpenSearch's."""
+        accepted, agent = self.headers.get("accept") or "", self.headers.get("user-agent") or ""
+        return "vnd.elasticsearch" in accepted or agent.startswith("opensearch-")
 
     @property
     def secret(self) -> str | None:
