@@ -208,4 +208,12 @@ class Hostile:
                 highlightPostTag=self.tag,
             )
 
+        def fetch():
+            return {"indexName": self.collection, "objectID": str(self.up_to(100))}
+
+        match self.pick(["search"] * 4 + ["browse", "fetch"]):
+            case "browse":
+                return f"/api/1/indexes/{self.collection}/browse", search() | {"offset": None}
+            case "fetch":
+                return "/api/1/indexes/*/objects", {"requests": self.many(fetch, 1000)}
         return "/api/1/indexes/*/queries", {"requests": self.many(search, 50)}

@@ -8,6 +8,8 @@ from algoliasearch.http.hosts import Host, HostsCollection
 from algoliasearch.search.client import SearchClientSync
 from algoliasearch.search.config import SearchConfig
 
+from inkseek.errors import NotFound
+
 SHOP = [
     {
         "objectID": "a/1",
@@ -30,7 +32,7 @@ def connect(app, serve):
     def connect(key=writer):
         config = SearchConfig("inkseek", key)
         config.hosts = HostsCollection([Host(f"{host}/api", scheme="http")])
-        config.read_timeout = config.connect_timeout = 60_000
+        config.write_timeout = config.read_timeout = config.connect_timeout = 60_000
         return SearchClientSync.create_with_config(config)
 
     return connect
@@ -173,6 +175,23 @@ def test_all_objects_are_replaced_or_cleared_and_the_settings_stay(app, algolia)
     settings = app.collection("shop").definition.settings
     assert (settings.public, settings.weight, settings.hidden) == (True, "sales", ("cost",))
     assert [each.name for each in app.collections.live()] == ["articles", "shop"]
+
+
+@pytest.mark.embedded
+def test_a_source_that_is_dropped_halfway_replaces_nothing(app):
+    """The client drops its temporary index when a move outlasts its patience."""
+    source, shop = app.collection("temporary"), app.collection("shop")
+    source.add({"n": n} for n in range(100))
+    shop.add([{"n": 0}])
+
+    def interrupted():
+        yield next(records := source.records())
+        source.drop()
+        yield from records
+
+    with pytest.raises(NotFound):
+        shop.load(interrupted(), mode="replace")
+    assert shop.count() == 1
 
 
 @pytest.mark.embedded

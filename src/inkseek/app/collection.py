@@ -1,6 +1,6 @@
 """A collection with every right: what `app.collection(name)` gives."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import msgspec
@@ -12,7 +12,7 @@ from inkseek.collections.documents import as_id, as_source
 from inkseek.collections.ids import ID_NAMES, id_in, id_name
 from inkseek.collections.loading import Load, Mode, Record
 from inkseek.collections.options import read_options
-from inkseek.errors import InkseekError, Unavailable
+from inkseek.errors import Conflict, InkseekError, Unavailable
 from inkseek.schema.definition import Source
 from inkseek.schema.mappings import write_mappings
 from inkseek.semantic.client import Progress
@@ -43,6 +43,15 @@ class Collection(Reader):
             "inferred": write_mappings(generation.fields),
         }
         return {**msgspec.to_builtins(generation.settings), **types}
+
+    def records(self) -> Iterator[Record]:
+        """Every document as `load` takes it. A drop meanwhile raises, so no part passes for the whole."""
+        collections = self._app.collections
+        definition = collections.generation(self.name).definition()
+        for number, (id, source) in enumerate(collections.scan(definition), 1):
+            yield number, id, source
+        if collections.generation(self.name).uid != definition.uid:
+            raise Conflict(f"{self.name} was replaced while it was being read")
 
     def drop(self) -> None:
         self._app.collections.drop(self.name)

@@ -84,6 +84,7 @@ def _page(reader: Reader, search: Search, after: str | None) -> Work[Results]:
         filters=[*filters_of(reader.definition, search), *rest],
         sort=[("_id", "asc")],
         distinct="",
+        semantic=0,
         highlight=None,
         partial=False,
     )

@@ -84,10 +84,7 @@ def algolia_copy_or_move(call: Call, parameters: ClientParameters) -> Json:
         with suppress(NotFound):  # replacing all objects begins with this, even when there are none yet
             _configure(call, destination.name, _in_scope(_copied_options(source), wanted.scope))
         return task(call)
-    call.inkseek.follower.poll()
-    documents = enumerate(call.inkseek.collections.scan(source.definition), 1)
-    records = ((number, id, document) for number, (id, document) in documents)
-    destination.load(records, options=_copied_options(source), mode="replace")
+    destination.load(source.records(), options=_copied_options(source), mode="replace")
     if wanted.operation == "move":
         source.drop()
     return task(call)
