@@ -68,11 +68,12 @@ def search_blended(
         if not stand_ins:
             return search_typed(index, definition, request, scope)
 
-    scores = _blend(
-        {match.id: match.score or 0 for match in best.matches},
-        by_meaning,
-        SHARE if request.semantic is None else request.semantic,
-    )
+    word_scores = {match.id: match.score or 0 for match in best.matches}
+    # Where words match only loosely, a document with none of them is probably in another language.
+    others = [] if whole else [each.id for each in by_meaning.neighbours if each.id not in word_scores]
+    foreign = set(others) - _matching(index, by_words.matched, others)
+    share = SHARE if request.semantic is None else request.semantic
+    scores = _blend(word_scores, by_meaning, foreign, share)
     rest: Query = Boost(by_words.matched, REST)
     if stand_ins:
         scores = _merged(scores, stand_ins)
@@ -82,7 +83,7 @@ def search_blended(
     found = search.search(replace(search.plan(Ranked(query)), weighted=False))
 
     results = search.present(found, typed)
-    exact = _having_all_words(index, by_words.matched, [hit.id for hit in results.hits]) if whole else ()
+    exact = _matching(index, by_words.matched, [hit.id for hit in results.hits]) if whole else ()
     places = {each.id: each.place for each in by_meaning.neighbours if each.cosine >= by_meaning.floor}
     for hit, match in zip(results.hits, found.matches, strict=True):
         hit.loose = hit.id not in exact
@@ -92,13 +93,16 @@ def search_blended(
     return results
 
 
-def _blend(by_words: Mapping[str, float], by_meaning: Answer, share: float) -> dict[str, float]:
+def _blend(
+    by_words: Mapping[str, float], by_meaning: Answer, foreign: set[str], share: float
+) -> dict[str, float]:
     """Meaning may reorder any match by words, but adds a document only from above the floor."""
     cosines = {each.id: each.cosine for each in by_meaning.neighbours}
     added = [id for id, cosine in cosines.items() if cosine >= by_meaning.floor]
     words = _scaled(by_words, min(by_words.values()) if len(by_words) == BLENDED else 0)
 
     meaning = _scaled(cosines, min([by_meaning.floor, *cosines.values()]))
+    words |= {id: meaning[id] for id in added if id in foreign}  # words are no evidence against these
     return {id: (1 - share) * words.get(id, 0) + share * meaning.get(id, 0) for id in (*words, *added)}
 
 
@@ -114,6 +118,6 @@ def _merged(scores: Mapping[str, float], stand_ins: Mapping[str, str]) -> dict[s
     return {stand_ins.get(id, id): scores[id] for id in ascending}
 
 
-def _having_all_words(index: Reading, matched: Query, ids: list[str]) -> set[str]:
+def _matching(index: Reading, matched: Query, ids: list[str]) -> set[str]:
     plan = Plan(narrowed(matched, [Terms(ID, ids)]), size=len(ids), fields=())
     return {match.id for match in index.search(plan).matches} if ids else set()
