@@ -13,6 +13,7 @@ from sqlalchemy import text
 
 from inkseek.app import Inkseek
 from inkseek.semantic.passages import PASSAGE_BYTES, passages
+from tests.admin.author import NAME, PASSWORD, Author, OpenForm
 from tests.semantic.test_searching import NOTES, ids, notes
 from tests.support import eventually
 
@@ -84,6 +85,18 @@ def test_one_process_holds_the_model_and_is_replaced_when_killed(app, serve):
     eventually(lambda: requests.get(f"{server.url}/healthz").json()["status"] == "ok")
     collection.configure(semantic=False)
     eventually(lambda: embedders() == [])
+
+
+@pytest.mark.embedded
+def test_the_switch_in_the_admin_shows_progress_until_it_is_done(app, client):
+    app.collection("notes").create().add({"id": id, "body": each[1]} for id, each in NOTES.items())
+    app.users.add(NAME, PASSWORD)
+    author, path = Author(client), "/admin/collections/notes"
+    author.log_in()
+    assert OpenForm(author, path, "Save").send(semantic="on").status_code == 303
+    assert '<div id="embedding" data-refresh>' in author.get(path).text
+    eventually(lambda: '<div id="embedding" hidden>' in author.get(path).text, 90)
+    assert NOTES["bread"][1] in author.get(f"{path}?q=怎样烤面包").text.partition("<pre>")[0]
 
 
 @pytest.mark.embedded

@@ -25,7 +25,8 @@ from inkseek.semantic.protocol import LOCK, SOCKET, Answer, Question
 from inkseek.semantic.spaces import ENGINE, Spaces
 from inkseek.store.tables import EPOCH
 
-ANSWER_SECONDS = 10  # enough to start the process and load the model, on a busy machine
+ANSWER_SECONDS = 10  # for a search, which may have to wait for the process to start and load the model
+START_SECONDS = 60  # for a command, which has no other way to finish
 GLANCE_SECONDS = 1
 RESTART_SECONDS = 5  # between two tries, should it keep dying
 LOOK_SECONDS = 0.05
@@ -65,7 +66,8 @@ class Semantic:
 
     def check(self, since: datetime = EPOCH) -> None:
         """Raises Unavailable if the embedder does not answer, or has been stuck since then."""
-        self.ask(Question())
+        if fault := self._exchange(Question(), START_SECONDS).fault:
+            raise Unavailable(fault)
         self._raise_faults(since)
 
     def problem(self) -> str:
