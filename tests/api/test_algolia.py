@@ -111,7 +111,7 @@ def test_articles_are_searched_without_their_drafts(app, ask):
 def test_a_wrong_request_is_refused_with_its_cause(ask, client):
     assert "nothing" in ask(404, indexName="nothing")
     for search, cause in [
-        ({"aroundLatLng": "1,2"}, "aroundLatLng"),
+        ({"insidePolygon": "1,2,3,4,5,6"}, "insidePolygon"),
         ({"hitsPerPage": -1}, "hitsPerPage"),
         ({"maxValuesPerFacet": 1001}, "1000"),
         ({"page": 9000}, "10"),
