@@ -24,7 +24,7 @@ MOST_HIGHLIGHTED_KB = 40  # of one document
 
 AUTOMATON_MS = 8  # to build that of a regular expression
 CHEAP_COUNT_MS = 100
-VARIANTS = 8  # documents read for each distinct one, up to the end of the page
+VARIANTS = 16  # documents read for each distinct one, up to the end of the page
 
 
 class Cost(NamedTuple):
@@ -161,8 +161,10 @@ def _sorting(plan: Plan, documents: int, count_matches: Callable[[], int]) -> fl
     keys, sorted_rows = len(plan.order), min(plan.offset + plan.size, documents)
     if not plan.size or not (keys or plan.seed is not None):
         return 0
-    if any(key.origin and (key.descending or plan.after or key is not plan.order[0]) for key in plan.order):
-        return documents * (0.005 if keys == 1 else keys * 0.004)  # every match may be measured
+    if any(key.origin and (key.descending or plan.after) for key in plan.order):
+        return documents * max(0.005, keys * 0.004)  # every match may be measured
+    if any(key.origin for key in plan.order):
+        sorted_rows *= 4  # the cells that hold the nearest hold others too
     by_score = any(key.column is None for key in plan.order)
     if by_score and (keys > 1 or plan.after or not plan.order[0].descending):
         return min(count_matches(), documents) * keys * 0.008  # no engine's own order helps: all are sorted

@@ -1,8 +1,11 @@
 """Areas and distances, which tantivy lacks. Whole cells are terms, and single points are checked here."""
 
-from collections.abc import Container, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Container, Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
+from itertools import groupby
 from math import inf
+from operator import itemgetter
 from typing import Any
 
 import tantivy
@@ -75,30 +78,25 @@ class Places:
         done = set()
         if not key.descending and total > max(FEW_MATCHES, 2 * wanted):
             unit = METRES[key.origin.unit]
-            for far, at, address in self._outwards(native, total, key.origin, wanted):
-                done.add(at)
-                yield grid.to_metres(far) / unit, address
+            for far, address in _untied(self._outwards(native, total, key.origin, wanted)):
+                if (at := place(address)) not in done:  # it may have several points, or be read twice
+                    done.add(at)
+                    yield grid.to_metres(far) / unit, address
         rest = [each for each in self._addresses(native, total) if not done or place(each) not in done]
-        distances = self.distances(key, rest)
-        sign = -1 if key.descending else 1
-        yield from sorted(
-            zip(distances, rest, strict=True), key=lambda each: (sign * each[0], place(each[1]))
-        )
+        measured = zip(self.distances(key, rest), rest, strict=True)
+        yield from _untied(sorted(measured, key=itemgetter(0), reverse=key.descending))
 
-    def _outwards(
-        self, native: Native, total: int, origin: Origin, wanted: int
-    ) -> Iterator[tuple[float, tuple[int, int], DocAddress]]:
+    def _outwards(self, native: Native, total: int, origin: Origin, wanted: int) -> Iterator[Measured]:
         """Reads the nearest cells a batch at a time. A match is given once no unread cell is nearer."""
         ruler = Ruler(origin.point)
-        batch = (2 * wanted + FEW_POINTS) * self._searcher.num_docs / total  # points, matching or not
+        batch = (2 * wanted + FEW_POINTS / 2) * self._searcher.num_docs / total  # points, matching or not
         around = grid.cells_of(grid.pack(origin.point))
         reach = grid.side_metres(next((cell for cell in around if 4 * self._count(cell) > batch), around[-1]))
         # The empty cell stands for the rest of the world, which most searches never come to.
         unread: list[tuple[float, Any]] = [(grid.haversine(reach), ())]
         unread += [(ruler.to_cell(cell)[0], cell) for cell in grid.covering(ruler.around(reach))]
         heapify(unread)
-        found: list[tuple[float, tuple[int, int], DocAddress]] = []
-        seen = set()
+        found: list[Measured] = []
         while unread:
             terms, points = [], 0
             while unread and points < batch:
@@ -112,12 +110,11 @@ class Places:
                     points += int(count)
             both = Native.boolean_query([(Occur.Must, self._any(self._cells, terms)), (Occur.Must, native)])
             addresses = self._addresses(both, min(points, total))
-            for far, address in zip(self._measure(ruler, addresses), addresses, strict=True):
-                if (at := place(address)) not in seen:
-                    seen.add(at)
-                    heappush(found, (far, at, address))
-            while found and (not unread or found[0][0] < unread[0][0]):
-                yield heappop(found)
+            found += zip(self._measure(ruler, addresses), addresses, strict=True)
+            found.sort(key=itemgetter(0))
+            certain = bisect_left(found, unread[0][0] if unread else inf, key=itemgetter(0))
+            yield from found[:certain]
+            del found[:certain]
             batch *= 2
 
     def _measure(self, ruler: Ruler, addresses: Sequence[DocAddress], furthest: bool = False) -> list[float]:
@@ -161,3 +158,9 @@ class Places:
             return Native.term_set_query(self._schema, slot, values)
         terms = [Native.term_query(self._schema, slot, value, "basic") for value in values]
         return Native.boolean_query([(Occur.Should, term) for term in terms])
+
+
+def _untied(ordered: Iterable[Measured]) -> Iterator[Measured]:
+    """Equal distances get the same order for every page."""
+    for _, equals in groupby(ordered, itemgetter(0)):
+        yield from sorted(equals, key=lambda each: place(each[1]))

@@ -49,6 +49,7 @@ class Snapshot:
             column: slot for column, slot in assign(state.definition).items() if slot in state.filled
         }
         self._totals = Memo(partial(_total, self._searcher, self._slots), REMEMBERED_TOTALS)
+        self._all_repeats: tuple[Column, Mapping[Value, int]] | None = None
         self._places = {
             column: Places(index.schema, self._searcher, column, slot, state.filled)
             for column, slot in self._slots.items()
@@ -68,10 +69,16 @@ class Snapshot:
             return self._search(plan)
 
     def repeats(self, query: Query, column: Column, matches: int) -> Mapping[Value, int]:
+        """Those of the whole collection are the slowest to count, and hold for as long as the commit."""
+        if query == EVERYTHING and (known := self._all_repeats) and known[0] == column:
+            return known[1]
         with self.guard:
             native = self._compile(Bool(must=[query], must_not=[has_list(column)]))
             slot = self._slots.get(column)
-            return repeated(self._searcher, native, slot, matches) if slot else {}
+            found = repeated(self._searcher, native, slot, matches) if slot else {}
+        if query == EVERYTHING:
+            self._all_repeats = column, found
+        return found
 
     def count(self, queries: Sequence[Query]) -> list[int]:
         with self.guard:

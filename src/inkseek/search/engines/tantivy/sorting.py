@@ -19,6 +19,7 @@ from inkseek.search.engines.tantivy.places import Places
 from inkseek.search.engines.tantivy.slots import greatest, place
 from inkseek.search.field_factor import FieldFactor
 from inkseek.search.query import (
+    EVERYTHING,
     Bool,
     Circle,
     Column,
@@ -211,6 +212,8 @@ class Ordering:
     def _count(self, query: Query) -> int:
         if query is not self._plan.query:
             return count(self._searcher, self._compile(query))
+        if query == EVERYTHING:
+            return self._searcher.num_docs
         if self._total is None:
             self._total = count(self._searcher, self._compile(query))
         return self._total
