@@ -116,6 +116,7 @@ def test_a_collection_offers_its_page_and_its_script_tag(author, films):
     ("path", "button", "entered", "reason"),
     [
         (TUNING, "保存", {"returned": "titel, year"}, "没有文档含有字段 'titel'"),
+        (TUNING, "保存", {"hidden": "year", "distinct": "year"}, "不能隐藏"),
         (TUNING, "保存", {"suggest": []}, "请至少选择一个"),
         (TUNING, "保存", {"synonyms": "a = b"}, "写法不对"),
         (TUNING, "保存", {"weight.plot": "-1"}, "权重"),
@@ -140,6 +141,13 @@ def test_the_api_refuses_the_same_settings(app, client, author, films):
     app.collection("articles").configure(returned=["t*", "views", *ArticleInput.__struct_fields__])
     OpenForm(author, TUNING, "Save").send(returned="title，year")
     assert films.definition.settings.returned == ("title", "year")
+
+
+def test_tuning_hides_fields_and_groups_results(author, films):
+    OpenForm(author, TUNING, "Save").send(hidden="plot", distinct="year")
+    assert (films.definition.settings.hidden, films.definition.settings.distinct) == (("plot",), "year")
+    OpenForm(author, TUNING, "Save").send(hidden="", distinct="")
+    assert (films.definition.settings.hidden, films.definition.settings.distinct) == ((), None)
 
 
 def test_a_rebuild_is_shown_while_it_lasts(app):

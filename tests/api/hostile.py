@@ -148,6 +148,7 @@ class Hostile:
             post_filter=self.clause,
             highlight=highlight,
             _source=self.names,
+            collapse=lambda: {"field": self.field()},
         )
         body |= {"query": self.query()} if self.random.random() < 0.8 else {}
         body |= self.some(**{"from": lambda: self.up_to(10_001 - body.get("size", 10)) - 1})
@@ -161,6 +162,9 @@ class Hostile:
     def filters(self):
         return self.many(lambda: f"{self.pick(self.texts)}:{self.word()}", 256)
 
+    def where(self):
+        return " OR ".join(self.many(lambda: f"{self.field()} > 1", 256))
+
     def typed(self):
         parameters = self.some(
             q=self.text,
@@ -168,6 +172,8 @@ class Hostile:
             sort=self.order,
             facets=lambda: self.many(self.field, 32),
             filter=self.filters,
+            where=self.where,
+            distinct=self.field,
             _source=self.names,
             **{"from": lambda: self.up_to(9000)},
         )
@@ -175,7 +181,11 @@ class Hostile:
 
     def suggest(self):
         parameters = self.some(
-            size=lambda: self.up_to(100), fields=lambda: self.names(1000), filter=self.filters
+            size=lambda: self.up_to(100),
+            fields=lambda: self.names(1000),
+            filter=self.filters,
+            where=self.where,
+            distinct=self.field,
         )
         text = self.pick([self.text, self.word])()
         return f"/api/{self.collection}/_suggest?{urlencode(parameters | {'q': text}, doseq=True)}", None
@@ -201,7 +211,7 @@ class Hostile:
                 facets=lambda: self.names(100),
                 maxValuesPerFacet=lambda: self.up_to(1000),
                 facetFilters=lambda: [[each.replace(":", self.pick([":", ":-"])) for each in self.filters()]],
-                filters=lambda: " OR ".join(self.many(lambda: f"{self.field()} > 1", 256)),
+                filters=self.where,
                 attributesToRetrieve=self.names,
                 attributesToSnippet=lambda: [f"{name}:{self.up_to(9999)}" for name in self.names(10)],
                 highlightPreTag=self.tag,

@@ -124,6 +124,7 @@ def test_distinct_gives_one_hit_for_each_product(anyone, shop):
     page = algolia(anyone, "shop", query="shoe", hitsPerPage=2, distinct=1)
     assert (page["nbHits"], page["nbPages"]) == (3, 2)
     assert algolia(anyone, "shop", query="shoe", distinct=False)["nbHits"] == 4
+    assert algolia(anyone, "shop", params="query=shoe&distinct=true")["nbHits"] == 3
 
 
 def test_distinct_pages_agree_with_the_total(app):
@@ -169,6 +170,7 @@ def test_near_orders_and_bounds_every_door(anyone, app):
     for parameters, why in [
         ({"near": "200,0"}, "In `near`: the latitude '200'"),
         ({"near": "Paris"}, "latitude,longitude"),
+        ({"filter": "_geoloc:1,2"}, "holds points"),
         ({"radius": "5"}, "needs `near`"),
         ({"near": here, "radius": "far"}, "not a distance"),
         ({"near": f"name:{here}"}, "no field 'name' of points"),

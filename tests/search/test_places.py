@@ -142,3 +142,10 @@ def test_coordinates_that_are_plain_numbers_hold_anything_and_serve_as_points(co
     places = collect(*({"_geoloc": {"lat": lat, "lng": 2}} for lat in (48, 200, 50)), mappings=numbers)
     assert ids(places.query({"sort": [{"_geoloc.lat": "desc"}]})) == "bca"
     assert ids(places.query({"sort": [{"_geo_distance": {"_geoloc": "51,2"}}]})) == "cab"
+
+
+def test_a_field_that_is_declared_a_point_later_finds_its_documents(collect):
+    texts = {"at": {"properties": {"lat": {"type": "keyword"}, "lon": {"type": "keyword"}}}}
+    places = collect({"at": {"lat": "48.8", "lon": "2.3"}}, mappings={"properties": texts})
+    places.configure(mappings={"properties": {"at": {"type": "geo_point"}}})
+    assert found(places.query(around("at", PARIS, "10km"))) == "a"

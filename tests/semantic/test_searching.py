@@ -64,6 +64,23 @@ def test_filters_and_returned_fields_hold(app):
     assert ids(found.similar("tyre"))[0] == "chain"
 
 
+def test_a_hidden_field_has_no_say_in_meaning(app):
+    found = app.collection("notes").create(semantic=True)
+    found.add(
+        {"id": id, "title": f"Entry {n}", "body": note[1], "topic": note[2]}
+        for n, (id, note) in enumerate(NOTES.items())
+    )
+    found.wait_for_vectors()
+    reader = app.reader("notes")
+    [hit, *others] = reader.search("怎样烤面包", distinct="topic").hits
+    assert hit.id == "bread"
+    assert "tea" not in [each.id for each in others]
+    found.configure(hidden=["body", "topic"])
+    assert ids(reader.search("怎样烤面包"))[:1] != ["bread"]
+    found.wait_for_vectors()
+    assert ids(reader.search("怎样烤面包"))[:1] != ["bread"]
+
+
 def test_a_question_finds_the_section_in_another_language_and_a_translation_is_one_result(app, client):
     app.site.update(languages=["en", "zh"])
     body = "## Watering\n\nGive it a glass a week.\n\n## Pests\n\nSpray soapy water to kill aphids."

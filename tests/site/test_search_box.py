@@ -193,6 +193,12 @@ def test_any_collection_takes_templates_filters_and_colours(page, live, elsewher
     expect(options(page).locator("mark")).to_have_css("color", "rgb(0, 128, 0)")
 
 
+def test_where_narrows_the_list(page, live, elsewhere):
+    elsewhere(script_tag(live, collection="films", detail="{year}", where="votes:29 TO 31 AND year != 1"))
+    page.get_by_role("combobox").fill("har")
+    expect(options(page).locator("small")).to_have_text(["2021"])
+
+
 def test_a_read_key_opens_a_private_collection_and_a_pick_is_announced(page, live, elsewhere):
     listener = (
         "<script>addEventListener('inkseek-select', (event) => document.title = event.detail.id)</script>"

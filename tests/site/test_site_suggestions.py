@@ -28,6 +28,7 @@ def test_the_readers_language_comes_first(app, ask):
     assert each("lang", ask("ist", lang="en-GB", size=3)) == ["en", "zh", "zh"]
     assert each("lang", ask("ist", lang="zh_CN")) == ["zh"] * 4 + ["en"]
     assert each("lang", ask("ist", lang="en", filter="lang:zh", size=2)) == ["zh"] * 2
+    assert each("lang", ask("ist", lang="en", where="NOT lang:en", size=2)) == ["zh"] * 2
     assert len(ask("ist", lang="fr")) == 5
 
 

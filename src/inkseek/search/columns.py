@@ -9,6 +9,7 @@ from hashlib import blake2b
 
 from inkseek.schema.definition import Definition, FieldType
 from inkseek.schema.inference import TITLE_NAMES
+from inkseek.schema.points import point_of
 from inkseek.search.query import Column, Query, Term
 
 
@@ -122,6 +123,7 @@ def rows_stay_valid(old: Definition, new: Definition) -> bool:
     return (
         old.build == new.build
         and old.fields.items() <= new.fields.items()
+        and all(point_of(old.fields, path) == point_of(new.fields, path) for path in old.fields)
         and old.settings.hidden == new.settings.hidden
         and _indexed_settings(old) == _indexed_settings(new)
         and title_field(old) == (title if title in old.fields else None)

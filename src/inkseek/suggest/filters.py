@@ -32,6 +32,8 @@ def condition(definition: Definition, field: str, value: str) -> Condition | Non
     path = field if field in definition.fields else base_path(field)
     if not (kind := definition.fields.get(path)):
         return None
+    if kind == "geo_point":
+        raise BadInput(f"Cannot filter by {field}: it holds points. Use `near` and `radius`.")
     try:
         if kind == "date":
             return Condition(
