@@ -29,7 +29,7 @@ from inkseek.semantic.nearest import nearest
 from inkseek.semantic.passages import embedded_fields, passages, recipe
 from inkseek.semantic.protocol import Question
 from inkseek.semantic.spaces import Space
-from inkseek.semantic.vectors.table import Entry
+from inkseek.semantic.vectors.table import PassageKey
 
 KEPT = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "inkseek" / "benchmark-semantic"
 SETS = [("scifact", "SciFact", 0.74), ("cmrc2018", "CMRC 2018", 0.991)]
@@ -120,7 +120,7 @@ def _many_vectors(bench, kept, folder, label):
 
     with folder.serve() as server, folder.open() as app:
         definition = app.collections.get("many")
-        index = app.search_engine.index(definition.uid).reading()
+        index = app.search_engine.index(definition.uid).searcher()
         for what, step, shelf in (("", 1, ""), (", a filter that keeps 1%", 100, "shelf:0")):
             filters, found = [parse_filter(definition, shelf)] if shelf else [], []
             for text in queries:
@@ -157,7 +157,7 @@ def _give_vectors(folder, models, documents, vectors):
         table.create()
         table.add(
             {
-                Entry(document["id"], passage.digest, passage.place): vector
+                PassageKey(document["id"], passage.digest, passage.place): vector
                 for document, vector in zip(documents, vectors, strict=True)
                 for passage in passages(document, fields)[:1]
             }

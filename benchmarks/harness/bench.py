@@ -17,7 +17,7 @@ from benchmarks.harness.load import Load, Timing
 from benchmarks.harness.processes import CORES, SERVER_CORE, pin, wait_until_idle
 from benchmarks.harness.services import Service, new_database
 from inkseek.articles.model import ArticleInput
-from inkseek.articles.writing import Write
+from inkseek.articles.writer import Write
 
 T = TypeVar("T")
 Setup = Literal["embedded", "services"]

@@ -5,7 +5,7 @@ import pytest
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from inkseek.articles.model import ArticleInput
-from inkseek.articles.writing import Write
+from inkseek.articles.writer import Write
 from tests.admin.author import JSON, PAGES, alert, parse, png
 from tests.support import eventually, publish
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from inkseek.app import Inkseek
 from inkseek.articles.drafts import Basis
 from inkseek.articles.model import ArticleInput
-from inkseek.articles.writing import Write
+from inkseek.articles.writer import Write
 from inkseek.errors import BadInput, Conflict, InkseekError, TooLarge
 from inkseek.schema.definition import ARTICLES
 from inkseek.store.tables.articles import article_texts, articles

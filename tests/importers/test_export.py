@@ -5,7 +5,7 @@ import msgspec
 from inkseek.app import Inkseek
 from inkseek.articles.model import ArticleInput
 from inkseek.articles.site import Friend, MenuItem
-from inkseek.articles.writing import Write
+from inkseek.articles.writer import Write
 from inkseek.comments.model import Comment, CommentInput
 from inkseek.comments.transfer import exported
 from tests.comments.readers import bring

@@ -45,7 +45,7 @@ def test_a_damaged_search_index_never_answers_and_is_rebuilt(settings, uid, cli,
     spoil(settings, f"search/{uid}/*/{name}")
     with Inkseek(settings) as app:
         with pytest.raises(IndexNotReady, match="damaged"):
-            app.search_engine.index(uid).reading()
+            app.search_engine.index(uid).searcher()
         for _ in range(2):
             assert "damaged" in cli("check", status=1).stdout
         app.indexer.catch_up()

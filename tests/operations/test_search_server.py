@@ -34,7 +34,9 @@ def notes(*ids):
 
 
 def ids_in(index):
-    return sorted(match.id for match in index.reading().search(Plan(EVERYTHING, size=100, fields=())).matches)
+    return sorted(
+        match.id for match in index.searcher().search(Plan(EVERYTHING, size=100, fields=())).matches
+    )
 
 
 def index_names(settings):
@@ -78,7 +80,7 @@ def test_a_failed_rebuild_leaves_the_live_index(index, settings):
 def test_an_indexer_that_was_replaced_undoes_nothing(index):
     index.apply(NOTES, [("a", None), ("b", {"title": "new"})], 9)
     index.apply(NOTES, notes("a", "b"), 4)
-    assert [match.source for match in index.reading().search(Plan(EVERYTHING)).matches] == [{"title": "new"}]
+    assert [match.source for match in index.searcher().search(Plan(EVERYTHING)).matches] == [{"title": "new"}]
 
 
 @pytest.mark.parametrize("change", [("c", {"title": "late"}), ("a", None)])
@@ -107,7 +109,7 @@ def test_long_ids_and_odd_field_names_come_back_unchanged(index_at):
     source = {"a": 2**62 + 1, "a.b": "dotted", "_id": "mine", "x*^ y": 0.1, "document": "\x00", "e": {}}
     index = index_at()
     index.rebuild(replace(NOTES, fields=fields), [("编" * 512, source)], 1)
-    [match] = index.reading().search(Plan(Term("long:a", 2**62 + 1))).matches
+    [match] = index.searcher().search(Plan(Term("long:a", 2**62 + 1))).matches
     assert (match.id, match.source) == ("编" * 512, source)
 
 
@@ -119,7 +121,7 @@ def test_shards_and_replicas_are_as_set_and_change_no_score(index_at, settings):
         scores.append(
             {
                 m.id: m.score
-                for m in index.reading().search(Plan(Term("tokens:title", "tea"), size=30)).matches
+                for m in index.searcher().search(Plan(Term("tokens:title", "tea"), size=30)).matches
             }
         )
     assert len(scores[0]) == 20

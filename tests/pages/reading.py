@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import lxml.html
 
 from inkseek.articles.model import ArticleInput
-from inkseek.articles.writing import Write
+from inkseek.articles.writer import Write
 
 
 @dataclass

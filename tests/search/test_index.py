@@ -23,12 +23,12 @@ def test_fields_may_keep_coming_and_numbers_may_widen(collect):
 def test_another_reader_sees_each_write_and_each_rebuild(app, settings, collect):
     things = collect("one")
     index = open_engine(settings).index(things.definition.uid)
-    assert index.reading().count([EVERYTHING]) == [1]
+    assert index.searcher().count([EVERYTHING]) == [1]
     things.put("b", {"title": "two"})
     things.delete("a")
-    assert [match.id for match in index.reading().search(Plan(EVERYTHING)).matches] == ["b"]
+    assert [match.id for match in index.searcher().search(Plan(EVERYTHING)).matches] == ["b"]
     app.search_engine.index(things.definition.uid).rebuild(things.definition, [("z", {"title": "new"})], 99)
-    assert [match.id for match in index.reading().search(Plan(EVERYTHING)).matches] == ["z"]
+    assert [match.id for match in index.searcher().search(Plan(EVERYTHING)).matches] == ["z"]
 
 
 def test_a_failed_rebuild_leaves_the_live_index(app, collect):
@@ -51,16 +51,16 @@ def test_lost_files_are_noticed_and_rebuilt(app, settings, collect, lost):
     for path in list((settings.data / "indexes" / "search" / uid).glob(lost)):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
     with pytest.raises(IndexNotReady):
-        open_engine(settings).index(uid).reading().search(Plan(EVERYTHING))
+        open_engine(settings).index(uid).searcher().search(Plan(EVERYTHING))
     app.indexer.catch_up()
-    assert open_engine(settings).index(uid).reading().count([EVERYTHING]) == [1]
+    assert open_engine(settings).index(uid).searcher().count([EVERYTHING]) == [1]
 
 
 @pytest.mark.embedded
 def test_a_panic_is_an_ordinary_error(app, collect):
     index = app.search_engine.index(collect("one").definition.uid)
     with pytest.raises(Unavailable, match="search index failed"):
-        index.reading().search(Plan(Phrase("tokens:title", ["one"])))
+        index.searcher().search(Plan(Phrase("tokens:title", ["one"])))
 
 
 def test_related_documents_share_text_or_tags(app, collect):

@@ -9,9 +9,9 @@ from sqlalchemy import Connection, select
 
 from inkseek import limits
 from inkseek.accounts.api_key import ApiKey, KeyExpired, Scope, UnknownKey, earliest
+from inkseek.accounts.digests import digest
 from inkseek.accounts.roles import KEY_HOLDER, includes
 from inkseek.accounts.secured_keys import read_signed
-from inkseek.accounts.tokens import digest
 from inkseek.accounts.users import LOCK, read_user
 from inkseek.collections import Collections
 from inkseek.collections.names import check_name

@@ -9,9 +9,9 @@ from hashlib import sha256
 from msgspec import Struct
 from sqlalchemy import bindparam, delete, select, update
 
+from inkseek.accounts.digests import digest
 from inkseek.accounts.roles import Role
 from inkseek.accounts.site_secrets import site_secret
-from inkseek.accounts.tokens import digest
 from inkseek.errors import StorageFull
 from inkseek.store import Store
 from inkseek.store.tables.accounts import logins, users

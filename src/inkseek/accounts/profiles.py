@@ -8,9 +8,9 @@ from inkseek.accounts.roles import includes
 from inkseek.accounts.users import LOCK, User, is_public_name_taken, read_user
 from inkseek.articles import urls
 from inkseek.articles.bylines import Profile, check_profile, names_in
-from inkseek.articles.library import Articles
+from inkseek.articles.repository import Articles
 from inkseek.articles.site import put_profile
-from inkseek.articles.writing import Write
+from inkseek.articles.writer import Write
 from inkseek.errors import Conflict
 from inkseek.messages import Message
 from inkseek.store import Store

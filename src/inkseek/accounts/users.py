@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from msgspec import Struct
 from sqlalchemy import Connection, delete, func, select, update
 
+from inkseek.accounts.digests import same
 from inkseek.accounts.roles import KEY_HOLDER, Role, includes, read_role
 from inkseek.accounts.site_secrets import site_secret
-from inkseek.accounts.tokens import same
 from inkseek.articles.bylines import Profile
 from inkseek.articles.site import put_profile
 from inkseek.articles.urls import tag_key

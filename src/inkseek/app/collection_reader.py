@@ -25,8 +25,8 @@ from inkseek.search.filters import parse_filter, split_filter
 from inkseek.search.hiding import WithoutHidden
 from inkseek.search.highlighting import Highlight, Highlighter
 from inkseek.search.narrowing import Narrowing, conditions, narrow
-from inkseek.search.presenting import View
 from inkseek.search.query import Query
+from inkseek.search.result_options import View
 from inkseek.search.results import Hit, Results
 from inkseek.search.sample import Sample
 from inkseek.search.typed import Typed, search_typed
@@ -396,7 +396,7 @@ class Reader:
 
     def _open(self, whole: Definition) -> tuple[Reading, Definition, list[Query]]:
         """The one way to the search index. The third is the scope: the key's fixed filters, as queries."""
-        index, definition = self._app.search_engine.index(whole.uid).reading(), self._seen(whole)
+        index, definition = self._app.search_engine.index(whole.uid).searcher(), self._seen(whole)
         if definition is not whole:
             index = WithoutHidden(index, whole)
         return index, definition, self._scope(whole)

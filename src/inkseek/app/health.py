@@ -165,7 +165,7 @@ def _contents(app: Inkseek, definition: Definition) -> str:
     before = app.store.position(definition.topic)
     index = app.search_engine.index(definition.uid)
     is_current = (index.position(definition) or 0) >= before
-    indexed = index.reading().search(Plan(EVERYTHING, size=0)).total
+    indexed = index.searcher().search(Plan(EVERYTHING, size=0)).total
     corpus = ArticleCorpus(app.store) if definition.uid == ARTICLES else app.collections
     stored = corpus.count(definition)
     if indexed != stored and is_current and app.store.position(definition.topic) == before:

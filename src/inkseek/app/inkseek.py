@@ -18,9 +18,9 @@ from inkseek.articles.catalog import Catalog
 from inkseek.articles.corpus import ArticleCorpus
 from inkseek.articles.drafts import Drafts
 from inkseek.articles.forwarding import Forwarding
-from inkseek.articles.library import Articles
 from inkseek.articles.listings import Listings
 from inkseek.articles.redirects import Redirects
+from inkseek.articles.repository import Articles
 from inkseek.articles.revisions import Revisions
 from inkseek.articles.site import Site
 from inkseek.articles.view_counts import ViewCounts

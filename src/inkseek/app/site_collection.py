@@ -9,7 +9,7 @@ import msgspec
 from inkseek.app.collection import Collection
 from inkseek.app.site_reader import SiteReader, written_fields
 from inkseek.articles.model import ArticleInput
-from inkseek.articles.writing import Saved, Write
+from inkseek.articles.writer import Saved, Write
 from inkseek.collections.actions import Action, Outcome, about, resulting_source
 from inkseek.errors import BadInput, InkseekError
 from inkseek.schema.dates import from_millis, to_millis

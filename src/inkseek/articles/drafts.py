@@ -15,8 +15,8 @@ from sqlalchemy import Connection, delete, select
 
 from inkseek import limits
 from inkseek.articles import revisions
-from inkseek.articles.library import Articles
 from inkseek.articles.model import PUBLIC, Article, ArticleInput, Status
+from inkseek.articles.repository import Articles
 from inkseek.articles.revisions import DISCARDED, UNPUBLISHED, Basis, Revisions
 from inkseek.articles.validation import check_size
 from inkseek.errors import BadInput, Conflict, NotFound

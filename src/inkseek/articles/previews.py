@@ -8,8 +8,8 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import delete, select
 
 from inkseek.articles.drafts import Edit
-from inkseek.articles.library import Articles
 from inkseek.articles.model import Article
+from inkseek.articles.repository import Articles
 from inkseek.articles.validation import clean
 from inkseek.errors import BadInput
 from inkseek.store import Store

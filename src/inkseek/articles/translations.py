@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from inkseek.articles.drafts import Drafts, Edit
-from inkseek.articles.library import Articles
 from inkseek.articles.model import Article, ArticleInput, Status
+from inkseek.articles.repository import Articles
 from inkseek.articles.revisions import Basis, Revisions
 from inkseek.articles.validation import INVISIBLE, check_size, clean_language
 from inkseek.store import Store

@@ -4,8 +4,8 @@ import hmac
 import time
 
 from inkseek import limits
+from inkseek.accounts.digests import same
 from inkseek.accounts.site_secrets import site_secret
-from inkseek.accounts.tokens import same
 from inkseek.errors import BadInput
 from inkseek.messages import Message
 from inkseek.store import Follower, Store

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
-from inkseek.articles.library import Articles
 from inkseek.articles.redirects import Redirects
+from inkseek.articles.repository import Articles
 from inkseek.articles.site import Site
 from inkseek.collections import Collections
 from inkseek.collections.loading import Record

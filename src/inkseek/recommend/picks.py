@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Struct
 
 from inkseek.articles.catalog import Catalog
-from inkseek.articles.library import Articles
 from inkseek.articles.model import Card
+from inkseek.articles.repository import Articles
 
 
 class Pick(Struct, frozen=True, array_like=True, gc=False):

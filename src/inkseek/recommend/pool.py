@@ -15,7 +15,7 @@ from itertools import islice
 import msgspec
 
 from inkseek.articles.catalog import Catalog
-from inkseek.articles.library import Articles
+from inkseek.articles.repository import Articles
 from inkseek.cache.shared import SharedCache
 from inkseek.recommend.deck import Deck
 from inkseek.recommend.picks import Pick, decode_picks, encode_picks, fetch_picks, is_current

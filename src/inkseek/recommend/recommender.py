@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from inkseek.articles.catalog import Catalog, CatalogEntry
-from inkseek.articles.library import Articles
 from inkseek.articles.model import Card
+from inkseek.articles.repository import Articles
 from inkseek.articles.view_counts import ViewCounts
 from inkseek.cache.shared import SharedCache
 from inkseek.recommend.picks import Pick, current_version, decode_picks, encode_picks, fetch_picks, is_current

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from inkseek.articles.library import Articles
+from inkseek.articles.repository import Articles
 from inkseek.schema.definition import Definition, Document
 from inkseek.store import Store
 
@@ -37,5 +37,5 @@ class Related:
         article = self._articles.get(id)
         source = {"title": article.title, "tags": article.tags, "body": article.text[:OPENING_CHARS]}
         filters = (equals(definition, "lang", [article.lang]), equals(definition, "kind", ["post"]))
-        found = self._find_similar(index.reading(), definition, (id, source), filters, RELATED)
+        found = self._find_similar(index.searcher(), definition, (id, source), filters, RELATED)
         return [match.id for match in found.matches], caught_up

@@ -129,7 +129,7 @@ class Reading(Protocol):
 
 
 class SearchIndex(DerivedIndex, Protocol):
-    def reading(self) -> Reading:
+    def searcher(self) -> Reading:
         """For one request, which may search several times. It or its methods may raise IndexNotReady."""
 
 

@@ -8,8 +8,8 @@ from inkseek.schema.definition import Definition
 from inkseek.schema.points import POINT_NAMES, Point, read_point
 from inkseek.search.engine import METRES, Origin
 from inkseek.search.fields import Field, find_field
-from inkseek.search.presenting import SortKey
 from inkseek.search.query import Box, Circle, Query
+from inkseek.search.result_options import SortKey
 
 # An engine keeps a point to about a centimetre. Shapes are wider by that, so that their edges are inside.
 SLACK_METRES, SLACK_DEGREES = 0.02, 1e-7

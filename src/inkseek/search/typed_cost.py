@@ -7,8 +7,8 @@ from inkseek.search.columns import ALL_TOKENS
 from inkseek.search.cost import Cost, Output, estimate
 from inkseek.search.distinct import distinct_field
 from inkseek.search.engine import Plan
-from inkseek.search.presenting import sort_keys
 from inkseek.search.query import Bool, Phrase, Query, Term
+from inkseek.search.result_options import sort_keys
 from inkseek.search.sample import Sample
 from inkseek.search.similar import QUERY_TOKENS
 from inkseek.search.typed import Typed

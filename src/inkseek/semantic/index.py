@@ -14,7 +14,7 @@ from inkseek.semantic.passages import embedded_fields, passages, recipe
 from inkseek.semantic.spaces import Space, Spaces
 from inkseek.semantic.vectors.postgresql import PostgresqlVectors, require_pgvector
 from inkseek.semantic.vectors.sqlite import SqliteVectors
-from inkseek.semantic.vectors.table import Entry, VectorTable
+from inkseek.semantic.vectors.table import PassageKey, VectorTable
 from inkseek.store.database import batched
 
 BATCH = 100  # documents that are compared with their rows at once
@@ -100,7 +100,7 @@ class VectorIndex:
     def _update(self, definition: Definition, changes: Sequence[Change], scanned: int | None = None) -> None:
         table, fields = self._engine.table(self._space), embedded_fields(definition)
         wanted = {
-            Entry(id, passage.digest, passage.place): (passage.text, done)
+            PassageKey(id, passage.digest, passage.place): (passage.text, done)
             for done, (id, source) in enumerate(changes)
             for passage in passages(source or {}, fields)
         }

@@ -11,8 +11,8 @@ from inkseek.search.distinct import distinct_field
 from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlighter
-from inkseek.search.presenting import sort_keys
 from inkseek.search.query import Best, Constant, Query, Terms, narrowed
+from inkseek.search.result_options import sort_keys
 from inkseek.search.results import Hit, Results
 from inkseek.search.typed import Typed
 from inkseek.search.typed.highlights import highlighter_for

@@ -3,7 +3,7 @@
 import msgspec
 
 from inkseek.articles.model import Status
-from inkseek.articles.writing import Saved, Write
+from inkseek.articles.writer import Saved, Write
 from inkseek.importers.app_protocol import AppProtocol
 from inkseek.importers.pipeline.existing import ExistingSite, StoredArticle
 from inkseek.importers.pipeline.identity import Identities

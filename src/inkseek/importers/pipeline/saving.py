@@ -6,7 +6,7 @@ import msgspec
 
 from inkseek import limits
 from inkseek.articles.model import ArticleInput
-from inkseek.articles.writing import Saved, Write
+from inkseek.articles.writer import Saved, Write
 from inkseek.comments.transfer import made_safe, merge
 from inkseek.importers.app_protocol import AppProtocol
 from inkseek.importers.model import Post

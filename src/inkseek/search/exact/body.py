@@ -10,8 +10,8 @@ from inkseek.schema.paths import Scalar
 from inkseek.search.exact.geo_clauses import distance_key
 from inkseek.search.exact.options import Strict, listed, read
 from inkseek.search.highlighting import Highlight
-from inkseek.search.presenting import SortKey, View, sort_keys
 from inkseek.search.query import Value
+from inkseek.search.result_options import SortKey, View, sort_keys
 
 Patterns = Annotated[list[str], Meta(max_length=200)] | str
 Tags = Annotated[list[Annotated[str, Meta(max_length=100)]], Meta(min_length=1)]

@@ -8,8 +8,8 @@ from inkseek.schema.points import Point
 from inkseek.search import places
 from inkseek.search.engine import METRES, Origin
 from inkseek.search.exact.options import ClauseOptions, Strict, only_entry, read
-from inkseek.search.presenting import SortKey
 from inkseek.search.query import NOTHING, Query, boosted
+from inkseek.search.result_options import SortKey
 
 Shape = TypeVar("Shape", bound=Strict)
 

@@ -19,8 +19,8 @@ from inkseek.search.exact.options import read
 from inkseek.search.exact.suggesters import parse_suggesters
 from inkseek.search.highlighting import Highlight, Highlighter
 from inkseek.search.post_filter import search_post_filtered
-from inkseek.search.presenting import View, check_page
 from inkseek.search.query import EVERYTHING, NOTHING, Query, narrowed
+from inkseek.search.result_options import View, check_page
 from inkseek.search.results import Results
 from inkseek.search.sample import Sample
 from inkseek.search.typed import Typed

@@ -18,8 +18,8 @@ from inkseek.search.engine import Match, Order, Plan, Reading
 from inkseek.search.exact.options import Strict, read
 from inkseek.search.exact.term_clauses import Fuzziness
 from inkseek.search.highlighting import Highlighter
-from inkseek.search.presenting import View
 from inkseek.search.query import NOTHING, Fuzzy, Prefix, Query, narrowed
+from inkseek.search.result_options import View
 from inkseek.search.results import Completed
 from inkseek.search.sample import Sample
 

@@ -14,8 +14,8 @@ from inkseek.search.engine import Found, Plan, Reading
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
 from inkseek.search.post_filter import search_post_filtered
-from inkseek.search.presenting import SortKey, View, check_page, sort_keys
 from inkseek.search.query import NOTHING, Bool, Boost, Query, all_of, narrowed
+from inkseek.search.result_options import SortKey, View, check_page, sort_keys
 from inkseek.search.results import Results
 from inkseek.search.typed.highlights import highlighter_for
 from inkseek.search.typed.input import Input

@@ -12,7 +12,7 @@ from usearch.index import search
 
 from inkseek.semantic.model.encoder import Vector
 from inkseek.semantic.passages import PassageStart
-from inkseek.semantic.vectors.table import Entry, Scored, VectorTable
+from inkseek.semantic.vectors.table import PassageKey, Scored, VectorTable
 from inkseek.store import Store
 
 SPARE_ROWS = 1000  # at the least. Untouched rows take no memory.
@@ -62,7 +62,7 @@ class SqliteVectors(VectorTable):
             if (passage := passages[rows[key]])
         ]
 
-    def add(self, vectors: dict[Entry, Vector]) -> None:
+    def add(self, vectors: dict[PassageKey, Vector]) -> None:
         super().add(vectors)
         self._is_behind = True
 

@@ -16,7 +16,7 @@ from inkseek.store.database import batched
 Scored = tuple[str, float, PassageStart]  # a passage's document, its cosine with the query, and its place
 
 
-class Entry(Struct, frozen=True):
+class PassageKey(Struct, frozen=True):
     """What tells one row from another."""
 
     id: str
@@ -57,10 +57,10 @@ class VectorTable(ABC):
         with self._store.read() as connection:
             return set(connection.scalars(select(self._columns.id).distinct()))
 
-    def entries(self, ids: Iterable[str]) -> dict[Entry, int]:
+    def entries(self, ids: Iterable[str]) -> dict[PassageKey, int]:
         """With their row numbers."""
         rows = self._where("id", ids, *self._columns["number", "id", "digest"], *self._place)
-        return {Entry(id, digest, PassageStart(*place)): number for number, id, digest, *place in rows}
+        return {PassageKey(id, digest, PassageStart(*place)): number for number, id, digest, *place in rows}
 
     def by_digest(self, digests: Iterable[str]) -> dict[str, Vector]:
         return dict(self._where("digest", digests, *self._columns["digest", "vector"]))
@@ -68,7 +68,7 @@ class VectorTable(ABC):
     def of_document(self, id: str) -> list[Vector]:
         return [vector for (vector,) in self._where("id", [id], self._columns.vector)]
 
-    def add(self, vectors: dict[Entry, Vector]) -> None:
+    def add(self, vectors: dict[PassageKey, Vector]) -> None:
         rows = [
             {
                 "id": entry.id,

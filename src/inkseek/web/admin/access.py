@@ -6,7 +6,7 @@ from flask import g, request
 from werkzeug.http import parse_cookie
 
 from inkseek import limits
-from inkseek.accounts.tokens import digest, same
+from inkseek.accounts.digests import digest, same
 from inkseek.errors import Forbidden, Unauthorized
 from inkseek.messages import Message
 from inkseek.web.admin import cookies, permissions, tickets

@@ -19,7 +19,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from flask import g, request
 
-from inkseek.accounts.tokens import digest
+from inkseek.accounts.digests import digest
 from inkseek.errors import Conflict
 from inkseek.messages import Message
 

@@ -3,8 +3,8 @@
 from flask import Blueprint, g, jsonify, request
 from flask.typing import ResponseReturnValue
 
+from inkseek.accounts.digests import same
 from inkseek.accounts.logins import AGE_LIMIT
-from inkseek.accounts.tokens import same
 from inkseek.accounts.users import canonical_name
 from inkseek.articles.overview import Overview
 from inkseek.articles.site import checked_changes

@@ -5,7 +5,7 @@ A user name's count never refuses a login by itself, since any stranger could us
 
 from flask import request
 
-from inkseek.accounts.tokens import same
+from inkseek.accounts.digests import same
 from inkseek.errors import RateLimited
 from inkseek.web.admin import cookies
 from inkseek.web.context import caller_network, current

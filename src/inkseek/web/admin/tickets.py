@@ -7,7 +7,7 @@ import secrets
 
 from flask import Response, g, request
 
-from inkseek.accounts.tokens import digest, same
+from inkseek.accounts.digests import digest, same
 from inkseek.web.admin import cookies
 from inkseek.web.context import current
 

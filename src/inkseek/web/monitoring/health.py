@@ -7,7 +7,7 @@ from typing import Any
 from flask import Flask, Response, jsonify, request
 from flask.typing import ResponseReturnValue
 
-from inkseek.accounts.tokens import same
+from inkseek.accounts.digests import same
 from inkseek.app import Inkseek
 from inkseek.app.health import current_problems, index_parts
 

@@ -109,7 +109,7 @@ class ElasticsearchIndex:
         self._definition = None
         self._delete(self._generations())
 
-    def reading(self) -> Self:
+    def searcher(self) -> Self:
         return self
 
     def definition(self, current: Definition) -> Definition:

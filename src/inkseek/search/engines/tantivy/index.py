@@ -46,7 +46,7 @@ class TantivyIndex:
         try:
             if self._checksums.generation != state.generation:
                 self._newest = None
-                state = self.reading().state
+                state = self.searcher().state
             self._check(state)
         except IndexDamaged:
             raise
@@ -61,7 +61,7 @@ class TantivyIndex:
         return state.position if usable else None
 
     def apply(self, definition: Definition, changes: Sequence[Change], position: int) -> None:
-        snapshot = self.reading()
+        snapshot = self.searcher()
         filled = snapshot.state.filled
         if changes:
             with self._writing(snapshot.guard):
@@ -85,7 +85,7 @@ class TantivyIndex:
     def verify(self) -> None:
         self._checksums.forget()
         self._newest = None
-        self.reading()
+        self.searcher()
 
     def drop(self) -> None:
         self._file.unlink(missing_ok=True)
@@ -96,7 +96,7 @@ class TantivyIndex:
         if not self._file.exists():
             self._newest = None
 
-    def reading(self) -> Snapshot:
+    def searcher(self) -> Snapshot:
         """The newest commit. Looking at the state file costs a microsecond, and makes every read current."""
         stamp, known = self._stamp(), self._newest
         if known and known[1].guard.has_failed:

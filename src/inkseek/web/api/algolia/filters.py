@@ -10,8 +10,8 @@ from inkseek.schema.points import Point
 from inkseek.search import places
 from inkseek.search.expressions import TAGS, Conditions, Expression
 from inkseek.search.fields import Field
-from inkseek.search.presenting import SortKey
 from inkseek.search.query import Exists, Query, any_of
+from inkseek.search.result_options import SortKey
 from inkseek.web.api.algolia.parameters import Groups, Search
 
 COMPARISON = re.compile(r"([^<>=!]++)([<>!]?=|[<>])(.+)")

@@ -16,7 +16,7 @@ from inkseek.articles.rows import read_articles, read_cards, read_outlines, writ
 from inkseek.articles.site import Site
 from inkseek.articles.urls import is_own_page, path_key
 from inkseek.articles.validation import ID
-from inkseek.articles.writing import ArticleWriter, Checked, Prepared, Saved, Write, assemble, with_rendering
+from inkseek.articles.writer import ArticleWriter, Checked, Prepared, Saved, Write, assemble, with_rendering
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.markup import Heading
 from inkseek.markup.batches import RenderEach, render_each
