@@ -62,6 +62,14 @@ def test_a_keys_filter_and_hidden_fields_hold_for_every_read(north, writer, anyo
     north("POST", "shop/_delete_by_query", {"query": {"match_all": {}}}, 403)
 
 
+def test_equal_completions_are_in_the_order_of_their_texts(app):
+    things = app.collection("things").create(mappings={"properties": {"names": {"type": "completion"}}})
+    things.add({"names": f"Tin {letter}"} for letter in "zyxwvutsrqponmlkjihgfedcbaa")
+    request = {"prefix": "TÍN", "completion": {"field": "names", "size": 2, "skip_duplicates": True}}
+    options = things.query({"suggest": {"s": request}}).suggest["s"].options
+    assert [text for text, _ in options] == ["Tin a", "Tin b"]
+
+
 def test_a_scan_resumes_after_any_id_and_a_deletion_takes_more_than_a_page(app):
     things = app.collection("things")
     odd = ["é" * limits.ID_CHARS, "a/b", "图", ".*"]

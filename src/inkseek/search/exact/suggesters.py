@@ -83,29 +83,29 @@ class Suggester:
         plan = self._plan(scope, MOST_CANDIDATES)
         return estimate(sample, plan, Output(), lambda: sample.documents)._replace(costly=False)
 
-    def _plan(self, scope: Sequence[Query], size: int) -> Plan:
+    def _plan(self, scope: Sequence[Query], size: int, *, breaks_ties: bool = True) -> Plan:
         """The candidates, by the weight of their heaviest text. That one may not be the text that matches."""
         path = self._options.field
         column = value_column(path, "completion")
         query: Query = Prefix(column, self._fixed) if self._key else NOTHING
         if self._edits and len(self._key) >= 2 * self._edits:  # or nearly anything is within reach
-            query = narrowed(
-                Fuzzy(column, self._key, self._edits, self._transpositions, prefix=True), [query]
-            )
-        order = [Order(weights_column(path), descending=True), Order(column)]
+            near = Fuzzy(column, self._key, self._edits, self._transpositions, prefix=True)
+            query = narrowed(near, [query] if len(self._fixed) > 1 else [])  # one letter is slow to look up
+        order = [Order(weights_column(path), descending=True), *([Order(column)] if breaks_ties else [])]
         return Plan(narrowed(query, scope), size=size, order=order)
 
     def complete(self, index: Reading, scope: Sequence[Query], view: View) -> Completed:
+        """Reads candidates until no other could score more. Equal scores are in the order of their texts."""
         wanted = self._options.size
         greatest_boost = max(len(self._key) - self._edits, len(self._fixed), 1) if self._options.fuzzy else 1
-        for size in (wanted, min(8 * wanted, MOST_CANDIDATES), MOST_CANDIDATES):
-            found = index.search(self._plan(scope, size))
+        for size, breaks_ties in ((2 * wanted, False), (8 * wanted, True), (MOST_CANDIDATES, True)):
+            found = index.search(self._plan(scope, size, breaks_ties=breaks_ties))
             options = self._best(found.matches)[:wanted]
             if found.total <= size:
                 break
             texts = valid_completions(found.matches[-1].source, self._options.field)
             within_reach = greatest_boost * max((weight for _, weight in texts), default=0)
-            if len(options) == wanted and options[-1][0] >= within_reach:
+            if len(options) == wanted and options[-1][0] >= within_reach + (not breaks_ties):
                 break
         matches = [Match(match.id, score, match.source) for score, _, _, match in options]
         hits = replace(view, sort=()).hits(self._definition, matches, Highlighter({}))

@@ -2,13 +2,13 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from importlib.metadata import version
 from itertools import groupby
 from time import perf_counter
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Raw, Struct, field
 from msgspec.structs import replace
 
 from inkseek import limits
@@ -23,7 +23,7 @@ from inkseek.store.database import batched
 from inkseek.web.api.calls import Call
 from inkseek.web.api.documents import WAIT_SECONDS, Fetched, GetParameters, WriteParameters
 from inkseek.web.api.operations import operation
-from inkseek.web.api.replies import Cause, as_failure
+from inkseek.web.api.replies import Cause, as_failure, encode
 from inkseek.web.api.requests import Parameters, read_object
 from inkseek.web.api.search import Scroll, Searched, scrolled, searched
 
@@ -114,27 +114,24 @@ def get_many(call: Call, parameters: GetParameters) -> Work[Json]:
     """Fetch several documents. Each is found, or not, by itself."""
     body = read("the body", call.required_json(), Fetching)
 
-    @lru_cache(1)
-    def found_in(name: str, ids: tuple[str | int, ...]) -> dict[str, Source]:
-        return call.reader(name).get_many(ids)
-
-    def fetch(name: str, neighbours: tuple[str | int, ...], wanted: Wanted) -> Fetched | Json:
-        id = str(wanted.id)
+    def fetch(name: str, batch: list[Wanted]) -> Raw:
+        """Items of the reply's list, without brackets of their own."""
         try:
-            source = found_in(name, neighbours).get(id)
+            found = call.reader(name).get_many([wanted.id for wanted in batch])
+            items = [_fetched(name, wanted, found.get(str(wanted.id)), parameters) for wanted in batch]
         except NotFound as error:
-            return {"_index": name, "_id": id, "error": Cause(error.type, str(error))}
-        if source is None:
-            return {"_index": name, "_id": id, "found": False}
-        own = patterns if wanted.source is None else source_patterns(wanted.source)
-        return Fetched(name, id, {} if wanted.source is False else project(source, *own))
+            items = [
+                {"_index": name, "_id": str(each.id), "error": Cause(error.type, str(error))}
+                for each in batch
+            ]
+        return Raw(b",".join(map(encode, items)))
 
-    every, patterns = [*body.docs, *(Wanted(id=id) for id in body.ids)], parameters.patterns
-    cost, works = Cost(hits=FETCH_MILLISECONDS), []
-    for name, run in groupby(every, lambda wanted: wanted.index or call.name):
-        for batch in batched(run, FETCHED_AT_ONCE):
-            ids = tuple(wanted.id for wanted in batch)
-            works += [Work(lambda: cost, partial(fetch, name, ids, wanted)) for wanted in batch]
+    every = [*body.docs, *(Wanted(id=id) for id in body.ids)]
+    works = (
+        Work(partial(Cost, hits=FETCH_MILLISECONDS * len(batch)), partial(fetch, name, batch))
+        for name, run in groupby(every, lambda wanted: wanted.index or call.name)
+        for batch in batched(run, FETCHED_AT_ONCE)
+    )
     return call.budget.batch(works).then(lambda documents: {"docs": documents})
 
 
@@ -169,6 +166,13 @@ def delete_by_query(call: Call, parameters: DeletingParameters) -> Deleted:
     query = read("the body", call.required_json(), Deleting).query
     count = collection.delete_by_query(query, wait=parameters.waits, timeout=WAIT_SECONDS)
     return Deleted(_took(started), count, count)
+
+
+def _fetched(name: str, wanted: Wanted, source: Source | None, parameters: GetParameters) -> Fetched | Json:
+    if source is None:
+        return {"_index": name, "_id": str(wanted.id), "found": False}
+    patterns = parameters.patterns if wanted.source is None else source_patterns(wanted.source)
+    return Fetched(name, str(wanted.id), {} if wanted.source is False else project(source, *patterns))
 
 
 def _failing_alone(call: Call, prepare: Callable[[], Work[Any]]) -> Work[Any]:

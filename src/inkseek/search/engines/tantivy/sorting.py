@@ -38,7 +38,7 @@ After = Sequence[Value | None] | None
 
 BY_SCORE = Order(None, descending=True)
 HASHES = 2**32
-FIRST_SCORED = 200  # beyond those wanted. With more, fewer of the rest need scoring
+FIRST_SCORED = 100  # beyond those wanted. With more, fewer of the rest need scoring
 STRETCH = 100  # about how many documents are shuffled among themselves
 
 
