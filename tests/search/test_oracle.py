@@ -304,7 +304,9 @@ def test_completions_equal_opensearchs(app, opensearch):
                 [{}, {"fuzziness": "AUTO"}, {"fuzziness": 2, "prefix_length": 2}]
             )
         body = {"suggest": {"s": {"prefix": text, "completion": options}}}
-        theirs = opensearch("POST", "/_search", json=body)["suggest"]["s"][0]["options"]
+        # OpenSearch gives too few where two texts of one document match, so it is asked for more.
+        more = {"suggest": {"s": {"prefix": text, "completion": options | {"size": 3 * options["size"]}}}}
+        theirs = opensearch("POST", "/_search", json=more)["suggest"]["s"][0]["options"][: options["size"]]
         found = [(text, hit.id, hit.score) for text, hit in ours.query(body).suggest["s"].options]
         assert found == [(each["text"], each["_id"], each["_score"]) for each in theirs], body
         with_options += bool(found)
