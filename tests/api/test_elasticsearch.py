@@ -115,6 +115,11 @@ def test_what_is_outside_the_subset_is_refused_by_name(writer, shop):
         ("shop/_search", {"suggest": {"s": {"text": "t", "completion": {"field": "name"}}}}, "completion"),
         ("shop/_search?q=tin", COMPLETE, "suggest"),
         ("shop/_search?scroll=1m", {"from": 1}, "from"),
+        (
+            "shop/_search",
+            {"query": {"function_score": {"random_score": {}}}, "sort": "_score", "search_after": [1]},
+            "seed",
+        ),
         ("_search/scroll", {"scroll_id": "図"}, "scroll_id"),
         ("shop/_msearch", ndjson({}), "two lines"),
         ("shop/_delete_by_query", {}, "query"),

@@ -49,6 +49,7 @@ class Scoring(Struct, frozen=True):
     factor: FieldFactor | None = None
     unscorable: Query = NOTHING  # the documents that the factor has no score for
     refusal: str = ""  # to give if one of those matches
+    is_repeatable: bool = True
 
 
 def split_scoring(definition: Definition, given: Any) -> tuple[Any, Scoring]:
@@ -74,7 +75,9 @@ def split_scoring(definition: Definition, given: Any) -> tuple[Any, Scoring]:
     if options.boost_mode not in ("multiply", "replace") or options.max_boost < 1:
         raise BadInput("`random_score` takes no `max_boost`, and the `boost_mode` multiply or replace.")
     seed = function.seed
-    return options.query, Scoring(randbits(31) if seed is None else crc32(str(seed).encode()) >> 1)
+    if seed is None:
+        return options.query, Scoring(randbits(31), is_repeatable=False)
+    return options.query, Scoring(crc32(str(seed).encode()) >> 1)
 
 
 def _by_field(

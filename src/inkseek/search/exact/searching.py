@@ -43,6 +43,8 @@ class Exact:
         if self._suggesters and body.query is None and not self._aggregations.planned:
             query = NOTHING  # as in Elasticsearch, a request for suggestions alone has no hits
         order, after = [key.order for key in view.sort], body.after(list(view.sort))
+        if after and not self._scoring.is_repeatable and any(key.column is None for key in order):
+            raise BadInput("`random_score` needs a `seed` to be read in pages.")
         self._plan = Plan(
             query,
             body.offset,
