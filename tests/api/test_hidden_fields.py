@@ -39,6 +39,16 @@ BODIES = [
     {"query": {"geo_distance": {"depot": "12,1", "distance": "99km"}}},
     {"aggs": {"a": {"stats": {"field": "cost"}}, "b": {"terms": {"field": "trade.margin"}}}},
     {"sort": ["cost"]},
+    {"query": {"simple_query_string": {"query": "zanzibar"}}},
+    {"query": {"function_score": {"field_value_factor": {"field": "cost", "missing": 1}}}},
+    {
+        "aggs": {
+            "a": {"histogram": {"field": "cost", "interval": 1000}},
+            "b": {"cardinality": {"field": "supplier"}},
+        }
+    },
+    {"suggest": {"a": {"prefix": "oak", "completion": {"field": "name"}}}},
+    {"suggest": {"a": {"prefix": "zan", "completion": {"field": "supplier"}}}},
     {"collapse": {"field": "supplier"}},
 ]
 SEARCHES = [
@@ -57,10 +67,13 @@ def answers(api, name):
     replies = [api.open("GET", name + path) for path in PATHS]
     replies += [api.open("POST", f"{name}/_search", body) for body in BODIES]
     replies += [api.open("POST", f"1/indexes/{name}/query", search) for search in SEARCHES]
+    replies.append(api.open("POST", f"{name}/_mget", {"ids": ["a", "b"]}))
+    replies += [api.open("GET", f"1/indexes/{name}/b"), api.open("POST", f"1/indexes/{name}/browse", {})]
 
     def untimed(pairs):
         return {key: value for key, value in pairs if key not in ("took", "processingTimeMS")}
 
+    assert all(reply.status_code < 500 for reply in replies)
     return [json.loads(reply.text.replace(name, "it"), object_pairs_hook=untimed) for reply in replies]
 
 
@@ -72,7 +85,10 @@ def test_no_door_tells_a_hidden_field_from_one_that_is_not_there(app, client, an
     expected = answers(anyone, "plain")
     for api in (anyone, Api(client, app.keys.create("read"))):
         for request, ours, theirs in zip(
-            [*PATHS, *BODIES, *SEARCHES], answers(api, "goods"), expected, strict=True
+            [*PATHS, *BODIES, *SEARCHES, "_mget", "object", "browse"],
+            answers(api, "goods"),
+            expected,
+            strict=True,
         ):
             assert ours == theirs, request
     page = client.get("/_inkseek/collections/goods?q=chair").text
