@@ -1,6 +1,6 @@
 """Scores that depend on a document's number: Elasticsearch's `field_value_factor`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import log, log10, sqrt, ulp
 from operator import add, mul
 from typing import Literal
@@ -56,7 +56,15 @@ class FieldFactor(Struct, frozen=True):
         """Whether a greater value never scores less."""
         return self.modifier != "reciprocal"
 
-    def score(self, score: float, value: float | None) -> float:
+    def boost(self, value: float | None) -> float:
         modify, least = MODIFIERS[self.modifier]
         number = self.factor * ((self.missing or 0) if value is None else value)
-        return MODES[self.mode](score, min(self.weight * modify(max(number, least)), self.most))
+        return min(self.weight * modify(max(number, least)), self.most)
+
+    def score(self, score: float, value: float | None) -> float:
+        return MODES[self.mode](score, self.boost(value))
+
+    def scores(self, scores: Iterable[float], values: Sequence[float | None]) -> Iterator[float]:
+        """As `score`, for many documents, whose values often repeat."""
+        boosts = {value: self.boost(value) for value in set(values)}
+        return map(MODES[self.mode], scores, map(boosts.__getitem__, values))

@@ -38,7 +38,7 @@ After = Sequence[Value | None] | None
 
 BY_SCORE = Order(None, descending=True)
 HASHES = 2**32
-FIRST_SCORED = 100  # beyond those wanted. With more, fewer of the rest need scoring
+FIRST_SCORED = 200  # beyond those wanted. With more, fewer of the rest need scoring
 STRETCH = 100  # about how many documents are shuffled among themselves
 
 
@@ -164,7 +164,7 @@ class Ordering:
         def scored(entries: list[Entry]) -> tuple[list[Entry], list[Any]]:
             addresses = [address for _, address in entries]
             values = self._searcher.fast_field_values(slot, addresses) if slot else [None] * len(entries)
-            scores = map(factor.score, map(itemgetter(0), entries), values)
+            scores = factor.scores(map(itemgetter(0), entries), values)
             return list(zip(scores, addresses, strict=True)), values
 
         first = self._search(query, limit + FIRST_SCORED)
