@@ -2,7 +2,7 @@
 
 import pytest
 
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.errors import BadInput, Unavailable
 from inkseek.search.filters import equals
 from inkseek.search.typed import Typed
@@ -243,7 +243,7 @@ def test_nothing_outside_a_keys_filter_is_found_or_changes_what_is(app, collect,
         *({"title": title, "team": "board"} for title in secrets),
         suggest=["title"],
     )
-    staff = Reader(app, things.name, ["team:staff"])
+    staff = CollectionReader(app, things.name, ["team:staff"])
     for typed in ("merger secret", "otter box", "mergre", "深证", "senzen", "shenzhennanshan", "김ㅊ"):
         assert at_both_doors(things, typed) != ""
         assert (at_both_doors(staff, typed), staff.search(typed).did_you_mean) == ("", None)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inkseek import limits
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.errors import BadInput
 from inkseek.search.typed import Typed, ranking
 from inkseek.search.typed.parsing import parse
@@ -125,7 +125,7 @@ def test_typos_are_forgiven_with_did_you_mean(collect):
 
 def test_did_you_mean_comes_only_from_what_the_reader_may_see(app, collect):
     things = collect({"title": "Merger plans", "team": "board"}, {"title": "Picnic plans", "team": "staff"})
-    staff = Reader(app, things.name, ["team:staff"])
+    staff = CollectionReader(app, things.name, ["team:staff"])
     assert things.search("mergre").did_you_mean == "merger"
     results = staff.search("mergre", facets=["team"])
     assert (results.total, results.did_you_mean, results.aggregations["team"]["buckets"]) == (0, None, [])

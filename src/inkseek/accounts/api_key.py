@@ -26,10 +26,10 @@ class ApiKey(Struct, frozen=True):
     filters: tuple[str, ...]  # `field:value`, added to every read
     label: str
     created_at: datetime
-    maker: str | None = None  # the user with whom it ends
+    maker: str | None = None  # the user who made it; removing them revokes it
     expression: str = ""  # a filter in the syntax of `where`, added to every read
     expires_at: datetime | None = None
-    parent: str | None = None  # the id of the key that made it, and with which it ends
+    parent: str | None = None  # the id of the key that made it; revoking that one revokes this too
     signs: bool = False  # whether secured keys can be made from it
 
     def covers(self, collection: str) -> bool:

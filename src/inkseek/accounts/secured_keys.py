@@ -64,7 +64,7 @@ class SecuredKey(ApiKey, frozen=True):
         )
 
 
-class Restrictions(Struct, rename="camel", forbid_unknown_fields=True):
+class KeyRestrictions(Struct, rename="camel", forbid_unknown_fields=True):
     filters: str = ""
     valid_until: Annotated[float, Meta(ge=0, le=YEAR_9999)] | None = None
     restrict_indices: str | None = None
@@ -93,14 +93,14 @@ def read_signed(secret: str) -> Signed | None:
     return Signed(bytes.fromhex(parts[1].decode()), parts[2]) if parts else None
 
 
-def _read_restrictions(message: bytes) -> Restrictions:
+def _read_restrictions(message: bytes) -> KeyRestrictions:
     """One that was passed over would give the key more rights than its maker meant."""
     try:
         pairs = parse_qsl(message.decode(), keep_blank_values=True, errors="strict")
         if len(given := dict(pairs)) < len(pairs):
             raise ValueError("One is given twice")
         given = {name: value for name, value in given.items() if name not in WITHOUT_EFFECT}
-        return msgspec.convert(given, Restrictions, strict=False)
+        return msgspec.convert(given, KeyRestrictions, strict=False)
     except ValueError as error:
         raise BadInput(
             f"This secured API key has a wrong restriction: {error}. "
@@ -108,7 +108,7 @@ def _read_restrictions(message: bytes) -> Restrictions:
         ) from None
 
 
-def _restricted(parent: ApiKey, restrictions: Restrictions) -> SecuredKey:
+def _restricted(parent: ApiKey, restrictions: KeyRestrictions) -> SecuredKey:
     seconds, names = restrictions.valid_until, restrictions.restrict_indices
     until = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
     narrowed = replace(parent, scope="read", signs=False, expires_at=earliest(parent.expires_at, until))

@@ -6,7 +6,7 @@ from typing import Any, Self
 import msgspec
 
 from inkseek import limits
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.collections.actions import Action, Outcome
 from inkseek.collections.documents import as_id, as_source
 from inkseek.collections.ids import ID_NAMES, id_in, id_name
@@ -19,7 +19,7 @@ from inkseek.semantic.client import Progress
 from inkseek.store.database import batched
 
 
-class Collection(Reader):
+class Collection(CollectionReader):
     """Writes are durable on return and, unless `wait` is false, searchable too."""
 
     sees_everything = True

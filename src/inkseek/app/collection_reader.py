@@ -15,7 +15,7 @@ from inkseek.schema.definition import CollectionSettings, Definition, Source
 from inkseek.schema.mappings import write_mappings
 from inkseek.schema.paths import covers, project
 from inkseek.search.cost import Cost, Output, picking
-from inkseek.search.engine import Reading
+from inkseek.search.engine import IndexSearcher
 from inkseek.search.evaluation import passes
 from inkseek.search.exact import Exact, source_patterns
 from inkseek.search.exact.scrolling import first_page, next_page
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from inkseek.app import Inkseek
 
 T = TypeVar("T")
-Search = Callable[[Reading, Definition, list[Query]], Results]
+Search = Callable[[IndexSearcher, Definition, list[Query]], Results]
 
 PATIENCE_SECONDS = 2
 FACET_SIZE = 20
@@ -65,7 +65,7 @@ class _NeedsSearch(Exception):
     pass
 
 
-class Reader:
+class CollectionReader:
     """A collection as one caller sees it. The site's collection has a subclass, `SiteReader`."""
 
     sees_everything = False  # drafts, hidden fields, and the fields that `returned` leaves out
@@ -175,7 +175,7 @@ class Reader:
     def prepare_find(self, typed: Typed, output: Output) -> Work[Results]:
         """`output` says what the caller will make of the hits."""
 
-        def estimate(index: Reading, definition: Definition, scope: list[Query]) -> Cost:
+        def estimate(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Cost:
             def count_matches() -> int:
                 return self.find(typed.counting()).total
 
@@ -188,7 +188,7 @@ class Reader:
     def find(self, typed: Typed, *, record: bool = True) -> Results:
         """As `search`, with every option. Articles come as they are indexed, with plain text for a body."""
 
-        def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
+        def search(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Results:
             if is_by_meaning(definition, typed):
                 return search_blended(
                     self._app.semantic, index, definition, typed, scope, self._stand_ins(typed)
@@ -226,7 +226,7 @@ class Reader:
         within = conditions(self.definition, filters, narrowing.get("where") or "")
         parsed: Exact | None = None
 
-        def parse(index: Reading, definition: Definition) -> Exact:
+        def parse(index: IndexSearcher, definition: Definition) -> Exact:
             """Once, unless the fields change between the estimate and the search."""
             nonlocal parsed
             indexed = as_indexed(definition, index)
@@ -234,10 +234,10 @@ class Reader:
                 parsed = Exact(indexed, dict(body))
             return parsed
 
-        def estimate(index: Reading, definition: Definition, scope: list[Query]) -> Cost:
+        def estimate(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Cost:
             return parse(index, definition).estimate(index, self._sample(index, definition), scope + within)
 
-        def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
+        def search(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Results:
             return parse(index, definition).search(index, scope + within)
 
         return Work(
@@ -269,12 +269,12 @@ class Reader:
         fields = fields and _several(fields)
         narrowing = conditions(self.definition, _several(filters), where)
 
-        def estimate(index: Reading, definition: Definition, scope: list[Query]) -> Cost:
+        def estimate(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Cost:
             return estimate_similar(
                 self._sample(index, definition), definition, size, scope + narrowing, Output(fields)
             )
 
-        def search(index: Reading, definition: Definition, scope: list[Query]) -> Results:
+        def search(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Results:
             document = str(id), self.get(id)
             found = find_similar(self._app.semantic, index, definition, document, scope + narrowing, size)
             return Results(len(found.matches), View(fields).hits(definition, found.matches, Highlighter({})))
@@ -394,7 +394,7 @@ class Reader:
             and covers(settings.hidden, settings.weight or "")
         )
 
-    def _open(self, whole: Definition) -> tuple[Reading, Definition, list[Query]]:
+    def _open(self, whole: Definition) -> tuple[IndexSearcher, Definition, list[Query]]:
         """The one way to the search index. The third is the scope: the key's fixed filters, as queries."""
         index, definition = self._app.search_engine.index(whole.uid).searcher(), self._seen(whole)
         if definition is not whole:
@@ -414,17 +414,17 @@ class Reader:
         """By the id of a document that a search by meaning should not list, the one to list in its place."""
         return {}
 
-    def _sample(self, index: Reading, definition: Definition) -> Sample:
+    def _sample(self, index: IndexSearcher, definition: Definition) -> Sample:
         return self._app.samples.of(self.name, definition.uid, index)
 
-    def _with_index(self, use: Callable[[Reading, Definition, list[Query]], T]) -> T:
+    def _with_index(self, use: Callable[[IndexSearcher, Definition, list[Query]], T]) -> T:
         return self._when_ready(lambda whole: use(*self._open(whole)))
 
     def _search(self, search: Search) -> Results:
         return self._with_index(partial(self._search_within, search))
 
     def _search_within(
-        self, search: Search, index: Reading, definition: Definition, scope: list[Query]
+        self, search: Search, index: IndexSearcher, definition: Definition, scope: list[Query]
     ) -> Results:
         return search(index, definition, scope)
 

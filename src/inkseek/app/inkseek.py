@@ -9,7 +9,7 @@ from inkseek.accounts.logins import Logins
 from inkseek.accounts.submissions import Submissions
 from inkseek.accounts.users import Users
 from inkseek.app.collection import Collection
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.app.jobs import build_index, run_embedder, start_job
 from inkseek.app.services import Services, service
 from inkseek.app.site_collection import SiteCollection
@@ -69,9 +69,9 @@ class Inkseek(Services):
         where: Sequence[str] = (),
         anonymous: bool = False,
         root: str = "",
-    ) -> Reader:
+    ) -> CollectionReader:
         """A collection without the right to write. An `anonymous` reader is refused a private one."""
-        kind = SiteReader if name == ARTICLES else Reader
+        kind = SiteReader if name == ARTICLES else CollectionReader
         return kind(self, name, fixed, where=where, anonymous=anonymous, root=root)
 
     @service

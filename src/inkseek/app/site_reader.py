@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from inkseek import limits
-from inkseek.app.collection_reader import Completion, Reader, Search
+from inkseek.app.collection_reader import CollectionReader, Completion, Search
 from inkseek.articles.model import Article
 from inkseek.errors import IndexNotReady, Unavailable
 from inkseek.schema.definition import ARTICLES, Definition, Source
 from inkseek.schema.paths import project
 from inkseek.search.columns import ID
-from inkseek.search.engine import Reading
+from inkseek.search.engine import IndexSearcher
 from inkseek.search.query import Query, Terms, none_of
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed
@@ -29,7 +29,7 @@ class ArticleSuggestion(Suggestion, kw_only=True):
     url: str
 
 
-class SiteReader(Reader):
+class SiteReader(CollectionReader):
     def count(self) -> int:
         return self.query({"size": 0}).total
 
@@ -53,7 +53,7 @@ class SiteReader(Reader):
         return self._app.catalog.translations_into(typed.language) if typed.language else {}
 
     def _search_within(
-        self, search: Search, index: Reading, definition: Definition, scope: list[Query]
+        self, search: Search, index: IndexSearcher, definition: Definition, scope: list[Query]
     ) -> Results:
         hidden = self._app.withdrawals.pending(definition)
         for _ in range(STALE_ROUNDS):

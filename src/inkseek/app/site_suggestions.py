@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec.structs import astuple, replace
 
 from inkseek.app.article_matches import article_matches
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.app.site_reader import ArticleSuggestion
 from inkseek.app.work import Work
 from inkseek.articles.model import Card
@@ -48,7 +48,7 @@ class SiteSuggestions:
     def __init__(
         self,
         app: "Inkseek",
-        reader: Reader,
+        reader: CollectionReader,
         root: str,
         lang: str,
         filters: Sequence[str],

@@ -8,7 +8,7 @@ from inkseek.schema.definition import Definition, Document
 from inkseek.store import Store
 
 if TYPE_CHECKING:
-    from inkseek.search.engine import Found, Reading, SearchIndex
+    from inkseek.search.engine import Found, IndexSearcher, SearchIndex
     from inkseek.search.query import Query
 
 RELATED = 10
@@ -21,7 +21,7 @@ class Related:
         store: Store,
         articles: Articles,
         open_index: Callable[[], tuple["SearchIndex", Definition]],
-        find_similar: Callable[["Reading", Definition, Document, Sequence["Query"], int], "Found"],
+        find_similar: Callable[["IndexSearcher", Definition, Document, Sequence["Query"], int], "Found"],
     ) -> None:
         self._store = store
         self._articles = articles

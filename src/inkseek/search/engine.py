@@ -114,7 +114,7 @@ class Found(Struct):
     aggregations: dict[str, Aggregated] = {}
 
 
-class Reading(Protocol):
+class IndexSearcher(Protocol):
     def definition(self, current: Definition) -> Definition:
         """The one that its rows were last written with. Every search asks; it is usually `current`."""
 
@@ -129,7 +129,7 @@ class Reading(Protocol):
 
 
 class SearchIndex(DerivedIndex, Protocol):
-    def searcher(self) -> Reading:
+    def searcher(self) -> IndexSearcher:
         """For one request, which may search several times. It or its methods may raise IndexNotReady."""
 
 

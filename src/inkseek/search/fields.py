@@ -13,7 +13,7 @@ from inkseek.schema.completions import completion_key, valid_completions
 from inkseek.schema.definition import Definition, FieldType
 from inkseek.schema.paths import Scalar, base_path, values
 from inkseek.search.columns import ID, value_column
-from inkseek.search.engine import Match, Reading
+from inkseek.search.engine import IndexSearcher, Match
 from inkseek.search.query import Column, Value
 from inkseek.search.row_builder import WHOLE_CHARS
 
@@ -85,7 +85,7 @@ def find_field(definition: Definition, name: str) -> Field | None:
     return None
 
 
-def as_indexed(definition: Definition, index: Reading) -> Definition:
+def as_indexed(definition: Definition, index: IndexSearcher) -> Definition:
     """While an index is rebuilt for a field's new type, the live one still has the old."""
     built = index.definition(definition).fields
     return definition if built == definition.fields else replace(definition, fields=definition.fields | built)

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from inkseek.errors import IndexNotReady
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import project
-from inkseek.search.engine import Found, Plan, Reading
+from inkseek.search.engine import Found, IndexSearcher, Plan
 from inkseek.search.query import Query
 
 
 class WithoutHidden:
     """It knows no hidden field, so no request can name one, and the documents that it finds have none."""
 
-    def __init__(self, index: Reading, definition: Definition) -> None:
+    def __init__(self, index: IndexSearcher, definition: Definition) -> None:
         self._index = index
         self._hidden = definition.settings.hidden
         built = index.definition(definition)

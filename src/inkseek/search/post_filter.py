@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from inkseek.search.engine import Found, Plan, Reading
+from inkseek.search.engine import Found, IndexSearcher, Plan
 from inkseek.search.query import Query, narrowed
 
 
-def search_post_filtered(index: Reading, plan: Plan, filters: Sequence[Query]) -> Found:
+def search_post_filtered(index: IndexSearcher, plan: Plan, filters: Sequence[Query]) -> Found:
     if not filters:
         return index.search(plan)
     found = index.search(replace(plan, query=narrowed(plan.query, filters), aggregations={}))

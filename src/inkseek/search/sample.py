@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from inkseek.schema.paths import Scalar, covers, flatten
 from inkseek.search.columns import SHUFFLE
-from inkseek.search.engine import Order, Plan, Reading
+from inkseek.search.engine import IndexSearcher, Order, Plan
 from inkseek.search.query import EVERYTHING
 
 SAMPLED = 48  # documents
@@ -43,7 +43,7 @@ class Samples:
     def __init__(self) -> None:
         self._by_name: dict[str, tuple[Sample, str, float]] = {}  # with the uid, and when it was counted
 
-    def of(self, name: str, uid: str, index: Reading) -> Sample:
+    def of(self, name: str, uid: str, index: IndexSearcher) -> Sample:
         now = monotonic()
         sample, sampled_uid, counted_at = self._by_name.get(name, (None, "", 0))
         if sample and sampled_uid == uid and now - counted_at < RECOUNT_SECONDS:
@@ -59,7 +59,7 @@ class Samples:
         return sample
 
 
-def _take(index: Reading) -> Sample:
+def _take(index: IndexSearcher) -> Sample:
     found = index.search(Plan(EVERYTHING, size=SAMPLED, order=[Order(SHUFFLE)]))
     sizes, field_sizes = [], defaultdict[str, float](float)
     texts = defaultdict[str, Counter[Scalar]](Counter)

@@ -13,7 +13,7 @@ from inkseek.extras import require_semantic
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import project
 from inkseek.search.columns import ID
-from inkseek.search.engine import RESCORED, Plan, Reading
+from inkseek.search.engine import RESCORED, IndexSearcher, Plan
 from inkseek.search.query import Best, Bool, Boost, Constant, Query, Term, Terms, narrowed, none_of
 from inkseek.search.results import Excerpt, Results
 from inkseek.search.typed import Typed, search_typed
@@ -41,7 +41,7 @@ def is_by_meaning(definition: Definition, request: Typed) -> bool:
 
 def search_blended(
     semantic: Semantic,
-    index: Reading,
+    index: IndexSearcher,
     definition: Definition,
     request: Typed,
     scope: Sequence[Query],
@@ -118,6 +118,6 @@ def _merged(scores: Mapping[str, float], stand_ins: Mapping[str, str]) -> dict[s
     return {stand_ins.get(id, id): scores[id] for id in ascending}
 
 
-def _matching(index: Reading, matched: Query, ids: list[str]) -> set[str]:
+def _matching(index: IndexSearcher, matched: Query, ids: list[str]) -> set[str]:
     plan = Plan(narrowed(matched, [Terms(ID, ids)]), size=len(ids), fields=())
     return {match.id for match in index.search(plan).matches} if ids else set()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from inkseek import limits
 from inkseek.search.columns import ID
-from inkseek.search.engine import Plan, Reading
+from inkseek.search.engine import IndexSearcher, Plan
 from inkseek.search.query import EVERYTHING, Bool, Query, Terms
 from inkseek.semantic.client import Semantic
 from inkseek.semantic.protocol import Answer, Question
@@ -19,7 +19,7 @@ WIDER = 4  # each further look, after long documents or the filters have used up
 
 
 def nearest(
-    semantic: Semantic, index: Reading, question: Question, filters: Sequence[Query], size: int
+    semantic: Semantic, index: IndexSearcher, question: Question, filters: Sequence[Query], size: int
 ) -> Answer:
     """At most `size` neighbours. It settles for half as many, or for all that are above the floor."""
     count, passing = FIRST_LOOK * size, limits.TERMS_COUNT
@@ -43,6 +43,6 @@ def nearest(
         count = min(count * WIDER, limits.RESULT_WINDOW)
 
 
-def _passing(index: Reading, filters: Sequence[Query], size: int) -> list[str]:
+def _passing(index: IndexSearcher, filters: Sequence[Query], size: int) -> list[str]:
     plan = Plan(Bool(must=[EVERYTHING], filter=filters), size=size, fields=())
     return [match.id for match in index.search(plan).matches]

@@ -7,7 +7,7 @@ from inkseek.errors import Unavailable
 from inkseek.schema.definition import Definition, Document
 from inkseek.search.columns import ID
 from inkseek.search.distinct import distinct_field
-from inkseek.search.engine import Found, Match, Plan, Reading
+from inkseek.search.engine import Found, IndexSearcher, Match, Plan
 from inkseek.search.query import Bool, Constant, Query, Term, Terms, any_of, narrowed, none_of
 from inkseek.search.similar import sharing_words
 from inkseek.semantic.client import Semantic
@@ -17,7 +17,7 @@ from inkseek.semantic.protocol import Question
 
 def find_similar(
     semantic: Semantic,
-    index: Reading,
+    index: IndexSearcher,
     definition: Definition,
     document: Document,
     filters: Sequence[Query],

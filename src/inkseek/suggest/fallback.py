@@ -8,7 +8,7 @@ from inkseek.schema.definition import ARTICLES, Definition, Source
 from inkseek.schema.paths import project, values
 from inkseek.search.columns import ID
 from inkseek.search.distinct import distinct_field
-from inkseek.search.engine import Found, Plan, Reading
+from inkseek.search.engine import Found, IndexSearcher, Plan
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlighter
 from inkseek.search.query import Best, Constant, Query, Terms, narrowed
@@ -33,7 +33,7 @@ class Fallback(NamedTuple):
     guesses: Guesses
     leading: Sequence[str] = ()  # the ids of documents that come first, in this order, if they pass
 
-    def search(self, index: Reading, definition: Definition, scope: Sequence[Query]) -> Results:
+    def search(self, index: IndexSearcher, definition: Definition, scope: Sequence[Query]) -> Results:
         """The documents whose suggest fields have every word. Nothing outside `scope` is seen."""
         request, definition = self.request, as_indexed(definition, index)
         profile = profile_of(definition.visible, names_only=True)

@@ -9,7 +9,7 @@ from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.cost import Cost, Output, estimate
 from inkseek.search.distinct import distinct_field
-from inkseek.search.engine import Found, Plan, Reading
+from inkseek.search.engine import Found, IndexSearcher, Plan
 from inkseek.search.exact.aggs import parse_aggregations
 from inkseek.search.exact.body import Body
 from inkseek.search.exact.clauses import Clauses
@@ -78,14 +78,14 @@ class Exact:
         )
         return typed, _output(view)
 
-    def estimate(self, index: Reading, sample: Sample, scope: Sequence[Query]) -> Cost:
+    def estimate(self, index: IndexSearcher, sample: Sample, scope: Sequence[Query]) -> Cost:
         plan = self._within([*scope, *self._post_filters])
         cost = estimate(sample, plan, _output(self._view), lambda: index.count([plan.query])[0])
         for suggester in self._suggesters.values():
             cost = cost.plus(suggester.estimate(sample, scope))
         return cost
 
-    def search(self, index: Reading, scope: Sequence[Query]) -> Results:
+    def search(self, index: IndexSearcher, scope: Sequence[Query]) -> Results:
         """Nothing outside `scope` is found or counted."""
         found, highlighter = self._find(index, scope), Highlighter({})
         if self._view.highlights and found.matches:
@@ -96,7 +96,7 @@ class Exact:
         suggest = {name: each.complete(index, scope, self._view) for name, each in self._suggesters.items()}
         return Results(found.total, hits, aggregations, highlighter=highlighter, suggest=suggest)
 
-    def _find(self, index: Reading, scope: Sequence[Query]) -> Found:
+    def _find(self, index: IndexSearcher, scope: Sequence[Query]) -> Found:
         if self._plan.query == NOTHING:
             return Found(0, [])
         plan = self._within(scope)

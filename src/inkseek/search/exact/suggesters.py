@@ -14,7 +14,7 @@ from inkseek.schema.completions import completion_key, valid_completions
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import value_column, weights_column
 from inkseek.search.cost import Cost, Output, estimate
-from inkseek.search.engine import Match, Order, Plan, Reading
+from inkseek.search.engine import IndexSearcher, Match, Order, Plan
 from inkseek.search.exact.options import Strict, read
 from inkseek.search.exact.term_clauses import Fuzziness
 from inkseek.search.highlighting import Highlighter
@@ -94,7 +94,7 @@ class Suggester:
         order = [Order(weights_column(path), descending=True), *([Order(column)] if breaks_ties else [])]
         return Plan(narrowed(query, scope), size=size, order=order)
 
-    def complete(self, index: Reading, scope: Sequence[Query], view: View) -> Completed:
+    def complete(self, index: IndexSearcher, scope: Sequence[Query], view: View) -> Completed:
         """Reads candidates until no other could score more. Equal scores are in the order of their texts."""
         wanted = self._options.size
         greatest_boost = max(len(self._key) - self._edits, len(self._fixed), 1) if self._options.fuzzy else 1

@@ -13,7 +13,7 @@ from inkseek.schema.definition import Source
 from inkseek.schema.paths import values
 from inkseek.search import name_terms
 from inkseek.search.columns import JOINED, NAMES
-from inkseek.search.engine import Plan, Reading
+from inkseek.search.engine import IndexSearcher, Plan
 from inkseek.search.query import Bool, Column, Fuzzy, Prefix, Query, Terms, any_of, narrowed
 from inkseek.search.typed.input import Word
 from inkseek.search.typed.pinyin import homophones, sounds
@@ -41,7 +41,7 @@ class Neighbourhood(NamedTuple):
 
 
 class Corrector:
-    def __init__(self, index: Reading, profile: SearchProfile, scope: Sequence[Query]) -> None:
+    def __init__(self, index: IndexSearcher, profile: SearchProfile, scope: Sequence[Query]) -> None:
         self._index = index
         self._profile = profile
         self._scope = scope

@@ -12,7 +12,7 @@ from enum import Enum, auto
 
 from inkseek.schema.definition import Definition
 from inkseek.search.columns import ALL_TOKENS, PINYIN
-from inkseek.search.engine import Found, Reading
+from inkseek.search.engine import Found, IndexSearcher
 from inkseek.search.name_terms import ANY_READING
 from inkseek.search.query import Query, Term, narrowed
 from inkseek.search.typed import ranking
@@ -47,7 +47,9 @@ def has_synonyms(definition: Definition, text: str) -> bool:
 class Matcher:
     """Nothing outside `scope` is seen, so nothing outside it can change how the input is read."""
 
-    def __init__(self, index: Reading, profile: SearchProfile, text: str, scope: Sequence[Query]) -> None:
+    def __init__(
+        self, index: IndexSearcher, profile: SearchProfile, text: str, scope: Sequence[Query]
+    ) -> None:
         self.typed = parse(text, profile.synonyms, completes_letter=profile.names_only)
         self._index = index
         self._profile = profile

@@ -10,7 +10,7 @@ from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.aggregations import Aggregations
 from inkseek.search.distinct import distinct_field
-from inkseek.search.engine import Found, Plan, Reading
+from inkseek.search.engine import Found, IndexSearcher, Plan
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
 from inkseek.search.post_filter import search_post_filtered
@@ -62,7 +62,7 @@ class Typed(Struct, frozen=True):
 
 
 def search_typed(
-    index: Reading, definition: Definition, request: Typed, scope: Sequence[Query] = ()
+    index: IndexSearcher, definition: Definition, request: Typed, scope: Sequence[Query] = ()
 ) -> Results:
     """Nothing outside `scope` is seen. The request's own filters only narrow what its text finds."""
     search = TypedSearch(index, definition, request, scope)
@@ -75,7 +75,7 @@ def search_typed(
 
 class TypedSearch:
     def __init__(
-        self, index: Reading, definition: Definition, request: Typed, scope: Sequence[Query]
+        self, index: IndexSearcher, definition: Definition, request: Typed, scope: Sequence[Query]
     ) -> None:
         if len(request.text) > limits.QUERY_CHARS:
             raise BadInput(f"A search can have at most {limits.QUERY_CHARS} characters.")

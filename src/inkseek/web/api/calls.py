@@ -8,7 +8,7 @@ from inkseek.accounts.api_key import ApiKey
 from inkseek.accounts.secured_keys import SecuredKey
 from inkseek.app import Inkseek
 from inkseek.app.collection import Collection
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.errors import BadInput, Forbidden, Unauthorized
 from inkseek.web.api.budget import Budget
 from inkseek.web.api.requests import Request, read_object
@@ -21,7 +21,7 @@ class Call(Struct, gc=False):
     key: ApiKey | None
     budget: Budget
 
-    def reader(self, name: str | None = None) -> Reader:
+    def reader(self, name: str | None = None) -> CollectionReader:
         inkseek, key, root = self.inkseek, self.key, self.request.root
         name = self.name if name is None else name
         if key and key.covers(name):

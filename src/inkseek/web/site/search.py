@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from inkseek import limits
 from inkseek.app.article_matches import article_matches
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.app.site_suggestions import for_reader
 from inkseek.schema.definition import ARTICLES
 from inkseek.search.columns import value_column
@@ -29,7 +29,7 @@ SNIPPET_CHARS = 200
 TAG_CHOICES = 18
 
 
-def find_page(reader: Reader, typed: Typed) -> tuple[Results, int]:
+def find_page(reader: CollectionReader, typed: Typed) -> tuple[Results, int]:
     """The page that the request asks for, or the last one if there are fewer, and its number."""
 
     def find(number: int) -> Results:

@@ -53,7 +53,7 @@ KNOWN_FIELDS: dict[str, Callable[[Values], bool]] = {
 RULES_ELSEWHERE = {"_wc_memberships_": "WooCommerce Memberships", "_mepr_": "MemberPress"}
 
 
-class Restrictions:
+class RestrictedPosts:
     def __init__(self) -> None:
         self._terms: dict[tuple[str, str], str] = {}  # a restricted term's taxonomy and slug -> the sign
         self._parent_terms: dict[tuple[str, str], tuple[str, str]] = {}

@@ -19,7 +19,7 @@ from inkseek.importers.sources.wordpress.lists import Lists, TermArchives, front
 from inkseek.importers.sources.wordpress.menus import Menus
 from inkseek.importers.sources.wordpress.paragraphs import restore_paragraphs
 from inkseek.importers.sources.wordpress.post_body import Attachment, BodyConverter
-from inkseek.importers.sources.wordpress.restrictions import Restrictions
+from inkseek.importers.sources.wordpress.restrictions import RestrictedPosts
 from inkseek.importers.sources.wordpress.wxr import WxrNode, php_values, read_channel
 from inkseek.messages import Message
 
@@ -69,7 +69,7 @@ class WordPress(FolderSource):
         self._user_ids: dict[str, str] = {}  # by login, as are the authors' names
         self._terms = TermArchives()
         self._menus = Menus(report)
-        self._restrictions = Restrictions()
+        self._restrictions = RestrictedPosts()
         self._attachment_pages: dict[str, list[str]] = {}
         # Attachments may come after the posts that show them. Damage, too, is found before anything is saved.
         for node in self._nodes():

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from inkseek import limits
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.app.work import Work
 from inkseek.collections.actions import Action
 from inkseek.errors import BadInput
@@ -76,7 +76,7 @@ def algolia_delete_by(call: Call, parameters: ClientParameters) -> Json:
     return task(call)
 
 
-def _page(reader: Reader, search: Search, after: str | None) -> Work[Results]:
+def _page(reader: CollectionReader, search: Search, after: str | None) -> Work[Results]:
     rest = [] if after is None else [Range(ID, after, include_low=False)]
     typed = Typed(
         search.query,

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from inkseek import limits
-from inkseek.app.collection_reader import Reader
+from inkseek.app.collection_reader import CollectionReader
 from inkseek.app.work import Work
 from inkseek.collections.actions import Action
 from inkseek.collections.documents import as_id
@@ -123,7 +123,7 @@ def as_object(id: str, source: Source, attributes: Sequence[str] | None) -> Json
     return {**project(source, attributes), "objectID": id}
 
 
-def _fetch(reader: Reader, read: ObjectRead) -> Json | None:
+def _fetch(reader: CollectionReader, read: ObjectRead) -> Json | None:
     try:
         return as_object(str(read.id), reader.get(read.id), read.attributes_to_retrieve)
     except NotFound:

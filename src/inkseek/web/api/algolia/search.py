@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import Any
 
 from inkseek import limits
-from inkseek.app.collection_reader import Reader, read_order
+from inkseek.app.collection_reader import CollectionReader, read_order
 from inkseek.app.work import Work
 from inkseek.errors import BadInput
 from inkseek.schema.coercion import to_text
@@ -39,7 +39,7 @@ def prepare(call: Call, search: Search) -> Work[dict[str, Any]]:
     return Work(work.estimate, timed)
 
 
-def _hits(call: Call, collection: Reader, search: Search, order: str) -> Work[dict[str, Any]]:
+def _hits(call: Call, collection: CollectionReader, search: Search, order: str) -> Work[dict[str, Any]]:
     definition, size = collection.definition, search.size
     countable = (field for field, type in definition.fields.items() if type != "geo_point")
     facets = [field for field in countable if covers(search.facets, field)] if search.facets else []
@@ -95,7 +95,7 @@ def _page(search: Search, typed: Typed, results: Results, hits: list[dict[str, A
     }
 
 
-def _facet_hits(collection: Reader, search: Search) -> Work[dict[str, Any]]:
+def _facet_hits(collection: CollectionReader, search: Search) -> Work[dict[str, Any]]:
     definition, wanted = collection.definition, FacetQuery(search.facet_query)
     typed = Typed(
         search.query,
