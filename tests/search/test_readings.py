@@ -272,3 +272,26 @@ def test_prefixes_need_no_search_engine(app, collect, monkeypatch):
 
     monkeypatch.setattr(app.search_engine, "index", fail)
     assert [each.text for each in things.suggest("samsung gal")] == ["Samsung Galaxy S7"]
+
+
+def test_the_likeliest_homophone_keeps_most_characters_and_is_the_commonest(collect):
+    others = [f"{name}生镇" for name in "杜新天长永民云安乐福"]
+    things = collect(*others, "深甽镇", "深圳市南山区", "深圳市福田区", suggest=["title"])
+    assert things.search("深证").did_you_mean == things.suggest("深证")[0].did_you_mean == "深圳"
+
+
+def test_two_words_of_a_text_joined_with_a_typo(collect):
+    things = collect(
+        {"title": "Gateways", "text": "Set a rate limit for each caller."},
+        {"title": "Prices", "text": "The lime costs more than the going rate."},
+    )
+    for typed in ("ratelimt", "raetlimit", "caller ratelimt"):
+        results = things.search(typed)
+        assert ids(results) == "a", typed
+        assert results.did_you_mean.endswith("rate limit")
+    assert not things.search("costsgoign").hits  # these two never stand together
+
+
+def test_a_last_word_is_completed_however_many_words_begin_so(collect):
+    things = collect(*(f"inter{letter}x" for letter in "abcdefghijkl"), "interbyte", suggest=["title"])
+    assert [things.search(typed).total for typed in ("inter", "interb", "interby")] == [13, 2, 1]

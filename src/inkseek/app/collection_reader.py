@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from inkseek import limits
@@ -24,7 +25,7 @@ from inkseek.search.fields import as_indexed, find_field
 from inkseek.search.filters import parse_filter, split_filter
 from inkseek.search.hiding import WithoutHidden
 from inkseek.search.highlighting import Highlight, Highlighter
-from inkseek.search.narrowing import Narrowing, conditions, narrow
+from inkseek.search.narrowing import Narrowing, conditions, is_empty, narrow
 from inkseek.search.query import Query
 from inkseek.search.result_options import View
 from inkseek.search.results import Hit, Results
@@ -47,7 +48,7 @@ PATIENCE_SECONDS = 2
 FACET_SIZE = 20
 
 
-class Completion(NamedTuple):
+class Completion(Struct, frozen=True, gc=False):
     """A request for suggestions."""
 
     text: str
@@ -114,11 +115,8 @@ class CollectionReader:
         **narrowing: Unpack[Narrowing],
     ) -> list[Suggestion]:
         """Complete what is being typed. `fields` names those to return with each suggestion."""
-        is_narrowed = (
-            any(value not in (None, "") for value in narrowing.values()) or narrowing.get("distinct") == ""
-        )
         request = Completion(
-            text, size, _several(filters), _several(fields), narrowing if is_narrowed else None
+            text, size, _several(filters), _several(fields), None if is_empty(narrowing) else narrowing
         )
         return self._when_ready(lambda whole: self._complete(whole, request))
 
@@ -183,19 +181,20 @@ class CollectionReader:
             scoped = replace(typed, filters=[*typed.filters, *scope]) if scope else typed
             return estimate_typed(self._sample(index, definition), definition, scoped, output, count_matches)
 
-        return Work(lambda: self._with_index(estimate), lambda: self.find(typed))
+        return self._work(estimate, partial(self._search_typed, typed)).then(partial(self._conclude, typed))
 
     def find(self, typed: Typed, *, record: bool = True) -> Results:
         """As `search`, with every option. Articles come as they are indexed, with plain text for a body."""
+        return self._conclude(typed, self._search(partial(self._search_typed, typed)), record=record)
 
-        def search(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Results:
-            if is_by_meaning(definition, typed):
-                return search_blended(
-                    self._app.semantic, index, definition, typed, scope, self._stand_ins(typed)
-                )
-            return search_typed(index, definition, typed, scope)
+    def _search_typed(
+        self, typed: Typed, index: IndexSearcher, definition: Definition, scope: list[Query]
+    ) -> Results:
+        if is_by_meaning(definition, typed):
+            return search_blended(self._app.semantic, index, definition, typed, scope, self._stand_ins(typed))
+        return search_typed(index, definition, typed, scope)
 
-        results = self._search(search)
+    def _conclude(self, typed: Typed, results: Results, *, record: bool = True) -> Results:
         if self._hides_weight(self._whole):  # it can be worked out from a score
             for hit in results.hits:
                 hit.score = None
@@ -240,10 +239,7 @@ class CollectionReader:
         def search(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Results:
             return parse(index, definition).search(index, scope + within)
 
-        return Work(
-            lambda: self._with_index(estimate),
-            lambda: self._as_stored(self._search(search), *patterns),
-        )
+        return self._work(estimate, search).then(lambda results: self._as_stored(results, *patterns))
 
     query = at_once(prepare_query)
 
@@ -279,7 +275,7 @@ class CollectionReader:
             found = find_similar(self._app.semantic, index, definition, document, scope + narrowing, size)
             return Results(len(found.matches), View(fields).hits(definition, found.matches, Highlighter({})))
 
-        return Work(lambda: self._with_index(estimate), lambda: self._as_stored(self._search(search), fields))
+        return self._work(estimate, search).then(lambda results: self._as_stored(results, fields))
 
     similar = at_once(prepare_similar)
 
@@ -361,7 +357,7 @@ class CollectionReader:
             raise _NeedsSearch
         typed = request.typed(self._seen(whole))
         size = max(request.size, min(SPARE * request.size, limits.SUGGESTION_COUNT))
-        leading = self._complete_plainly(whole, request._replace(size=size), None)
+        leading = self._complete_plainly(whole, replace(request, size=size), None)
         found: list[Suggestion] = []
         ids = [each.id for each in leading if not each.did_you_mean]
         try:
@@ -416,6 +412,24 @@ class CollectionReader:
 
     def _sample(self, index: IndexSearcher, definition: Definition) -> Sample:
         return self._app.samples.of(self.name, definition.uid, index)
+
+    def _work(
+        self, estimate: Callable[[IndexSearcher, Definition, list[Query]], Cost], search: Search
+    ) -> Work[Results]:
+        """The search goes on with the index that its estimate opened, and so is the one that was priced."""
+        opened: list[tuple[IndexSearcher, Definition, list[Query]]] = []
+
+        def price(index: IndexSearcher, definition: Definition, scope: list[Query]) -> Cost:
+            opened.append((index, definition, scope))
+            return estimate(index, definition, scope)
+
+        def run() -> Results:
+            if opened:
+                with suppress(IndexNotReady):  # then it is waited for
+                    return self._search_within(search, *opened.pop())
+            return self._search(search)
+
+        return Work(lambda: self._with_index(price), run)
 
     def _with_index(self, use: Callable[[IndexSearcher, Definition, list[Query]], T]) -> T:
         return self._when_ready(lambda whole: use(*self._open(whole)))

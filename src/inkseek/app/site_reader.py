@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from inkseek import limits
 from inkseek.app.collection_reader import CollectionReader, Completion, Search
@@ -37,7 +38,7 @@ class SiteReader(CollectionReader):
         found, size = super()._complete(definition, request), request.size
         if withdrawn := _stale(self._app, [each.id for each in found]):
             more = min(2 * size + len(withdrawn), limits.SUGGESTION_COUNT)
-            found = super()._complete(definition, request._replace(size=more))
+            found = super()._complete(definition, replace(request, size=more))
         entries = self._app.catalog.entries
         listed: list[Suggestion] = [
             ArticleSuggestion(*msgspec.structs.astuple(each), url=self._root + entry.url)

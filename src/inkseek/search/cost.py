@@ -60,29 +60,33 @@ class Output(Struct, frozen=True):
 
 def estimate(sample: Sample, plan: Plan, output: Output, count_matches: Callable[[], int]) -> Cost:
     documents, leaves = min(sample.documents, MOST_DOCUMENTS), list(tree.leaves(plan.query))
-    clauses = sum(_clause(sample, documents, leaf) for leaf in leaves)
+    once = areas = 0.0  # `once` is to run the query one time
+    costly = bool(plan.aggregations) or plan.offset + plan.size > limits.PLAIN_HITS
+    for leaf in leaves:
+        once += _clause(sample, documents, leaf)
+        areas += _area(documents, leaf)
+        costly = costly or tree.is_pattern(leaf)
     hits = min(plan.size, sample.documents)
     size = sample.largest(hits)
-    passed_over = min(plan.offset + plan.size, documents) * VARIANTS if plan.distinct and plan.size else 0
-    return Cost(
-        clauses * _runs(plan) * _rounds(plan)
-        + sum(_area(documents, leaf) for leaf in leaves)
-        + _resuming(sample, documents, plan),
-        _sorting(plan, documents, count_matches if clauses < CHEAP_COUNT_MS else lambda: documents)
-        * _rounds(plan)
-        + (
-            documents * 0.002 * max(len(plan.order), 1) * _rounds(plan) if plan.factor else 0
-        ),  # may score all
-        sum(_aggregation(sample, documents, each, clauses) for each in plan.aggregations.values())
-        + (documents * 0.0015 if plan.distinct else 0),
-        hits * (0.006 + size * (0.008 + 0.02 * sample.share(output.returned)))
-        + min(passed_over, documents) * (0.015 + sample.largest(passed_over) * 0.008)
-        + picking(hits, len(sample.field_sizes), output.returned, output.excluded, *output.highlighted),
-        hits * _highlights(sample, min(size, MOST_HIGHLIGHTED_KB), leaves, output),
-        costly=bool(plan.aggregations)
-        or plan.offset + plan.size > limits.PLAIN_HITS
-        or any(map(tree.is_pattern, leaves)),
-    )
+    fetching = hits * (0.006 + size * (0.008 + 0.02 * sample.share(output.returned)))
+    if output.returned or output.excluded or output.highlighted:
+        patterns = output.returned, output.excluded, *output.highlighted
+        fetching += picking(hits, len(sample.field_sizes), *patterns)
+    highlighting = hits * _highlights(sample, min(size, MOST_HIGHLIGHTED_KB), leaves, output)
+    if not (plan.order or plan.aggregations or plan.distinct or plan.factor or plan.seed is not None):
+        return Cost(once + areas, 0, 0, fetching, highlighting, costly)
+
+    rounds = _rounds(plan)
+    clauses = once * _runs(plan) * rounds + areas + _resuming(sample, documents, plan)
+    sorting = _sorting(plan, documents, count_matches if once < CHEAP_COUNT_MS else lambda: documents)
+    if plan.factor:  # every match may be scored
+        sorting += documents * 0.002 * max(len(plan.order), 1)
+    aggregating = sum(_aggregation(sample, documents, each, once) for each in plan.aggregations.values())
+    if plan.distinct:
+        passed_over = min(plan.offset + plan.size, documents) * VARIANTS if plan.size else 0
+        fetching += min(passed_over, documents) * (0.015 + sample.largest(passed_over) * 0.008)
+        aggregating += documents * 0.0015
+    return Cost(clauses, sorting * rounds, aggregating, fetching, highlighting, costly)
 
 
 def picking(hits: int, fields: int, *pattern_lists: Sequence[str] | None) -> float:

@@ -10,7 +10,7 @@ from inkseek.schema.indexes import DerivedIndex, IndexEngine
 from inkseek.schema.points import Point
 from inkseek.search.field_factor import FieldFactor
 from inkseek.search.histogram import Histogram
-from inkseek.search.query import Column, Query, Value
+from inkseek.search.query import Column, Query, Term, Value
 
 if TYPE_CHECKING:
     from inkseek.search.fields import Field
@@ -126,6 +126,9 @@ class IndexSearcher(Protocol):
 
     def estimate(self, queries: Sequence[Query]) -> list[int]:
         """As `count`, but quick for a bare Term, whose count may include lately deleted documents."""
+
+    def lacks(self, term: Term) -> bool:
+        """Whether it knows, with no round trip, that no document has the term."""
 
 
 class SearchIndex(DerivedIndex, Protocol):

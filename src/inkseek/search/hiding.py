@@ -8,7 +8,7 @@ from inkseek.errors import IndexNotReady
 from inkseek.schema.definition import Definition
 from inkseek.schema.paths import project
 from inkseek.search.engine import Found, IndexSearcher, Plan
-from inkseek.search.query import Query
+from inkseek.search.query import Query, Term
 
 
 class WithoutHidden:
@@ -37,3 +37,6 @@ class WithoutHidden:
 
     def estimate(self, queries: Sequence[Query]) -> list[int]:
         return self._index.estimate(queries)
+
+    def lacks(self, term: Term) -> bool:
+        return self._index.lacks(term)

@@ -20,6 +20,11 @@ class Narrowing(TypedDict, total=False):
     distinct: str | None  # one hit for each value of this field. None is the setting, and "" is off.
 
 
+def is_empty(given: Narrowing) -> bool:
+    """An empty `distinct` does ask for something: it turns the setting off."""
+    return given.get("distinct") is None and all(value in (None, "") for value in given.values())
+
+
 def conditions(definition: Definition, filters: Sequence[str], where: str) -> list[Query]:
     """Each filter is `field:value`."""
     return [*(parse_filter(definition, each) for each in filters), *parse_where(definition, where)]
@@ -29,6 +34,8 @@ def narrow(definition: Definition, typed: Typed, filters: Sequence[str], given: 
     """The distance from `near` orders what the search's own sort leaves equal."""
     for name in given.keys() - Narrowing.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {name!r}")
+    if not filters and is_empty(given):
+        return typed
     nearness, within = read_near(definition, given.get("near"), given.get("radius"))
     return replace(
         typed,

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -10,6 +11,9 @@ from inkseek.schema.paths import Scalar, covers, flatten
 from inkseek.search.columns import SHUFFLE
 from inkseek.search.engine import IndexSearcher, Order, Plan
 from inkseek.search.query import EVERYTHING
+
+if TYPE_CHECKING:
+    from inkseek.search.cost import Cost
 
 SAMPLED = 48  # documents
 RECOUNT_SECONDS = 1
@@ -23,6 +27,7 @@ class Sample(Struct, frozen=True):
     field_sizes: dict[str, float]  # KB in an average document
     varied: frozenset[str]  # the fields whose texts seldom repeat, such as a title
     taken_at: float
+    costs: dict[int, "Cost"] = {}  # of plain typed searches, by their number of words
 
     def largest(self, count: int) -> float:
         """The mean size of the collection's `count` largest documents, since a caller may pick just those."""

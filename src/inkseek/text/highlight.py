@@ -30,10 +30,7 @@ class MatchFinder:
         self._prefixes = tuple(prefixes)
         self._phrases = [(MatchFinder(phrase[:1]), list(phrase)) for phrase in phrases]
         self._accepts = accepts
-        anchors = {*map(_anchor, self._stems)}
-        self._anchors = anchors | {
-            prefix for prefix in self._prefixes if not prefix.startswith(tuple(anchors))
-        }
+        self._anchors = _shortest([*map(_anchor, self._stems), *self._prefixes])
 
     def spans(self, texts: Sequence[str]) -> dict[int, list[Span]]:
         """By index, the matched parts of each text that has any: in order, with those that touch joined."""
@@ -107,6 +104,15 @@ def _anchor(token: str) -> str:
     if len(token) == 3 and token.endswith("ie"):
         return token[0]
     return token[:-1] if len(token) > 2 and token[-1] in "eily" else token
+
+
+def _shortest(anchors: list[str]) -> set[str]:
+    """Without those that begin with another, which leads to the same words."""
+    kept: list[str] = []
+    for anchor in sorted(anchors):
+        if not (kept and anchor.startswith(kept[-1])):
+            kept.append(anchor)
+    return set(kept)
 
 
 def _broken_by_apostrophes(anchors: set[str], text: str) -> set[str]:

@@ -88,6 +88,8 @@ class Body(Strict, kw_only=True):
         return sort_keys(definition, keys)
 
     def _highlights(self) -> list[Highlight]:
+        if not self.highlight:
+            return []
         shared = {
             key: value
             for key, value in self.highlight.items()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import compress, islice
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -14,11 +15,11 @@ from inkseek.schema.paths import values
 from inkseek.search import name_terms
 from inkseek.search.columns import JOINED, NAMES
 from inkseek.search.engine import IndexSearcher, Plan
-from inkseek.search.query import Bool, Column, Fuzzy, Prefix, Query, Terms, any_of, narrowed
+from inkseek.search.query import Bool, Column, Constant, Fuzzy, Prefix, Query, Term, Terms, any_of, narrowed
 from inkseek.search.typed.input import Word
 from inkseek.search.typed.pinyin import homophones, sounds
 from inkseek.search.typed.profile import SearchProfile
-from inkseek.search.typed.words import pinyin_ways
+from inkseek.search.typed.words import phrase_query, pinyin_ways
 from inkseek.text import compounds, pinyin, typos
 from inkseek.text.fold import fold
 from inkseek.text.tokens import spelling, split_words
@@ -28,6 +29,9 @@ ROUNDS = 3
 LONGEST_HOMOPHONE = 20  # characters
 UNFINISHED_FROM = 5  # letters: with fewer, a typo in a beginning could be almost any word
 JOINED_FROM = 7  # letters: with fewer, too many pairs of words are one typo away
+SURE_HALF_FROM = 3  # letters of the word that is right, where two were joined
+MOST_CUTS = 3  # of one word, that are tried
+KEPT_SCORE = 100  # far more than sounding alike scores
 
 Costs = dict[str, float]  # of each word that may have been meant
 
@@ -60,6 +64,27 @@ class Corrector:
                     return []
                 if found := self.likeliest(near, context):
                     return found
+        return []
+
+    def as_two_words(self, word: Word) -> list[str]:
+        """For words that were joined, one of them with a typo: `ratelimt`. Some text must have the pair."""
+        if len(wrong := word.correctable) < JOINED_FROM:
+            return []
+        cuts = [
+            (halves, at)
+            for halves in compounds.splits(wrong)
+            for at in (0, 1)
+            if len(halves[at]) >= SURE_HALF_FROM and typos.allowed(halves[1 - at])
+        ]
+        cuts.sort(key=lambda cut: -len(cut[0][cut[1]]))
+        sure = [narrowed(_having(self._columns, [halves[at]]), self._scope) for halves, at in cuts]
+        counts = self._index.count(sure) if sure else []
+        for (halves, at), having in islice(compress(zip(cuts, sure, strict=True), counts), MOST_CUTS):
+            near = self.likeliest(_typos(halves[1 - at], self._columns, 1), [having])
+            pairs = [(right, halves[1]) if at else (halves[0], right) for right in near]
+            together = [narrowed(phrase_query(self._profile, pair), self._scope) for pair in pairs]
+            for pair in compress(pairs, self._index.count(together) if together else ()):
+                return [" ".join(pair)]
         return []
 
     def nearby_in_names(self, word: Word) -> Neighbourhood | None:
@@ -111,9 +136,12 @@ class Corrector:
     def _homophones(self, run: str, others: list[Query]) -> list[str]:
         if not (1 < len(run) <= LONGEST_HOMOPHONE and self._profile.name_score):
             return []
-        _, sources = self._sample(narrowed(homophones(run), others))
-        meant = [_as_written(run, self._texts(each, self._profile.name_fields)) for each in sources]
-        return sorted((each for each in meant if each != run), key=partial(Hamming.distance, run))[:1]
+        # The fewer characters are wrong, the likelier: 深证 is 深圳, though 生镇 sounds like it too.
+        kept = [Constant(Term(NAMES, character), KEPT_SCORE) for character in dict.fromkeys(run)]
+        _, sources = self._sample(Bool(must=[homophones(run)], should=kept, filter=others))
+        meant = Counter(_as_written(run, self._texts(each, self._profile.name_fields)) for each in sources)
+        del meant[run]
+        return sorted(meant, key=lambda each: (Hamming.distance(run, each), -meant[each]))[:1]
 
     def _sample(self, query: Query) -> tuple[int, list[Source]]:
         weighted = self._profile.is_weighted

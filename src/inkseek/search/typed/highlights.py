@@ -1,6 +1,5 @@
 """Tells the highlighter what typed input looked for."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,9 +11,10 @@ from inkseek.search.typed.words import pinyin_ways
 from inkseek.text import compounds, hangul
 from inkseek.text.fold import Span, fold, unfold
 from inkseek.text.highlight import MatchFinder, merge
+from inkseek.text.memo import Memo
 from inkseek.text.tokens import joined_tokens, spelling, stem
 
-_BETWEEN_WORDS = re.compile(r"[\W_]+")
+_LETTERS = Memo[int, int | None](lambda code: code if chr(code).isalnum() else None, 30_000)
 
 
 def highlighter_for(profile: SearchProfile, typed: Input) -> Highlighter:
@@ -39,32 +39,39 @@ def highlighter_for(profile: SearchProfile, typed: Input) -> Highlighter:
     # "The" and "of" are part of a name, but marked all over a text they would hide what matters.
     if common and (typed.is_short or profile.names_only):
         find = MatchFinder(tokens + common, beginnings, phrases).spans
-    return Highlighter(finders | dict.fromkeys(profile.name_fields, partial(_in_names, find, typed)))
-
-
-def _in_names(find: Finder, typed: Input, names: Sequence[str]) -> dict[int, list[Span]]:
-    """Adds what only a name can match by: pieces of words, joined words, pinyin and single characters."""
-    spans = find(names)
     sought = {
         word.joined: word.completed or word.is_measure
         for word in typed.words
         if word.joined and not word.is_common
     }
     sought |= {join.text: join.unfinished for word in typed.words for join in word.joins}
+    in_names = partial(_in_names, find, typed.words, sought)
+    return Highlighter(finders | dict.fromkeys(profile.name_fields, in_names))
+
+
+def _in_names(
+    find: Finder, words: list[Word], sought: dict[str, bool], names: Sequence[str]
+) -> dict[int, list[Span]]:
+    """Adds what only a name can match by: pieces of words, joined words, pinyin and single characters.
+
+    `sought` has the words to look for among the pieces, and whether each may be unfinished.
+    """
+    spans = find(names)
     # Few names match in these ways, so all of them are first searched as one text.
-    everything = _BETWEEN_WORDS.sub("", fold(" ".join(names)))
-    marked = " ".join([names[index][slice(*span)] for index in spans for span in spans[index]])
-    marked = _BETWEEN_WORDS.sub("", fold(marked))
-    sought = {word: begun for word, begun in sought.items() if everything.count(word) > marked.count(word)}
-    if everything.isascii() and not sought:
+    everything = fold(" ".join(names)).translate(_LETTERS)
+    if present := [word for word in sought if word in everything]:
+        marked = " ".join([names[index][start:end] for index in spans for start, end in spans[index]])
+        marked = fold(marked).translate(_LETTERS)
+        present = [word for word in present if everything.count(word) > marked.count(word)]
+    if everything.isascii() and not present:
         return spans
     for index, name in enumerate(names):
         folded, more = fold(name), []
-        for word, begun in sought.items():
-            if word in _BETWEEN_WORDS.sub("", folded):
-                more += compounds.find(name, word, unfinished=begun)
+        for word in present:
+            if word in folded.translate(_LETTERS):
+                more += compounds.find(name, word, unfinished=sought[word])
         if not folded.isascii():
-            more += unfold(name, _in_unspaced(typed.words, folded))
+            more += unfold(name, _in_unspaced(words, folded))
         if more:
             spans[index] = merge(spans.get(index, []) + more)
     return dict(sorted(spans.items()))

@@ -74,8 +74,8 @@ class Word(Struct):
         self.relaxed, self.completed = True, self.may_go_on
 
     def correct(self, meant: list[str]) -> None:
-        self.parts, self.lookalikes = meant[:1], meant[:LOOKALIKES]
-        self.joined = "" if self.unspaced else meant[0]
+        self.parts, self.lookalikes = meant[0].split(), meant[:LOOKALIKES]
+        self.joined = "" if self.unspaced else "".join(self.parts)
         self.completed = self.is_last = self.relaxed = False
 
 

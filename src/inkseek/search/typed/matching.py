@@ -21,7 +21,7 @@ from inkseek.search.typed.input import Word
 from inkseek.search.typed.parsing import parse
 from inkseek.search.typed.profile import SearchProfile, profile_of
 from inkseek.search.typed.ranking import Ranked
-from inkseek.search.typed.words import word_query
+from inkseek.search.typed.words import has_guessed_ways, word_query
 from inkseek.text.tokens import scored_tokens
 
 MOST_TYPOS = 4  # where more words are unknown, most of them are simply not in the collection
@@ -51,6 +51,9 @@ class Matcher:
         self, index: IndexSearcher, profile: SearchProfile, text: str, scope: Sequence[Query]
     ) -> None:
         self.typed = parse(text, profile.synonyms, completes_letter=profile.names_only)
+        if index.lacks(HAS_READING):  # no name is Chinese, so no word need be read as pinyin
+            for word in self.typed.words:
+                word.spelt = ""
         self._index = index
         self._profile = profile
         self._scope = scope
@@ -94,7 +97,7 @@ class Matcher:
         known, unknown = self._known_and_unknown(doubtful)
         for word in unknown:
             word.guessed = self._has_readings and bool(word.spelt)
-        may_be_pinyin = [word for word in unknown if word.guessed]
+        may_be_pinyin = [word for word in unknown if word.guessed and has_guessed_ways(word)]
         # Beside a word that is found, pinyin with a slip is seldom an accident, and is the quicker to try.
         is_tried = not unknown or (known and may_be_pinyin == unknown)
         if is_tried:
@@ -132,7 +135,12 @@ class Matcher:
         """Returns whether any word was replaced."""
         for word in unknown:
             may_be_corrected = self._has_readings if word.unspaced else guesses is not Guesses.NO_SPELLING
-            if may_be_corrected and (meant := self._corrector.candidates(word, known)):
+            if not may_be_corrected:
+                continue
+            meant = self._corrector.candidates(word, known)
+            if not meant and self.typed.is_short and not (word.guessed and has_guessed_ways(word)):
+                meant = self._corrector.as_two_words(word)
+            if meant:
                 word.correct(meant)
         return any(word.lookalikes for word in unknown)
 

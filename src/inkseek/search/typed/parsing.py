@@ -57,6 +57,9 @@ def _add_words(words: list[Word], text: str, start: int, end: int) -> None:
 
 
 def _add_spellings(word: Word, original: str) -> None:
+    if original.isascii() and original.isalpha() and len(word.parts) == 1:  # as most are
+        word.joined = word.spelt = word.parts[0]
+        return
     if len(word.parts) == 1:
         word.joined = spelling(word.parts[0])
         if not word.joined.isalpha() and 1 < len(pieces := compounds.pieces(word.joined)) <= MOST_PARTS:

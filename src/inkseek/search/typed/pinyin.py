@@ -20,7 +20,7 @@ NO_INITIALS = frozenset("iuv'")
 
 # How likely each way is, as a share of a whole word's score.
 EXACT, UNFINISHED, INITIALS, LATER = 1.0, 0.6, 0.5, 0.25
-CONFUSED, NEW_PART, SLIP, APART = 0.4, 0.3, 0.2, 0.1
+GUESSED = CONFUSED, NEW_PART, SLIP, APART = 0.4, 0.3, 0.2, 0.1
 
 
 class Way(NamedTuple):

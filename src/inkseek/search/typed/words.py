@@ -180,6 +180,11 @@ def pinyin_ways(word: Word) -> list[pinyin.Way]:
     return pinyin.ways(word.spelt, word.completed and not word.has_tones, word.guessed)
 
 
+def has_guessed_ways(word: Word) -> bool:
+    """Whether it is pinyin with a slip or a confusion, which most unknown words are not."""
+    return any(way.share in pinyin.GUESSED for way in pinyin_ways(word))
+
+
 def _beginning_with(joined: str) -> Query:
     return any_of([Prefix(NAMES, joined), Prefix(JOINED, joined)])
 

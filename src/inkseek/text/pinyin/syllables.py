@@ -54,6 +54,8 @@ class Stretch(NamedTuple):
 
 def cut(spelt: str, *, unfinished: bool = False, confused: bool = False) -> list[Stretch]:
     """The stretches of every way to read all of `spelt`, in order. An apostrophe in it ends a syllable."""
+    if not (unfinished or _has_the_shape(spelt)):
+        return []
     return _on_a_way_through(_stretches(spelt, _CONFUSED if confused else _EXACT, unfinished), spelt)
 
 
@@ -82,8 +84,7 @@ def cut_with_a_slip(spelt: str) -> list[Stretch]:
         or after.get(each.start, 0) > after.get(each.end, len(spelt))
     ]
     for at in range(len(spelt) - 1):  # two swapped letters may belong to different syllables
-        if _has_the_shape(swapped := spelt[:at] + spelt[at + 1] + spelt[at] + spelt[at + 2 :]):
-            found += cut(swapped)
+        found += cut(spelt[:at] + spelt[at + 1] + spelt[at] + spelt[at + 2 :])
     return _on_a_way_through(sorted(found), spelt)
 
 

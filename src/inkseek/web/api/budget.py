@@ -1,7 +1,7 @@
 """How much work and how large a reply one request may have. Only a write key has no budget."""
 
 from collections.abc import Iterable
-from time import thread_time
+from time import monotonic, thread_time
 from typing import Any
 
 from msgspec import Raw
@@ -28,12 +28,15 @@ class OverBudget(BadInput):
 class Budget:
     def __init__(self, *, applies: bool) -> None:
         self.applies = applies
-        self._started = thread_time()
+        self._started, self._started_by_the_clock = thread_time(), monotonic()
 
     def check_cost(self, cost: Cost) -> None:
         """Refuse unless this fits beside the time that the request has taken so far."""
+        passed = (monotonic() - self._started_by_the_clock) * 1000
+        if not self.applies or passed + cost.milliseconds <= limits.REQUEST_MILLISECONDS:
+            return  # its own time is no more than that, and takes a system call to read
         spent = (thread_time() - self._started) * 1000
-        if self.applies and spent + cost.milliseconds > limits.REQUEST_MILLISECONDS:
+        if spent + cost.milliseconds > limits.REQUEST_MILLISECONDS:
             advice = ADVICE[cost.largest_part] if cost.milliseconds > spent else "Send less at once"
             raise OverBudget(
                 f"Without a write key, a request may take at most {limits.REQUEST_MILLISECONDS} ms of work, "

@@ -165,6 +165,9 @@ class ElasticsearchIndex:
     def estimate(self, queries: Sequence[Query]) -> list[int]:
         return self.count(queries)
 
+    def lacks(self, term: Term) -> bool:
+        return False
+
     def _counts(self, lines: bytes) -> list[int]:
         replies = self._cluster.read(f"/{self._alias}/_msearch", lines, NDJSON)["responses"]
         for reply in replies:

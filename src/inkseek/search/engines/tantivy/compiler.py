@@ -1,6 +1,6 @@
 """Compiles the query tree to tantivy's queries."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from re import escape
 from typing import Any
@@ -25,6 +25,8 @@ MUST, SHOULD, MUST_NOT = Occur.Must, Occur.Should, Occur.MustNot
 NUMBER_TYPES = {Kind.LONG: FieldType.Integer, Kind.DOUBLE: FieldType.Float}
 
 DOCUMENTS_A_TERM = 200  # opening one term takes as long as reading the values of this many documents
+LISTED_FROM = 4  # letters of a prefix: fewer begin too many words to list
+FEW_COMPLETIONS = 8  # are quicker as plain terms than as a prefix
 LEXICONS = 4
 AREAS = 16  # one search may compile its query several times
 
@@ -52,22 +54,28 @@ class Compiler:
         self._words = {column for column in slots if kind_of(column) == Kind.WORDS}
 
     def compile(self, query: tree.Query) -> Native:
-        if (leaf := _LEAVES.get(type(query))) is None:
-            return _BRANCHES[type(query)](self, query)
+        if direct := _DIRECT.get(type(query)):
+            return direct(self, query)
         slot = self._slots.get(query.column)  # type: ignore[attr-defined]
-        return leaf(self, query, slot) if slot else NOTHING
+        return _IN_A_SLOT[type(query)](self, query, slot) if slot else NOTHING
 
-    def _term(self, query: tree.Term, slot: str) -> Native:
-        if not self._frequency(slot, query.value):
+    def _term(self, query: tree.Term, score: float | None = None) -> Native:
+        """With no `score`, it has its own."""
+        slot = self._slots.get(query.column)
+        if not (slot and self._frequency(slot, query.value)):
             return NOTHING
-        if query.column in self._scored:
+        if score is None and query.column in self._scored:
             return Native.term_query(self._schema, slot, query.value, "freq")
-        return Native.const_score_query(Native.term_query(self._schema, slot, query.value, "basic"), 1)
+        native = Native.term_query(self._schema, slot, query.value, "basic")
+        return Native.const_score_query(native, 1 if score is None else score)
 
     def _terms(self, query: tree.Terms, slot: str) -> Native:
         values = query.values
         if query.column in self._words:  # these are guesses at what was typed, and most are absent
             values = [value for value in values if self._frequency(slot, value)]
+        return self._any_term(slot, values)
+
+    def _any_term(self, slot: str, values: Sequence[tree.Value]) -> Native:
         if len(values) > FEW_TERMS:
             return Native.const_score_query(Native.term_set_query(self._schema, slot, values), 1)
         terms = [(SHOULD, Native.term_query(self._schema, slot, value, "basic")) for value in values]
@@ -87,6 +95,11 @@ class Compiler:
         return Native.regex_phrase_query(self._schema, slot, [*map(escape, query.tokens), last], query.slop)
 
     def _prefix(self, query: tree.Prefix, slot: str) -> Native:
+        # The automaton below steps into every character of several bytes, which is slow among Chinese words.
+        if query.column in self._words and len(query.text) >= LISTED_FROM:
+            listed = self._searcher.terms_with_prefix(slot, query.text, limit=FEW_COMPLETIONS + 1)
+            if len(listed) <= FEW_COMPLETIONS:
+                return self._any_term(slot, [term for term, _ in listed])
         # No edit allowed: the same terms as a regular expression finds, in a third of the time.
         return Native.fuzzy_term_query(self._schema, slot, query.text, 0, False, True)
 
@@ -142,7 +155,7 @@ class Compiler:
 
     def _bool(self, query: tree.Bool) -> Native:
         compile = self.compile
-        required = [compile(part) for part in query.must]
+        required = list(map(compile, query.must))
         if query.filter:
             # tantivy would drop a `match_all` here together with its score, so the first filter carries that.
             scores = [required.count(EVERYTHING)] + [0] * (len(query.filter) - 1)
@@ -150,7 +163,7 @@ class Compiler:
             required += map(_scoring, map(compile, query.filter), scores)
         if NOTHING in required:
             return NOTHING
-        optional = [native for part in query.should if (native := compile(part)) is not NOTHING]
+        optional = [native for native in map(compile, query.should) if native is not NOTHING]
         minimum = query.minimum or int(bool(query.should) and not required)
         if len(optional) < minimum:
             return NOTHING
@@ -176,6 +189,8 @@ class Compiler:
         return native if native is NOTHING else Native.boost_query(native, query.factor)
 
     def _constant(self, query: tree.Constant) -> Native:
+        if type(query.query) is tree.Term:  # most of a typed search is these
+            return self._term(query.query, query.score)
         return _scoring(self.compile(query.query), query.score)
 
 
@@ -183,8 +198,7 @@ def _scoring(native: Native, score: float) -> Native:
     return native if native is NOTHING else Native.const_score_query(native, score)
 
 
-_LEAVES: dict[type, Callable[[Compiler, Any, str], Native]] = {
-    tree.Term: Compiler._term,
+_IN_A_SLOT: dict[type, Callable[[Compiler, Any, str], Native]] = {
     tree.Terms: Compiler._terms,
     tree.Phrase: Compiler._phrase,
     tree.PhrasePrefix: Compiler._phrase_prefix,
@@ -196,7 +210,8 @@ _LEAVES: dict[type, Callable[[Compiler, Any, str], Native]] = {
     tree.Circle: Compiler._area,
     tree.Box: Compiler._area,
 }
-_BRANCHES: dict[type, Callable[[Compiler, Any], Native]] = {
+_DIRECT: dict[type, Callable[[Compiler, Any], Native]] = {
+    tree.Term: Compiler._term,
     tree.Everything: lambda *_: EVERYTHING,
     tree.Nothing: lambda *_: NOTHING,
     tree.Bool: Compiler._bool,

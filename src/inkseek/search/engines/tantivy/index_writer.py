@@ -15,7 +15,9 @@ from inkseek.search.row_builder import RowBuilder
 Encoded = tuple[str, str]  # an id, and its document as tantivy reads it; "" deletes
 
 BURST_CHARS = 500_000
-HEAP_BYTES = 96_000_000  # an upper bound: a small write takes far less
+# An upper bound: a small write takes far less. Each time it fills, a segment ends, and every search looks up
+# its terms in each segment. This much holds about 40,000 documents of 1 KB.
+HEAP_BYTES = 128_000_000
 BLOCK_BYTES = 2048  # of stored documents. Each hit unpacks a whole block, which by default is 16 KB.
 
 

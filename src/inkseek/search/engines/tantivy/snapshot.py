@@ -88,16 +88,22 @@ class Snapshot:
         with self.guard:
             return list(map(self._estimate, queries))
 
+    def lacks(self, term: Term) -> bool:
+        with self.guard:
+            return not self._estimate(term)
+
     def _estimate(self, query: Query) -> int:
         if not isinstance(query, Term):
-            return count(self._searcher, self._compile(query))
+            return 0 if (native := self._compile(query)) is NOTHING else count(self._searcher, native)
         slot = self._slots.get(query.column)
         return self._searcher.doc_freq(slot, query.value) if slot else 0
 
     def _search(self, plan: Plan) -> Found:
         native = self._compile(plan.query)
         hits: list[Entry]
-        if not plan.size:
+        if native is NOTHING:
+            total, hits = 0, []
+        elif not plan.size:
             total, hits = count(self._searcher, native), []
         elif plan.order or plan.seed is not None or plan.factor:
             ordering = Ordering(
