@@ -12,6 +12,10 @@ class BadInput(InkseekError):
     type = "bad_request"
 
 
+class OverBudget(BadInput):
+    type = "over_budget"
+
+
 class Unauthorized(InkseekError):
     status = 401
     type = "unauthorized"

@@ -10,17 +10,19 @@ PATTERNS = [".*", ".*e.*", "[a-z]*e[a-z]{8}", ".*(a|e|i).*t.*", "(.*a){4}.*", "t
 
 
 class Hostile:
-    """`texts` are the collection's fields of text, and `number` is a field of numbers or dates."""
+    """`texts` are the collection's fields of text, `number` has numbers or dates, and `point` has places."""
 
-    def __init__(self, seed, collection, texts, number):
+    def __init__(self, seed, collection, texts, number, point):
         self.random = random.Random(seed)
         self.pick = self.random.choice
-        self.collection, self.texts, self.number = collection, texts, number
+        self.collection, self.texts, self.number, self.point = collection, texts, number, point
 
     def request(self):
         """A method, a path and a body."""
         path, body = self.pick(
-            [self.exact] * 4 + [self.algolia] * 3 + [self.typed, self.suggest, self.page, self.several]
+            [self.exact] * 4
+            + [self.algolia] * 3
+            + [self.typed, self.suggest, self.page, self.several, self.variants]
         )()
         return (
             ("GET", path, None)
@@ -67,6 +69,23 @@ class Hostile:
     def order(self):
         return self.many(lambda: f"{self.pick([self.field(), '_score'])}:{self.pick(['asc', 'desc'])}", 16)
 
+    def place(self):
+        return f"{self.random.uniform(-90, 90):.4f},{self.random.uniform(-180, 180):.4f}"
+
+    def metres(self):
+        return self.up_to(20_000) * 1000
+
+    def area(self):
+        if self.random.random() < 0.5:
+            return {"geo_distance": {self.point: self.place(), "distance": self.metres()}}
+        north, east = self.up_to(90), self.up_to(180) * self.pick([1, -1])
+        return {
+            "geo_bounding_box": {self.point: {"top": north, "bottom": -north, "left": -east, "right": east}}
+        }
+
+    def nearness(self):
+        return self.pick([{}, {}, {"near": self.place()} | self.some(radius=self.metres)])
+
     def clause(self):
         field = self.pick(self.texts)
         either = self.pick([field, f"{field}.keyword"])
@@ -96,6 +115,7 @@ class Hostile:
                 lambda: {"range": {either: {self.pick(["gt", "lt"]): self.words(200)[:256]}}},
                 lambda: {"range": {self.number: {"gt": self.up_to(2000)}}},
                 lambda: {"exists": {"field": field}},
+                self.area,
                 lambda: {"terms": {either: self.many(self.word, 2000)}},
                 lambda: {"bool": {"must_not": [{"term": {field: self.word()}}]}},
             ]
@@ -157,7 +177,20 @@ class Hostile:
             body["search_after"] = [
                 self.words(200)[:256] if min(key) in self.texts else 1 for key in body["sort"]
             ]
+        if self.random.random() < 0.2:
+            distance = {"_geo_distance": {self.point: self.place(), "order": self.pick(["asc", "desc"])}}
+            body["sort"] = [distance, *body.get("sort", [])[1:]]
+            body |= (
+                {"search_after": [self.metres(), *body["search_after"][1:]]} if "search_after" in body else {}
+            )
         return f"/api/{self.collection}/_search{self.pick(['', '?pretty'])}", body
+
+    def variants(self):
+        """Sorted by the field that groups them, all of a group's variants come before the next group."""
+        field = self.field()
+        parameters = {"distinct": field, "sort": field, "from": self.up_to(2000)} | self.nearness()
+        parameters |= self.some(q=self.word, where=self.where)
+        return f"/api/{self.collection}/_search?{urlencode(parameters)}", None
 
     def filters(self):
         return self.many(lambda: f"{self.pick(self.texts)}:{self.word()}", 256)
@@ -177,6 +210,7 @@ class Hostile:
             _source=self.names,
             **{"from": lambda: self.up_to(9000)},
         )
+        parameters |= self.nearness()
         return f"/api/{self.collection}/_search?{urlencode(parameters, doseq=True)}", None
 
     def suggest(self):
@@ -187,6 +221,7 @@ class Hostile:
             where=self.where,
             distinct=self.field,
         )
+        parameters |= self.nearness()
         text = self.pick([self.text, self.word])()
         return f"/api/{self.collection}/_suggest?{urlencode(parameters | {'q': text}, doseq=True)}", None
 
@@ -212,6 +247,9 @@ class Hostile:
                 maxValuesPerFacet=lambda: self.up_to(1000),
                 facetFilters=lambda: [[each.replace(":", self.pick([":", ":-"])) for each in self.filters()]],
                 filters=self.where,
+                aroundLatLng=self.place,
+                aroundRadius=self.metres,
+                insideBoundingBox=lambda: ",".join(self.many(lambda: f"{self.place()},{self.place()}", 100)),
                 attributesToRetrieve=self.names,
                 attributesToSnippet=lambda: [f"{name}:{self.up_to(9999)}" for name in self.names(10)],
                 highlightPreTag=self.tag,

@@ -14,6 +14,7 @@ from werkzeug.test import Client
 
 from inkseek import limits
 from inkseek.app import Inkseek
+from inkseek.errors import OverBudget
 from inkseek.settings import load_settings
 from inkseek.web.factory import create_app
 from tests.api.hostile import COMMON, Hostile
@@ -44,6 +45,7 @@ def documents(count, words):
             "cast": choose.choices(vocabulary[-3000:], k=4),
             "genres": choose.sample(["Drama", "Comedy", "Western", "Silent"], 2),
             "year": choose.randint(1900, 2023),
+            "_geo": [choose.uniform(-180, 180), choose.uniform(-90, 90)],
         }
 
 
@@ -104,6 +106,15 @@ def test_only_a_write_key_has_no_budget(site, door):
     for key in (None, site.app.keys.create("read")):
         assert "at most" in Api(door, key).refusal("POST", "films/_search", phrases(300))
     assert Api(door, site.app.keys.create("write"))("POST", "films/_search", phrases(300))["hits"]["hits"]
+
+
+def test_a_deep_page_of_large_groups_stops_when_its_work_is_spent(app, monkeypatch):
+    app.collection("shirts").create().add({"id": n, "style": n // 40} for n in range(400))
+    monkeypatch.setattr(limits, "REQUEST_MILLISECONDS", 0)
+    page = {"distinct": "style", "sort": "style", "offset": 9}
+    with pytest.raises(OverBudget, match="many variants"):
+        app.reader("shirts").search(**page)
+    assert [hit.variants for hit in app.collection("shirts").search(**page).hits] == [40]
 
 
 def test_many_large_aggregations_are_answered(site, door):
@@ -211,7 +222,7 @@ def test_slow_requests_hold_up_nobody_and_are_dropped_when_their_clients_go(site
 @pytest.mark.parametrize("collection", ["films", "essays"])
 def test_hostile_requests_are_harmless_under_a_cap(site, collection):
     """The kernel ends the server if a request takes over two seconds of CPU, and denies it more memory."""
-    hostile, statuses = Hostile(1, collection, ["summary", "cast", "title", "genres"], "year"), []
+    hostile, statuses = Hostile(1, collection, ["summary", "cast", "title", "genres"], "year", "_geo"), []
     with running_server(site.app.settings) as server:
         worker = psutil.Process(server.process.pid)
         worker.rlimit(resource.RLIMIT_DATA, (worker.memory_info().data + 300 * limits.MB,) * 2)

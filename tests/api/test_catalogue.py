@@ -179,3 +179,11 @@ def test_near_orders_and_bounds_every_door(anyone, app):
             assert why in ask(anyone, f"cafes/{door}", status=400, **parameters)["error"]["reason"]
     assert "latitude" in algolia(anyone, "cafes", 400, aroundLatLng="200,0")["message"]
     assert "insideBoundingBox" in algolia(anyone, "cafes", 400, insideBoundingBox=[[1, 2, 3]])["message"]
+
+
+def test_similar_documents_do_not_depend_on_which_fields_are_returned(app):
+    app.collection("socks").create(distinct="style", returned=["name"]).add(
+        {"id": name, "name": name, "style": style, "about": "warm merino wool"}
+        for name, style in (("Alpine", 1), ("Tundra", 1), ("Fjord", 2))
+    )
+    assert [hit.source for hit in app.reader("socks").similar("Alpine").hits] == [{"name": "Fjord"}]

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from inkseek import idle_cache
-from inkseek.app import Inkseek, collection_reader
+from inkseek.app import Inkseek, collection_access
 from inkseek.indexing import updater
 from tests.support import eventually
 
@@ -66,7 +66,7 @@ def test_the_lost_index_of_an_idle_collection_is_rebuilt(app, boats, monkeypatch
 @pytest.mark.parametrize("engine", ["search", "suggest"])
 def test_a_reader_who_finds_an_index_lost_does_not_wait_for_the_patrol(app, monkeypatch, engine):
     monkeypatch.setattr(updater, "PATROLLED", 0)
-    monkeypatch.setattr(collection_reader, "PATIENCE_SECONDS", 30)
+    monkeypatch.setattr(collection_access, "PATIENCE_SECONDS", 30)
     with app.indexer.offering():
         boats = app.collection("boats")
         boats.add({"name": "Sloop"})

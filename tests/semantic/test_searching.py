@@ -1,3 +1,5 @@
+import pytest
+
 from inkseek.search.typed import Typed
 from tests.support import eventually, publish
 
@@ -81,6 +83,28 @@ def test_a_hidden_field_has_no_say_in_meaning(app):
     assert ids(reader.search("怎样烤面包"))[:1] != ["bread"]
 
 
+def test_meaning_keeps_to_places_and_variants_and_does_not_tell_a_hidden_weight(app):
+    found = app.collection("notes").create(semantic=True, weight="sales", popularity=1, hidden=["sales"])
+    reader, scores = app.reader("notes"), []
+    for sales in ([1, 10, 100, 1000, 10, 1], [900, 5, 3, 1, 70, 400]):
+        found.add(
+            {"id": id, "title": title, "body": body, "topic": topic, "sales": sales[n], "_geo": f"{n},0"}
+            for n, (id, (title, body, topic)) in enumerate(NOTES.items())
+        )
+        found.wait_for_vectors()
+        hits = reader.query({"sort": ["_score"]}, text="bicycle oven income").hits
+        scores.append({hit.id: hit.sort[0] for hit in hits})
+    assert len(scores[0]) > 2
+    assert scores[0] == pytest.approx(scores[1], abs=0.01)
+
+    flat = "自行车轮胎漏气了怎么修"
+    assert ids(reader.search(flat, near="3,0"))[0] == "chain"
+    assert ids(reader.search(flat, near="3,0", radius="50km")) == ["chain"]
+    best, *others = reader.search(flat, distinct="topic").hits
+    assert (best.id, best.variants > 1) == ("tyre", True)
+    assert "repair" not in [hit.source["topic"] for hit in others]
+
+
 def test_a_question_finds_the_section_in_another_language_and_a_translation_is_one_result(app, client):
     app.site.update(languages=["en", "zh"])
     body = "## Watering\n\nGive it a glass a week.\n\n## Pests\n\nSpray soapy water to kill aphids."
@@ -101,6 +125,7 @@ def test_a_question_finds_the_section_in_another_language_and_a_translation_is_o
     for language, own, other in (("en", stars, chinese), ("zh", chinese, stars)):
         listed = ids(site.find(Typed(question, language=language)))
         assert listed[0] == own.id and other.id not in listed
+    assert ids(app.reader("articles", ["lang:zh"]).find(Typed(question, language="en")))[0] == chinese.id
 
     assert client.get(f"/api/articles/_similar/{stars.id}").json["hits"]["hits"][0]["_id"] == chinese.id
     assert client.get(f"/api/articles/_similar/{draft.id}").status_code == 404

@@ -8,7 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from inkseek import limits
-from inkseek.app.collection_reader import CollectionReader, Completion, Search
+from inkseek.app.collection_access import Search
+from inkseek.app.collection_reader import CollectionReader
+from inkseek.app.collection_suggestions import Completion
 from inkseek.articles.model import Article
 from inkseek.errors import IndexNotReady, Unavailable
 from inkseek.schema.definition import ARTICLES, Definition, Source
@@ -51,14 +53,17 @@ class SiteReader(CollectionReader):
         return self._documents(ids, drafts=self.sees_everything)
 
     def _stand_ins(self, typed: Typed) -> Mapping[str, str]:
-        return self._app.catalog.translations_into(typed.language) if typed.language else {}
+        if not typed.language or typed.filters or self._fixed or self._where:
+            return {}  # a filter may pass a post and not its translation
+        return self._app.catalog.translations_into(typed.language)
 
     def _search_within(
         self, search: Search, index: IndexSearcher, definition: Definition, scope: list[Query]
     ) -> Results:
         hidden = self._app.withdrawals.pending(definition)
         for _ in range(STALE_ROUNDS):
-            results = search(index, definition, [*scope, none_of([Terms(ID, hidden)])] if hidden else scope)
+            listed_only = [*scope, none_of([Terms(ID, hidden)])] if hidden else scope
+            results = super()._search_within(search, index, definition, listed_only)
             if not (withdrawn := _stale(self._app, [hit.id for hit in results.hits])):
                 for hit in results.hits:
                     if hit.source and "url" in hit.source:

@@ -38,10 +38,10 @@ class BoxSuggestion(ArticleSuggestion, kw_only=True):
 
 
 def for_reader(definition: Definition, typed: Typed, lang: str) -> Typed:
-    """The search with this language first. A filter may pass a post and not its translation."""
+    """The search with this language first."""
     if not lang:
         return typed
-    return replace(typed, prefer=[equals(definition, "lang", [lang])], language="" if typed.filters else lang)
+    return replace(typed, prefer=[equals(definition, "lang", [lang])], language=lang)
 
 
 class SiteSuggestions:

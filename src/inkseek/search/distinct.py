@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
+from inkseek.search.allowance import check_allowance
 from inkseek.search.columns import ID, has_list
 from inkseek.search.engine import RESCORED, Found, Match, Plan
 from inkseek.search.fields import Field, find_field
@@ -76,6 +77,7 @@ def _best_of_each(index: Counting, plan: Plan, field: Field, matches: list[Match
             yield match
         if not (kept := len(seen) + len(alone) - before):
             return
+        check_allowance("Its hits have many variants: ask for an earlier page, or narrow the search")
         size = min(size * 2 if kept * POOR_YIELD > size else size, limits.RESULT_WINDOW)
         grouped = Bool(filter=[Terms(field.column, list(seen))], must_not=[has_list(field.column)])
         rest = Bool(must=[plan.query], must_not=[grouped, Terms(ID, alone)])

@@ -48,7 +48,9 @@ def search_blended(
     stand_ins: Mapping[str, str],
 ) -> Results:
     """As `search_typed`, which it falls back on if the model or the vectors are unavailable."""
-    first = replace(request.counting(), size=BLENDED, post_filters=())
+    # Sorted hits show their scores. So as with words alone, those leave out the weight, which may be hidden.
+    order = [("_score", "desc")] if request.sort else []
+    first = replace(request.counting(), size=BLENDED, sort=order, post_filters=())
     search = TypedSearch(index, definition, request, scope)
     by_words = TypedSearch(index, definition, first, scope)
     best, whole = by_words.find()

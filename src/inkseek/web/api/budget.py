@@ -8,7 +8,7 @@ from msgspec import Raw
 
 from inkseek import limits
 from inkseek.app.work import Work
-from inkseek.errors import BadInput
+from inkseek.errors import OverBudget
 from inkseek.search.cost import Cost
 from inkseek.web.api.replies import encode
 
@@ -19,10 +19,6 @@ ADVICE = {
     "hits": "Ask for fewer hits, or fewer fields of each",
     "highlights": "Ask for fewer hits, or highlight fewer fields",
 }
-
-
-class OverBudget(BadInput):
-    type = "over_budget"
 
 
 class Budget:
