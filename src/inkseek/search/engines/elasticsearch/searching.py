@@ -7,7 +7,7 @@ import msgspec
 from inkseek.schema.definition import Document
 from inkseek.search.columns import ID, POPULARITY, SHUFFLE, Kind, kind_of
 from inkseek.search.engine import RESCORED, Found, Match, Order, Plan
-from inkseek.search.engines.elasticsearch.aggregating import aggregated_in, compile_aggregations
+from inkseek.search.engines.elasticsearch.aggregations import aggregated_in, compile_aggregations
 from inkseek.search.engines.elasticsearch.compiler import Clause, compile_query
 from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, FIELDS, field
 from inkseek.search.query import Value
