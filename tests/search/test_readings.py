@@ -295,3 +295,12 @@ def test_two_words_of_a_text_joined_with_a_typo(collect):
 def test_a_last_word_is_completed_however_many_words_begin_so(collect):
     things = collect(*(f"inter{letter}x" for letter in "abcdefghijkl"), "interbyte", suggest=["title"])
     assert [things.search(typed).total for typed in ("inter", "interb", "interby")] == [13, 2, 1]
+
+
+def test_a_word_that_had_no_correction_gets_one_when_its_document_comes(collect, monkeypatch):
+    monkeypatch.setattr("inkseek.suggest.index.LARGE", 0)
+    things = collect("Walnut", suggest=["title"])
+    assert things.suggest_quickly("mandrain", size=10, fields=()) is None
+    assert things.suggest("mandrain") == []
+    things.put("b", {"title": "Mandarin"})
+    assert [each.text for each in things.suggest_quickly("mandrain", size=10, fields=())] == ["Mandarin"]

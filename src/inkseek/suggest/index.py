@@ -38,6 +38,9 @@ class Index:
         self._store = store
         self._large = False
         self._recount_at = 0.0
+        # Words with no correction, whose fallback has not run yet. The thread that sends pages may not run
+        # it, and hands the whole request to another. That one need not look for typos again.
+        self._uncorrected: set[str] = set()
 
     def suggest(
         self,
@@ -78,14 +81,18 @@ class Index:
             if found or (filters and self._matches(definition, typed, scope)):
                 return found
             if text.isalpha() and typos.allowed(text) and not is_unspaced(text):
-                self._respell(collector, text)
+                if text not in self._uncorrected:
+                    self._respell(collector, text)
                 guesses = Guesses.NO_SPELLING
             if found:
                 return found
         if not found and (shortened := typed.shortened_pinyin()):
             collector.take([shortened], CHECKED_LAST)
         if fall_back:
+            if guesses is Guesses.NO_SPELLING and not (filters or scope):
+                self._uncorrected.add(text)
             fall_back(found, Guesses.NONE if found else guesses)
+            self._uncorrected.discard(text)
         return found
 
     def position(self, definition: Definition) -> int | None:
@@ -150,4 +157,5 @@ class Index:
         if monotonic() > self._recount_at:
             self._large = read_state(self._store).documents > LARGE
             self._recount_at = monotonic() + 1
+            self._uncorrected.clear()  # some requests never come back, as their clients have gone
         return self._large

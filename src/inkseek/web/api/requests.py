@@ -46,7 +46,9 @@ class Request(Struct, gc=False):
         if self.speaks_algolia:
             name = "x-algolia-api-key"
             return self.headers.get(name) or dict(parse_qsl(self.query_string)).get(name)
-        scheme, _, secret = (self.headers.get("authorization") or "").partition(" ")
+        if not (authorization := self.headers.get("authorization")):
+            return None
+        scheme, _, secret = authorization.partition(" ")
         return secret.strip() if scheme.lower() in ("bearer", "apikey") else None
 
     def read_body(self, *, is_known: bool) -> bytes:
