@@ -117,6 +117,16 @@ def test_a_deep_page_of_large_groups_stops_when_its_work_is_spent(app, monkeypat
     assert [hit.variants for hit in app.collection("shirts").search(**page).hits] == [40]
 
 
+@pytest.mark.embedded
+def test_a_hidden_field_counts_as_work_since_it_is_fetched(app, monkeypatch):
+    scans = app.collection("scans").create(public=True, hidden=["raw"])
+    scans.add({"id": n, "raw": "-" * 100_000} for n in range(100))
+    monkeypatch.setattr(limits, "REQUEST_MILLISECONDS", 200)
+    anyone = Api(create_app(app).test_client())
+    assert "fewer hits" in anyone.refusal("POST", "scans/_search", {"size": 100})
+    assert anyone.ids("scans/_search", {"size": 1})
+
+
 def test_many_large_aggregations_are_answered(site, door):
     body = {"size": 0, "aggs": {f"a{n}": {"terms": {"field": "id", "size": 10_000}} for n in range(7)}}
     found = Api(door, site.app.keys.create("write"))("POST", "films/_search", body)["aggregations"]

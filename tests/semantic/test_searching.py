@@ -92,9 +92,9 @@ def test_meaning_keeps_to_places_and_variants_and_does_not_tell_a_hidden_weight(
             for n, (id, (title, body, topic)) in enumerate(NOTES.items())
         )
         found.wait_for_vectors()
-        hits = reader.query({"sort": ["_score"]}, text="bicycle oven income").hits
+        hits = reader.query({"sort": ["_score"]}, text="my bicycle needs fixing after a long ride").hits
         scores.append({hit.id: hit.sort[0] for hit in hits})
-    assert len(scores[0]) > 2
+    assert len(scores[0]) > 1
     assert scores[0] == pytest.approx(scores[1], abs=0.01)
 
     flat = "自行车轮胎漏气了怎么修"

@@ -91,7 +91,7 @@ class CollectionAccess:
         return fixed + [parse_key_filter(whole, each) for each in self._where]
 
     def _sample(self, index: IndexSearcher, definition: Definition) -> Sample:
-        return self._app.samples.of(self.name, definition.uid, index)
+        return self._app.samples.of(definition, index.whole if isinstance(index, WithoutHidden) else index)
 
     def _work(
         self, estimate: Callable[[IndexSearcher, Definition, list[Query]], Cost], search: Search

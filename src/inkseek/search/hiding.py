@@ -15,7 +15,7 @@ class WithoutHidden:
     """It knows no hidden field, so no request can name one, and the documents that it finds have none."""
 
     def __init__(self, index: IndexSearcher, definition: Definition) -> None:
-        self._index = index
+        self.whole = index
         self._hidden = definition.settings.hidden
         built = index.definition(definition)
         self._built = replace(built, settings=definition.settings).visible
@@ -27,16 +27,16 @@ class WithoutHidden:
         return self._built
 
     def search(self, plan: Plan) -> Found:
-        found = self._index.search(plan)
+        found = self.whole.search(plan)
         for match in found.matches:
             match.source = project(match.source, None, self._hidden)
         return found
 
     def count(self, queries: Sequence[Query]) -> list[int]:
-        return self._index.count(queries)
+        return self.whole.count(queries)
 
     def estimate(self, queries: Sequence[Query]) -> list[int]:
-        return self._index.estimate(queries)
+        return self.whole.estimate(queries)
 
     def lacks(self, term: Term) -> bool:
-        return self._index.lacks(term)
+        return self.whole.lacks(term)

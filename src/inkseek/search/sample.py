@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from inkseek.schema.definition import Definition
 from inkseek.schema.paths import Scalar, covers, flatten
 from inkseek.search.columns import SHUFFLE
 from inkseek.search.engine import IndexSearcher, Order, Plan
@@ -46,25 +47,26 @@ class Samples:
     """A sample of each collection, taken again when the collection has grown or shrunk by a tenth."""
 
     def __init__(self) -> None:
-        self._by_name: dict[str, tuple[Sample, str, float]] = {}  # with the uid, and when it was counted
+        self._by_name: dict[str, tuple[Sample, object, float]] = {}  # with what it is of, and when counted
 
-    def of(self, name: str, uid: str, index: IndexSearcher) -> Sample:
-        now = monotonic()
-        sample, sampled_uid, counted_at = self._by_name.get(name, (None, "", 0))
-        if sample and sampled_uid == uid and now - counted_at < RECOUNT_SECONDS:
+    def of(self, definition: Definition, index: IndexSearcher) -> Sample:
+        name, subject, now = definition.name, (definition.uid, definition.settings.hidden), monotonic()
+        sample, sampled, counted_at = self._by_name.get(name, (None, "", 0))
+        if sample and sampled == subject and now - counted_at < RECOUNT_SECONDS:
             return sample
         if (
             not sample
-            or sampled_uid != uid
+            or sampled != subject
             or now - sample.taken_at > RESAMPLE_SECONDS
             or abs(index.estimate([EVERYTHING])[0] - sample.documents) > sample.documents / 10
         ):
-            sample = _take(index)
-        self._by_name[name] = sample, uid, now
+            sample = _take(index, definition.settings.hidden)
+        self._by_name[name] = sample, subject, now
         return sample
 
 
-def _take(index: IndexSearcher) -> Sample:
+def _take(index: IndexSearcher, hidden: Sequence[str]) -> Sample:
+    """A hidden field is fetched with its document, so it adds to that size. Nothing else may tell of it."""
     found = index.search(Plan(EVERYTHING, size=SAMPLED, order=[Order(SHUFFLE)]))
     sizes, field_sizes = [], defaultdict[str, float](float)
     texts = defaultdict[str, Counter[Scalar]](Counter)
@@ -73,6 +75,8 @@ def _take(index: IndexSearcher) -> Sample:
         for path, values in flatten(match.source).items():
             size = (len(path) + len(str(values).encode())) / 1000
             sizes[-1] += size
+            if covers(hidden, path):
+                continue
             field_sizes[path] += size / len(found.matches)
             texts[path].update(value for value in values if isinstance(value, str))
     varied = frozenset(path for path, counts in texts.items() if 2 * len(counts) > counts.total())
