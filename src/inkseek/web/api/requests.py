@@ -4,7 +4,7 @@ from codecs import BOM_UTF8
 from collections.abc import Sequence
 from functools import cache
 from typing import IO, Any, ClassVar, Protocol, TypeVar, get_origin, get_type_hints
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote_plus
 
 import msgspec
 from msgspec import Struct
@@ -99,7 +99,10 @@ P = TypeVar("P", bound=Parameters)
 def read_parameters(kind: type[P], query_string: str) -> P:
     repeats = _repeatable(kind)
     given: dict[str, Any] = {}
-    for name, value in parse_qsl(query_string, keep_blank_values=True):
+    for pair in query_string.split("&"):  # `parse_qsl` would add a twentieth to the time of a keystroke
+        name, _, value = pair.partition("=")
+        if "%" in pair or "+" in pair:
+            name, value = name if name in repeats else unquote_plus(name), unquote_plus(value)
         if (is_list := repeats.get(name)) is None:
             if kind.refuses_others and name not in ("", "_", "pretty"):  # scripts add `_` to get past caches
                 raise BadInput(f"[{name[:80]}] is not a parameter here. Use: {', '.join(repeats) or 'none'}")
