@@ -5,6 +5,7 @@ blended documents first, and then the other matches by words.
 """
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from msgspec.structs import replace
 
@@ -22,7 +23,8 @@ from inkseek.search.typed.searching import TypedSearch
 from inkseek.semantic.client import Semantic
 from inkseek.semantic.nearest import nearest
 from inkseek.semantic.passages import excerpt
-from inkseek.semantic.protocol import Answer, Question
+from inkseek.semantic.protocol import Answer, Neighbour, Question
+from inkseek.text.tokens import is_unspaced
 
 SHARE = 0.5  # of meaning, where a request does not say
 BLENDED = RESCORED  # documents from each ranking
@@ -71,9 +73,8 @@ def search_blended(
             return search_typed(index, definition, request, scope)
 
     word_scores = {match.id: match.score or 0 for match in best.matches}
-    # Where words match only loosely, a document with none of them is probably in another language.
-    others = [] if whole else [each.id for each in by_meaning.neighbours if each.id not in word_scores]
-    foreign = set(others) - _matching(index, by_words.matched, others)
+    unmatched = [] if whole else [each for each in by_meaning.neighbours if each.id not in word_scores]
+    foreign = _in_another_script(index, typed.text, unmatched)
     share = SHARE if request.semantic is None else request.semantic
     scores = _blend(word_scores, by_meaning, foreign, share)
     rest: Query = Boost(by_words.matched, REST)
@@ -101,17 +102,35 @@ def _blend(
     """Meaning may reorder any match by words, but adds a document only from above the floor."""
     cosines = {each.id: each.cosine for each in by_meaning.neighbours}
     added = [id for id, cosine in cosines.items() if cosine >= by_meaning.floor]
-    words = _scaled(by_words, min(by_words.values()) if len(by_words) == BLENDED else 0)
-
-    meaning = _scaled(cosines, min([by_meaning.floor, *cosines.values()]))
+    words, meaning = _scaled(by_words, 0), _scaled(cosines, min([by_meaning.floor, *cosines.values()]))
     words |= {id: meaning[id] for id in added if id in foreign}  # words are no evidence against these
-    return {id: (1 - share) * words.get(id, 0) + share * meaning.get(id, 0) for id in (*words, *added)}
+    scores = {id: (1 - share) * words.get(id, 0) + share * meaning.get(id, 0) for id in (*words, *added)}
+    best = max(scores.values(), default=0) or 1
+    return {id: score / best for id, score in scores.items()}
 
 
-def _scaled(scores: Mapping[str, float], least: float) -> dict[str, float]:
-    """From 0 at `least` to 1 for the best."""
-    spread = max(scores.values(), default=0) - least
-    return {id: (score - least) / spread if spread > 0 else 1 for id, score in scores.items()}
+def _scaled(scores: Mapping[str, float], nothing: float) -> dict[str, float]:
+    """Each one's lead, in multiples of the average lead. So a ranking with a clear winner counts for more.
+
+    The lead is over the last of a full list, and else over `nothing`.
+    """
+    least = min(scores.values()) if len(scores) == BLENDED else nothing
+    average = fmean(scores.values()) - least if scores else 0
+    return {id: (score - least) / average if average > 0 else 1 for id, score in scores.items()}
+
+
+def _in_another_script(index: IndexSearcher, text: str, neighbours: Sequence[Neighbour]) -> set[str]:
+    """The ids of those whose passage is Chinese, Japanese or Korean while the text is not, or the reverse."""
+    if not (places := {each.id: each.place for each in neighbours}):
+        return set()
+    fields = list({place.field for place in places.values()})
+    found = index.search(Plan(Terms(ID, list(places)), size=len(places), fields=fields))
+    is_wide = any(map(is_unspaced, text))
+    return {
+        match.id
+        for match in found.matches
+        if any(map(is_unspaced, excerpt(match.source, places[match.id]))) != is_wide
+    }
 
 
 def _merged(scores: Mapping[str, float], stand_ins: Mapping[str, str]) -> dict[str, float]:
