@@ -142,7 +142,7 @@ def _many_vectors(bench, kept, folder, label):
                 for text in queries
             ]
             load = Load(
-                server.url, [path + (shelf and f"&filter={shelf}") for path in paths], expect=b"_passage"
+                server.url, [path + (shelf and f"&filter={shelf}") for path in paths], expect=b'"_id"'
             )
             yield Row(f"{label}100,000 vectors{what}: a search, median", bench.once(load).p50, "ms", under=25)
 

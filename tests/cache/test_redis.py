@@ -24,7 +24,7 @@ def settings(make_settings, redis_server, redis_client):
 @contextmanager
 def another_process(settings):
     with Inkseek(settings) as app:
-        _ = app.catalog, app.site, app.redirects  # as a worker has at its start
+        _ = app.catalog, app.site, app.redirects, app.discussions  # as a worker has at its start
         yield app, create_app(app, index=False).test_client()
 
 

@@ -99,7 +99,7 @@ def test_a_configuration_folder_with_a_file_for_each_language(app, move_in, read
 
 def test_what_hugo_held_back_stays_back(move_in, reader):
     move_in({
-        "hugo.toml": 'disableLanguages = ["zh"]' + BILINGUAL,
+        "hugo.toml": 'disableLanguages = ["zh"]\nmodule.hugoVersion.min = "0.123"' + BILINGUAL,
         "content/p/draft/index.md": post(title="draft", draft=True),
         "content/p/draft/secret.png": picture(),
         "content/p/future.md": post(title="future", date="2001-01-01", publishDate="2999-01-01"),

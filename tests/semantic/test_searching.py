@@ -84,9 +84,11 @@ def test_a_hidden_field_has_no_say_in_meaning(app):
 
 
 def test_meaning_keeps_to_places_and_variants_and_does_not_tell_a_hidden_weight(app):
-    found = app.collection("notes").create(semantic=True, weight="sales", popularity=1, hidden=["sales"])
-    reader, scores = app.reader("notes"), []
-    for sales in ([1, 10, 100, 1000, 10, 1], [900, 5, 3, 1, 70, 400]):
+    scores = []
+    # Two collections, since OpenSearch goes on counting the words of documents that were replaced.
+    for name, sales in (("first", [1, 10, 100, 1000, 10, 1]), ("second", [900, 5, 3, 1, 70, 400])):
+        found = app.collection(name).create(semantic=True, weight="sales", popularity=1, hidden=["sales"])
+        reader = app.reader(name)
         found.add(
             {"id": id, "title": title, "body": body, "topic": topic, "sales": sales[n], "_geo": f"{n},0"}
             for n, (id, (title, body, topic)) in enumerate(NOTES.items())
@@ -94,7 +96,7 @@ def test_meaning_keeps_to_places_and_variants_and_does_not_tell_a_hidden_weight(
         found.wait_for_vectors()
         hits = reader.query({"sort": ["_score"]}, text="my bicycle needs fixing after a long ride").hits
         scores.append({hit.id: hit.sort[0] for hit in hits})
-    assert len(scores[0]) > 1
+    assert set(list(scores[0])[:2]) == {"tyre", "chain"}  # by meaning: by words, "fixing" would be "filing"
     assert scores[0] == pytest.approx(scores[1], abs=0.01)
 
     flat = "自行车轮胎漏气了怎么修"

@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -94,16 +95,16 @@ def library():
 @pytest.fixture
 def elsewhere(page, tmp_path):
     """Opens HTML from an origin of its own."""
+    numbers = count()
     with ThreadingHTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
     ) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
 
         def visit(html):
-            (tmp_path / "index.html").write_text(
-                f'<!doctype html><meta charset="utf-8"><body>{html}', "utf-8"
-            )
-            page.goto(f"http://localhost:{server.server_port}/")
+            file = tmp_path / f"page-{next(numbers)}.html"  # a new name, or the browser's cache may answer
+            file.write_text(f'<!doctype html><meta charset="utf-8"><body>{html}', "utf-8")
+            page.goto(f"http://localhost:{server.server_port}/{file.name}")
 
         yield visit
         server.shutdown()

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 pytestmark = pytest.mark.firefox_too
 
+TEA = "茶叶储存中文"  # on an English page, its language follows its title
+
 
 @pytest.fixture
 def box(page, live):
@@ -29,7 +31,7 @@ def script_tag(live, **attributes):
 def test_titles_complete_however_they_are_typed(page, box):
     for typed, title in [
         ("salad", "Mango salad"),
-        *((text, "茶叶储存") for text in ("茶葉", "储存", "chaye", "cycc")),
+        *((text, TEA) for text in ("茶葉", "储存", "chaye", "cycc")),
     ]:
         box.fill("")
         expect(options(page)).to_have_count(0)
@@ -73,7 +75,7 @@ def test_a_click_opens_an_article_and_leaving_closes_the_list(page, box, live):
 def test_the_enter_that_confirms_a_composition_is_left_to_the_input_method(page, box, live):
     chromium = page.context.new_cdp_session(page)
     chromium.send("Input.imeSetComposition", {"text": "cha", "selectionStart": 3, "selectionEnd": 3})
-    expect(options(page)).to_have_text(["茶叶储存"])
+    expect(options(page)).to_have_text([TEA])
     for key in ("ArrowDown", "Enter"):
         chromium.send(
             "Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": key, "windowsVirtualKeyCode": 229}
@@ -131,7 +133,7 @@ def test_a_match_in_a_body_leads_to_its_section(page, box, live):
     expect(options(page).locator(".inkseek-label")).to_have_text(["English"])
     expect(options(page).first).to_contain_text("茶叶储存§ More")
     options(page).first.click()
-    expect(page).to_have_url(f"{live.url}/zh/tea/#more")
+    expect(page).to_have_url(f"{live.url}/zh/tea/#user-more")  # the theme has the id "more"
 
 
 def test_a_correction_is_stated(page, box):

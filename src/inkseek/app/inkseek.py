@@ -145,7 +145,7 @@ class Inkseek(Services):
             self.store,
             self.articles,
             lambda: (self.search_engine.index(ARTICLES), self.collections.get(ARTICLES)),
-            partial(find_similar, self.semantic),
+            lambda *question: find_similar(self.semantic, *question),
         )
         return Recommender(self.catalog, self.articles, self.views, self.cache, related)
 

@@ -86,7 +86,8 @@ class SiteSuggestions:
                 return self._search(typed, record=True)
             titles = self._titles(text, size)
             has_enough = len(titles) >= min(FEW_TITLES, size) and not _is_corrected(titles)
-            if searching == "never" or has_enough:
+            is_letter = len(text.strip()) == 1 and text.isascii()  # it begins a word in nearly every body
+            if searching == "never" or has_enough or is_letter:
                 return titles
             return _joined(titles, self._search(typed, record=False))[:size]
 

@@ -4,6 +4,7 @@ Each comes in two parts. The first is made of plain terms, and runs over the who
 such as phrases, is in the second, which the engine adds to the scores of the best few.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
@@ -57,6 +58,9 @@ CANDIDATES = 4000
 # One query may hold the words twice, as all of them and as some. A quarter of the limit is for filters.
 CLAUSES = limits.CLAUSE_COUNT // 4
 BONUSES = limits.CLAUSE_COUNT // 8
+
+# Not an ordinal such as "7th", which other languages write in their own ways.
+has_digit = re.compile(r"(?!\d+(?:st|nd|rd|th)$).*\d").match
 
 
 class Ranked(NamedTuple):
@@ -120,7 +124,7 @@ def some_words(profile: SearchProfile, typed: Input, frequencies: Mapping[str, i
 
 def decisive(profile: SearchProfile, typed: Input) -> list[Query]:
     """What must hold of a document that is found in another way than by its words, as filters."""
-    numbers = [word for word in typed.words if typed.is_short and any(map(str.isdigit, "".join(word.parts)))]
+    numbers = [word for word in typed.words if typed.is_short and has_digit("".join(word.parts))]
     if not (numbers or typed.phrases or typed.excluded):
         return []
     return [_with_operators(profile, typed, [word_query(profile, word) for word in numbers], ())]
