@@ -78,22 +78,12 @@ def _across_languages(kept, url, session):
         ("zh", "An English title finds its Chinese"),
         ("en", "A Chinese title finds its English"),
     ):
-
-        def share_first(parameters, lang=lang):
-            found = 0
-            for id, right in pairs[lang].items():
-                asked = {
-                    "q": titles[id],
-                    "filter": f"lang:{lang}",
-                    "size": 1,
-                    "_source": "false",
-                } | parameters
-                hits = session.get(f"{url}/api/articles/_search", params=asked).json()["hits"]["hits"]
-                found += [hit["_id"] for hit in hits] == [right]
-            return 100 * found / len(pairs[lang])
-
-        words = share_first({"semantic": 0})
-        yield Row(f"{path} post first", share_first({}), "%", peer=WORDS, theirs=words, at_least=85)
+        found = 0
+        for id, right in pairs[lang].items():
+            asked = {"q": titles[id], "filter": f"lang:{lang}", "size": 1, "_source": "false"}
+            hits = session.get(f"{url}/api/articles/_search", params=asked).json()["hits"]["hits"]
+            found += [hit["_id"] for hit in hits] == [right]
+        yield Row(f"{path} post first", 100 * found / len(pairs[lang]), "%", at_least=85)
 
 
 def _many_vectors(bench, kept, folder, label):
