@@ -23,8 +23,8 @@ GIBBERISH = (
     "lfgxc a nwuv",
     "hvmk sozdq",
 )
-# An average of gibberish is a little nearer to any text than one passage is. With the default model, most good
-# answers to one word fall short of it by up to 0.02, and the best answers to nonsense by 0.04 or more.
+# An average of gibberish is a little nearer to any text than one passage is. With the default model, most
+# good answers to one word fall short of it by up to 0.02, and the best answers to nonsense by 0.04 or more.
 LENIENCE = 0.025
 
 
