@@ -21,7 +21,7 @@ from inkseek.search.typed import Typed, search_typed
 from inkseek.search.typed.ranking import Ranked, decisive, whole_title
 from inkseek.search.typed.searching import TypedSearch
 from inkseek.semantic.client import Semantic
-from inkseek.semantic.nearest import nearest
+from inkseek.semantic.nearest import ids_passing, nearest
 from inkseek.semantic.passages import excerpt
 from inkseek.semantic.protocol import Answer, Neighbour, Question
 from inkseek.text.tokens import is_unspaced
@@ -86,7 +86,8 @@ def search_blended(
     found = search.search(replace(search.plan(Ranked(query)), weighted=False))
 
     results = search.present(found, typed)
-    exact = _matching(index, by_words.matched, [hit.id for hit in results.hits]) if whole else ()
+    shown = [hit.id for hit in results.hits]
+    exact = ids_passing(index, [by_words.matched, Terms(ID, shown)], len(shown)) if whole and shown else ()
     places = {each.id: each.place for each in by_meaning.neighbours if each.cosine >= by_meaning.floor}
     for hit, match in zip(results.hits, found.matches, strict=True):
         hit.loose = hit.id not in exact
@@ -137,8 +138,3 @@ def _merged(scores: Mapping[str, float], stand_ins: Mapping[str, str]) -> dict[s
     """A document that stands in for others gets the best score among them and itself."""
     ascending = sorted(scores, key=scores.__getitem__)
     return {stand_ins.get(id, id): scores[id] for id in ascending}
-
-
-def _matching(index: IndexSearcher, matched: Query, ids: list[str]) -> set[str]:
-    plan = Plan(narrowed(matched, [Terms(ID, ids)]), size=len(ids), fields=())
-    return {match.id for match in index.search(plan).matches} if ids else set()

@@ -30,19 +30,19 @@ def nearest(
         count = min(count * max(total // passing, 1), limits.RESULT_WINDOW)
     while True:
         if question.among is None and passing <= count:  # naming them all is less work than sifting
-            question = replace(question, among=_passing(index, filters, passing))
+            question = replace(question, among=ids_passing(index, filters, passing))
             count = FIRST_LOOK * size
         answer = semantic.ask(replace(question, count=count))
         found = answer.neighbours
         is_last = answer.is_all or count == limits.RESULT_WINDOW
         if found and filters and question.among is None:
-            allowed = set(_passing(index, [*filters, Terms(ID, [each.id for each in found])], len(found)))
+            allowed = set(ids_passing(index, [*filters, Terms(ID, [each.id for each in found])], len(found)))
             found = [each for each in found if each.id in allowed]
         if is_last or 2 * len(found) >= size or answer.neighbours[-1].cosine < answer.floor:
             return replace(answer, neighbours=found[:size])
         count = min(count * WIDER, limits.RESULT_WINDOW)
 
 
-def _passing(index: IndexSearcher, filters: Sequence[Query], size: int) -> list[str]:
+def ids_passing(index: IndexSearcher, filters: Sequence[Query], size: int) -> list[str]:
     plan = Plan(Bool(must=[EVERYTHING], filter=filters), size=size, fields=())
     return [match.id for match in index.search(plan).matches]
