@@ -1,11 +1,12 @@
 """The system's own Chromium and Firefox. Playwright drives both, and downloads neither."""
 
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 
 from tests.support import missing
 
+ARRIVALS = 3  # pages that a tab may still go through when its test has ended
 PROGRAMS = {
     "chromium": ["chromium", "chromium-browser", "google-chrome"],
     "firefox": ["firefox-esr", "firefox"],
@@ -36,3 +37,24 @@ class Browsers(ExitStack):
         # This channel speaks WebDriver BiDi, where the default needs Playwright's own build of Firefox.
         channel = "moz-firefox" if name == "firefox" else None
         return getattr(self._playwright, name).launch(executable_path=program, channel=channel)
+
+
+@contextmanager
+def opened(browser, **options):
+    """A tab with a profile of its own."""
+    with browser.new_context(**options) as context:
+        try:
+            yield context.new_page()
+        finally:
+            for tab in context.pages:
+                _settle(tab)
+
+
+def _settle(tab):
+    """Chromium may never finish closing a tab that is just arriving at another page."""
+    from playwright.sync_api import Error
+
+    for _ in range(ARRIVALS):
+        with suppress(Error):  # the script was cut off by such an arrival
+            tab.wait_for_load_state(timeout=5000)
+            return tab.evaluate("stop()")

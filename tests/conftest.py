@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from benchmarks.harness.services import Service
 from inkseek.settings import load_settings
 from tests import services
-from tests.browsers import Browsers
+from tests.browsers import Browsers, opened
 from tests.support import environment_of, missing, running_server
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -139,8 +139,8 @@ def browser(browsers, browser_name):
 
 @pytest.fixture
 def page(browser):
-    with browser.new_context() as context:
-        yield context.new_page()
+    with opened(browser) as page:
+        yield page
 
 
 @pytest.fixture(scope="session")

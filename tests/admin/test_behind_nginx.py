@@ -10,6 +10,7 @@ import requests
 from lxml import html
 
 from tests.admin.author import NAME, PASSWORD, png
+from tests.browsers import opened
 from tests.support import eventually, free_port, missing, publish
 
 pytestmark = pytest.mark.embedded
@@ -60,14 +61,13 @@ def proxy(app, serve, tmp_path):
 
 
 def test_a_browser_logs_in_works_and_logs_out(app, proxy, browser):
-    with browser.new_context(ignore_https_errors=True) as context:
-        page = context.new_page()
+    with opened(browser, ignore_https_errors=True) as page:
         page.goto(f"{proxy.url}/admin/keys")
         page.get_by_label("User name").fill(NAME)
         page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Log in").click()
         page.wait_for_url(f"{proxy.url}/admin/keys")
-        cookies = context.cookies()
+        cookies = page.context.cookies()
         assert "inkseek_login" in {each["name"] for each in cookies}
         flags = {(each["secure"], each["httpOnly"], each["sameSite"], each["path"]) for each in cookies}
         assert flags == {(True, True, "Lax", "/admin")}

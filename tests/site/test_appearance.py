@@ -1,6 +1,7 @@
 """What only a browser can tell: layout, accessibility and the security policy."""
 
 from io import BytesIO
+from urllib.parse import urljoin
 
 import pytest
 from PIL import Image
@@ -70,7 +71,8 @@ def test_the_policy_lets_the_snippet_run_and_no_other_script(app, serve, page, e
     (tmp_path / "counter.js").write_text("document.body.dataset.outside = 'ran'")
     elsewhere("")
     inline = '<script>\r\ndocument.body.dataset.inline = "ran"\r\n</script>'
-    app.site.update(snippet=f'<script src="{page.url}counter.js"></script>{inline}')
+    counter = urljoin(page.url, "counter.js")
+    app.site.update(snippet=f'<script src="{counter}"></script>{inline}')
     article = publish(app, "Tea")
     page.goto(serve().url + article.url)
     page.evaluate(
