@@ -8,6 +8,7 @@ run: $(READY)
 	$(BIN)/inkseek demo
 
 test: $(READY) tests/node_modules .venv/elasticsearch8
+	$(BIN)/python -m compileall -q src # or each of the servers that tests start may compile it anew
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: $(READY)
@@ -17,6 +18,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
+	$(BIN)/python -m compileall -q src # as installing it does
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Needs uv.

@@ -57,4 +57,5 @@ def _settle(tab):
     for _ in range(ARRIVALS):
         with suppress(Error):  # the script was cut off by such an arrival
             tab.wait_for_load_state(timeout=5000)
-            return tab.evaluate("stop()")
+            tab.evaluate("stop()")
+            return

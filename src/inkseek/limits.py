@@ -23,6 +23,7 @@ PATTERN_COUNT = 32
 TERMS_COUNT = 65_536
 AGGREGATION_COUNT = 32
 SORT_KEYS = 16
+COUNTED_HITS = 10_000  # after which a typed search stops counting, unless it is told otherwise
 RESULT_WINDOW = 10_000
 REGEXP_CHARS = 1000
 BATCHED_SEARCHES = 50

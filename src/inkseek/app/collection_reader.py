@@ -60,6 +60,7 @@ class CollectionReader(SuggestionReader):
         facets: Sequence[str] = (),
         fields: Sequence[str] | None = None,
         semantic: float | None = None,
+        track_total_hits: bool | int | None = None,
         **narrowing: Unpack[Narrowing],
     ) -> Work[Results]:
         """Search for what a person typed. A filter is `field:value`, and a sort `field` or `field:desc`."""
@@ -73,6 +74,7 @@ class CollectionReader(SuggestionReader):
             highlight=Highlight(),
             source=fields,
             semantic=semantic,
+            track_total_hits=track_total_hits,
         )
         typed = narrow(self.definition, typed, several(filters), narrowing)
         work = self.prepare_find(typed, Output(fields, highlighted=[None]))

@@ -20,6 +20,20 @@ class Corpus(Protocol):
 
 
 @dataclass
+class Scan:
+    """A collection's documents, and about how many they are."""
+
+    corpus: Corpus
+    definition: Definition
+
+    def __iter__(self) -> Iterator[Document]:
+        return self.corpus.scan(self.definition)
+
+    def __length_hint__(self) -> int:
+        return self.corpus.count(self.definition)
+
+
+@dataclass
 class Sources:
     store: Store
     follower: Follower

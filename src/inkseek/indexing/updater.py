@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from inkseek.errors import IndexDamaged, IndexNotReady
 from inkseek.indexing.faults import FaultReport
-from inkseek.indexing.sources import Sources
+from inkseek.indexing.sources import Scan, Sources
 from inkseek.schema.definition import ARTICLES, Definition
 from inkseek.schema.indexes import DerivedIndex, IndexEngine
 
@@ -93,7 +93,7 @@ class IndexUpdater:
         for definition in definitions:
             if definition.uid == uid:
                 # What changes during the scan is past `head`, and is replayed afterwards.
-                documents = self._sources.corpus_of(definition).scan(definition)
+                documents = Scan(self._sources.corpus_of(definition), definition)
                 self.engine.index(uid).rebuild(definition, documents, head)
 
     def sweep(self) -> None:

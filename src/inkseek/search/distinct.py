@@ -45,7 +45,9 @@ def distinct_field(definition: Definition, name: str | None) -> Field | None:
 def search_distinct(index: Counting, plan: Plan, field: Field) -> Found:
     """The total is the number of groups. Aggregations still count every document."""
     size = RESCORED if plan.rescore else FIRST_ROUND
-    plain = replace(plan, offset=0, size=size if plan.size else 0, distinct=None, fields=None)
+    plain = replace(
+        plan, offset=0, size=size if plan.size else 0, distinct=None, fields=None, exact_up_to=None
+    )
     first = index.search(plain)
     repeats: Mapping[Value, int]
     if first.total == len(first.matches):
@@ -81,7 +83,9 @@ def _best_of_each(index: Counting, plan: Plan, field: Field, matches: list[Match
         size = min(size * 2 if kept * POOR_YIELD > size else size, limits.RESULT_WINDOW)
         grouped = Bool(filter=[Terms(field.column, list(seen))], must_not=[has_list(field.column)])
         rest = Bool(must=[plan.query], must_not=[grouped, Terms(ID, alone)])
-        matches = index.search(replace(plan, query=rest, size=size, aggregations={}, rescore=None)).matches
+        matches = index.search(
+            replace(plan, query=rest, size=size, aggregations={}, rescore=None, exact_up_to=0)
+        ).matches
 
 
 def _value(field: Field, match: Match) -> Value | None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from inkseek.search.fields import Field
 
 RESCORED = 50  # the same for every page, so that pages are slices of one list
+BM25_K1 = 1.2
 METRES = {"m": 1, "km": 1000, "mi": 1609.344, "yd": 0.9144, "ft": 0.3048, "nmi": 1852, "cm": 0.01}
 
 
@@ -78,6 +79,7 @@ class Plan(Struct, frozen=True):
     rescore: Query | None = None  # adds its score to at least the best RESCORED, if there is no order
     distinct: "Field | None" = None  # see distinct.py
     factor: FieldFactor | None = None  # makes each score of the query's own and a column's value
+    exact_up_to: int | None = None  # past so many matches, the total may be any greater number
 
 
 class Match(Struct, gc=False):
@@ -109,7 +111,7 @@ Aggregated = Counts | Totals | Subset | int
 
 
 class Found(Struct):
-    total: int  # exact; `after` does not reduce it
+    total: int  # `after` does not reduce it
     matches: list[Match]
     aggregations: dict[str, Aggregated] = {}
 

@@ -11,6 +11,8 @@ from msgspec import Struct
 
 from inkseek.schema.points import Point
 
+LAST_CHARACTER = chr(0x10FFFF)
+
 Column = str  # see columns.py
 Value = str | int | float  # of the column's kind: dates are epoch milliseconds, booleans 0 or 1
 
@@ -56,6 +58,7 @@ class PhrasePrefix(Query, frozen=True):
 class Prefix(Query, frozen=True):
     column: Column
     text: str
+    itself: bool = True  # False spares reading a common word's documents, where another clause finds those
 
 
 class Regexp(Query, frozen=True):

@@ -24,6 +24,13 @@ def check_page(offset: int, size: int) -> None:
         )
 
 
+def count_limit(track_total_hits: bool | int) -> int | None:
+    """As in Elasticsearch: true counts every match, and false or -1 none."""
+    if track_total_hits < -1:
+        raise BadInput("`track_total_hits` is true, false or a number of hits.")
+    return None if track_total_hits is True else max(track_total_hits, 0)
+
+
 class SortKey(Struct, frozen=True):
     field: Field | None  # None is the score
     descending: bool

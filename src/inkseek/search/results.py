@@ -42,3 +42,9 @@ class Results(Struct):
     did_you_mean: str | None = None  # the corrected text, if the hits are for that
     highlighter: Highlighter | None = None  # for callers that mark the text in their own way
     suggest: dict[str, Completed] = {}  # by the names in a body's `suggest`
+    total_is_exact: bool = True  # or else there are more matches, which were not counted
+
+    def counted_up_to(self, limit: int | None) -> "Results":
+        if limit is not None and self.total > limit:
+            self.total, self.total_is_exact = limit, False
+        return self

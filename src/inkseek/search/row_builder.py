@@ -37,7 +37,7 @@ from inkseek.text.tokens import is_unspaced, joined_tokens, spelling, split_word
 
 Row = dict[Column, list[Any]]
 
-FORMAT = 8  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
+FORMAT = 9  # raise it when analysis, or the way an engine stores rows, changes: every index is then rebuilt
 
 # The longest value that can be matched whole: Elasticsearch's default for text, and Lucene's own limit.
 WHOLE_CHARS = {"text": 256, "keyword": 8191}

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from inkseek.schema.coercion import to_text
 from inkseek.schema.definition import ARTICLES, Definition, Source
 from inkseek.schema.paths import project, values
@@ -48,9 +50,8 @@ class Fallback(NamedTuple):
             query = Best([ranked.query, Constant(leading, LEADING_SCORE)]) if self.leading else ranked.query
             query = narrowed(query, [*scope, *request.filters])
             is_weighted = profile.is_weighted and not order
-            return index.search(
-                Plan(query, 0, SPARE * request.size, order, weighted=is_weighted, distinct=distinct)
-            )
+            plan = Plan(query, 0, SPARE * request.size, order, weighted=is_weighted, distinct=distinct)
+            return index.search(replace(plan, exact_up_to=0))
 
         _, found, _ = matcher.first_that_finds(run, self.guesses, filtered=bool(request.filters))
         if self.leading and not order:

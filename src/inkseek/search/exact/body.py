@@ -53,7 +53,7 @@ class Body(Strict, kw_only=True):
     aggregations: dict[str, Any] = field(default_factory=dict)
     collapse: _Collapse | None = None
     suggest: dict[str, Any] = field(default_factory=dict)
-    track_total_hits: bool | int = True  # totals are always exact
+    track_total_hits: bool | int | None = None
 
     def view(self, definition: Definition) -> View:
         includes, excludes = source_patterns(self.source)

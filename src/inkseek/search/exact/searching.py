@@ -20,7 +20,7 @@ from inkseek.search.exact.suggesters import parse_suggesters
 from inkseek.search.highlighting import Highlight, Highlighter
 from inkseek.search.post_filter import search_post_filtered
 from inkseek.search.query import EVERYTHING, NOTHING, Query, narrowed
-from inkseek.search.result_options import View, check_page
+from inkseek.search.result_options import View, check_page, count_limit
 from inkseek.search.results import Results
 from inkseek.search.sample import Sample
 from inkseek.search.typed import Typed
@@ -55,6 +55,7 @@ class Exact:
             factor=self._scoring.factor,
             aggregations=self._aggregations.planned,
             distinct=distinct_field(definition, body.collapse.field if body.collapse else ""),
+            exact_up_to=None if body.track_total_hits is None else count_limit(body.track_total_hits),
         )
 
     def beside(self, text: str) -> tuple[Typed, Output]:
@@ -72,6 +73,7 @@ class Exact:
             filters=[plan.query],
             sort=view.sort,
             distinct=collapse.field if collapse else None,
+            track_total_hits=self._body.track_total_hits,
             aggregations=self._aggregations,
             view=view,
             post_filters=self._post_filters,
@@ -94,7 +96,8 @@ class Exact:
         hits = self._view.hits(self.definition, found.matches, highlighter)
         aggregations = self._aggregations.shaped(found.aggregations)
         suggest = {name: each.complete(index, scope, self._view) for name, each in self._suggesters.items()}
-        return Results(found.total, hits, aggregations, highlighter=highlighter, suggest=suggest)
+        results = Results(found.total, hits, aggregations, highlighter=highlighter, suggest=suggest)
+        return results.counted_up_to(self._plan.exact_up_to)
 
     def _find(self, index: IndexSearcher, scope: Sequence[Query]) -> Found:
         if self._plan.query == NOTHING:

@@ -145,7 +145,9 @@ class Corrector:
 
     def _sample(self, query: Query) -> tuple[int, list[Source]]:
         weighted = self._profile.is_weighted
-        found = self._index.search(Plan(narrowed(query, self._scope), size=SAMPLE, weighted=weighted))
+        found = self._index.search(
+            Plan(narrowed(query, self._scope), size=SAMPLE, weighted=weighted, exact_up_to=SAMPLE)
+        )
         return found.total, [match.source for match in found.matches]
 
     def _words_of(self, source: Source, columns: Sequence[Column]) -> list[str]:

@@ -14,7 +14,7 @@ from inkseek.schema.definition import Definition
 from inkseek.search.columns import ALL_TOKENS, PINYIN
 from inkseek.search.engine import Found, IndexSearcher
 from inkseek.search.name_terms import ANY_READING
-from inkseek.search.query import Query, Term, narrowed
+from inkseek.search.query import EVERYTHING, Query, Term, narrowed
 from inkseek.search.typed import ranking
 from inkseek.search.typed.corrections import Corrector
 from inkseek.search.typed.input import Word
@@ -59,6 +59,7 @@ class Matcher:
         self._scope = scope
         self._corrector = Corrector(index, profile, scope)
         self._frequencies: dict[str, int] = {}
+        self._documents = 0
         self._has_readings = False
 
     def exact(self) -> Ranked:
@@ -82,7 +83,9 @@ class Matcher:
         """For documents with only some of the words."""
         if not self._scope:  # words that are rare in the collection may all be absent from a part of it
             self._estimate(self.typed.telling_tokens)
-        return ranking.some_words(self._profile, self.typed, {} if self._scope else self._frequencies)
+        return ranking.some_words(
+            self._profile, self.typed, {} if self._scope else self._frequencies, self._documents
+        )
 
     def count(self, ranked: Ranked) -> int:
         return self._index.count([narrowed(ranked.query, self._scope)])[0]
@@ -157,5 +160,7 @@ class Matcher:
 
     def _estimate(self, tokens: list[str]) -> None:
         if new := list(set(tokens[:MOST_LOOKED_UP]) - self._frequencies.keys()):
-            counts = self._index.estimate([Term(ALL_TOKENS, token) for token in new])
+            self._documents, *counts = self._index.estimate(
+                [EVERYTHING, *(Term(ALL_TOKENS, each) for each in new)]
+            )
             self._frequencies.update(zip(new, counts, strict=True))

@@ -55,6 +55,7 @@ WEIGHTY = 0.3  # a title says less about a question than about a few words
 
 # A loose match needs one of the input's rarest words: as many of them as bring in this many documents.
 CANDIDATES = 4000
+EVERYWHERE = 0.2  # a word in such a share of the documents adds so little that only the best few need it
 # One query may hold the words twice, as all of them and as some. A quarter of the limit is for filters.
 CLAUSES = limits.CLAUSE_COUNT // 4
 BONUSES = limits.CLAUSE_COUNT // 8
@@ -71,18 +72,18 @@ class Ranked(NamedTuple):
 def all_words(profile: SearchProfile, typed: Input) -> Ranked:
     """Documents with every word. Of very long input, that is every word that the engines have room for."""
     required = _within(CLAUSES, (word_query(profile, word) for word in typed.words))
-    in_names = (bonus for word in typed.words for bonus in word_bonuses(profile, word))
-    bonuses = chain(_whole_names(profile, typed), in_names, _together_in_names(profile, typed))
-    query = _with_operators(profile, typed, required, _within(BONUSES, bonuses) if required else ())
-    tokens = phrase_tokens(typed.parts)
-    telling = len(typed.telling_tokens)  # "the film" says no more than "film", but "to be or not" does
-    if profile.names_only or telling < 2 or (len(tokens) == 2 and STOP_WORDS.issuperset(tokens)):
-        return Ranked(query)
-    together = Best([Phrase(place.tokens, tokens) for place in profile.places])
-    return Ranked(query, Constant(together, NAME_SCORE * TEXT_SCORE * TOGETHER))
+    of_words = (bonus for word in typed.words for bonus in word_bonuses(profile, word))
+    in_names = chain(of_words, _together_in_names(profile, typed))
+    # So many words leave few documents, so where they stand need only be asked of the best.
+    early, late = (in_names, ()) if typed.is_short or profile.names_only else ((), in_names)
+    bonuses = _within(BONUSES, chain(_whole_names(profile, typed), early)) if required else ()
+    rescore = _within(BONUSES, chain(_together_in_text(profile, typed), late))
+    return Ranked(_with_operators(profile, typed, required, bonuses), any_of(rescore) if rescore else None)
 
 
-def some_words(profile: SearchProfile, typed: Input, frequencies: Mapping[str, int]) -> Ranked:
+def some_words(
+    profile: SearchProfile, typed: Input, frequencies: Mapping[str, int], documents: int
+) -> Ranked:
     """Documents that share most with the input, by BM25. `frequencies` may lack any of its tokens."""
     tokens = Counter(typed.telling_tokens)
     others = [each for word in typed.words for each in word.synonyms]
@@ -93,11 +94,14 @@ def some_words(profile: SearchProfile, typed: Input, frequencies: Mapping[str, i
         for place in profile.places
     ]
     common: list[Query] = []
+    commonest: list[Query] = []
     candidates = 0
     for token in sorted(tokens, key=lambda token: frequencies.get(token, 0)):
         scored = boosted(token_query(profile, token), (1 + tokens[token]) / 2)
-        (rare if candidates < CANDIDATES else common).append(scored)
-        candidates += frequencies.get(token, 0)
+        frequency = frequencies.get(token, 0)
+        is_everywhere = frequency > documents * EVERYWHERE
+        (rare if candidates < CANDIDATES else commonest if is_everywhere else common).append(scored)
+        candidates += frequency
     matching = _within(CLAUSES, rare + common)
     if typed.phrases:  # those are enough to make a match
         query = _with_operators(profile, typed, [], matching)
@@ -107,7 +111,7 @@ def some_words(profile: SearchProfile, typed: Input, frequencies: Mapping[str, i
     # Single characters cannot make a match, but they do tell matches apart.
     runs = [word.parts[0] for word in typed.words if word.unspaced and len(word.parts[0]) > 1]
     characters = list(dict.fromkeys("".join(runs)))
-    bonuses = [
+    bonuses = commonest + [
         boosted(Term(place.tokens, token), (place.weight - 1) * WEIGHTY)
         for token in (*tokens, *characters)
         for place in profile.weighty
@@ -165,6 +169,15 @@ def _together_in_names(profile: SearchProfile, typed: Input) -> Iterator[Query]:
     if score and (spelt := "'".join(word.spelt for word in typed.words if word.spelt)):
         score *= FAINT if typed.words[0].is_alone else 1
         yield from (Constant(Terms(PINYIN, either), score) for either in pinyin.neighbours(spelt))
+
+
+def _together_in_text(profile: SearchProfile, typed: Input) -> Iterator[Query]:
+    """As a phrase, "the film" says no more than "film" does, but "to be or not" says much more."""
+    if profile.names_only or len(typed.telling_tokens) < 2:
+        return
+    if len(tokens := phrase_tokens(typed.parts)) > 2 or not STOP_WORDS.issuperset(tokens):
+        together = Best([Phrase(place.tokens, tokens) for place in profile.places])
+        yield Constant(together, NAME_SCORE * TEXT_SCORE * TOGETHER)
 
 
 def _within(clauses: int, queries: Iterable[Query]) -> list[Query]:

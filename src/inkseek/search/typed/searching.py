@@ -9,13 +9,14 @@ from inkseek import limits
 from inkseek.errors import BadInput
 from inkseek.schema.definition import Definition
 from inkseek.search.aggregations import Aggregations
+from inkseek.search.columns import ID
 from inkseek.search.distinct import distinct_field
 from inkseek.search.engine import Found, IndexSearcher, Plan
 from inkseek.search.fields import as_indexed
 from inkseek.search.highlighting import Highlight
 from inkseek.search.post_filter import search_post_filtered
-from inkseek.search.query import NOTHING, Bool, Boost, Query, all_of, narrowed
-from inkseek.search.result_options import SortKey, View, check_page, sort_keys
+from inkseek.search.query import NOTHING, Bool, Query, Terms, all_of, narrowed
+from inkseek.search.result_options import SortKey, View, check_page, count_limit, sort_keys
 from inkseek.search.results import Results
 from inkseek.search.typed.highlights import highlighter_for
 from inkseek.search.typed.input import Input
@@ -41,6 +42,7 @@ class Typed(Struct, frozen=True):
     semantic: float | None = None  # how much meaning counts, from 0 to 1, where a collection has vectors
     language: str = ""  # the reader's. By meaning, a post and its translation are one result, in this one.
     distinct: str | None = None  # one hit for each value of this field. None is the setting, and "" is off.
+    track_total_hits: bool | int | None = True  # None stops at COUNTED_HITS, where that saves time
     # From a search body. They take the place of `facets` and `stats`, and of `highlight` and `source`.
     aggregations: Aggregations | None = None
     view: View | None = None
@@ -56,9 +58,17 @@ class Typed(Struct, frozen=True):
             aggregations.stats(f"stats:{field}", field)
         return aggregations
 
+    @property
+    def count_limit(self) -> int | None:
+        if self.track_total_hits is not None:
+            return count_limit(self.track_total_hits)
+        has_facets = self.facets or self.stats or (self.aggregations and self.aggregations.planned)
+        return limits.COUNTED_HITS if self.size and self.text.strip() and not has_facets else None
+
     def counting(self) -> "Typed":
         """The same search, for its total alone."""
-        return replace(self, offset=0, size=0, sort=(), facets={}, stats=(), prefer=(), aggregations=None)
+        plain = replace(self, sort=(), facets={}, stats=(), prefer=(), aggregations=None)
+        return replace(plain, offset=0, size=0, track_total_hits=True)
 
 
 def search_typed(
@@ -91,6 +101,7 @@ class TypedSearch:
         self.matcher = Matcher(index, self.profile, request.text, scope)
         self._order = [key.order for key in sort_keys(definition, request.sort)] if request.sort else []
         self._distinct = distinct_field(definition, request.distinct)
+        self._count_limit = request.count_limit
         self._aggregations = request.aggregations_for(definition)
 
     def present(self, found: Found, typed: Input) -> Results:
@@ -101,7 +112,8 @@ class TypedSearch:
         )
         hits = view.hits(self._definition, found.matches, highlighter)
         aggregations = self._aggregations.shaped(found.aggregations)
-        return Results(found.total, hits, aggregations, typed.corrected_text, highlighter)
+        results = Results(found.total, hits, aggregations, typed.corrected_text, highlighter)
+        return results.counted_up_to(self._count_limit)
 
     def find(self) -> tuple[Found, int]:
         """The page, and how many of its documents, from the first, have every word."""
@@ -118,15 +130,21 @@ class TypedSearch:
         is_question = not (typed.is_short or typed.phrases or typed.excluded)
         is_plain = not (self._order or self._distinct)
         if is_question and is_plain and 0 < found.total < ENOUGH and whole < request.size:
-            found.matches += self._following(ranked, found.total, request.size - whole).matches
+            found.matches += self._following(ranked, found, request.size - whole).matches
         return found, whole
 
-    def _following(self, ranked: Ranked, total: int, size: int) -> Found:
-        """The loose matches after those of `ranked`. They are in no total or facet."""
+    def _following(self, ranked: Ranked, found: Found, size: int) -> Found:
+        """The loose matches after the few of `ranked`. They are in no total or facet."""
+        before = found.matches
+        if len(before) < found.total:  # some were on earlier pages
+            before = self.search(Plan(self.plan(ranked).query, size=ENOUGH, fields=())).matches
         loose = self.matcher.loose()
-        query = Boost(Bool(must=[loose.query], must_not=[ranked.query]), FAINT)
-        plan = self.plan(Ranked(query, loose.rescore and Boost(loose.rescore, FAINT)))
-        return self.search(_after(plan, total, size))
+        query = Bool(must=[loose.query], must_not=[Terms(ID, [match.id for match in before])])
+        plan = replace(self.plan(Ranked(query, loose.rescore)), exact_up_to=0)
+        following = self.search(_after(plan, found.total, size))
+        for match in following.matches:
+            match.score = match.score and match.score * FAINT
+        return following
 
     def _run(self, ranked: Ranked) -> Found:
         self.matched = ranked.query
@@ -146,7 +164,7 @@ class TypedSearch:
         return search_post_filtered(self._index, plan, self._request.post_filters)
 
     def plan(self, ranked: Ranked) -> Plan:
-        request = self._request
+        request, limit = self._request, self._count_limit
         return Plan(
             narrowed(ranked.query, (*self._scope, *request.filters)),
             request.offset,
@@ -156,6 +174,7 @@ class TypedSearch:
             aggregations=self._aggregations.planned,
             rescore=ranked.rescore if request.size and not self._order else None,
             distinct=self._distinct,
+            exact_up_to=None if limit is None or request.prefer else max(limit, ENOUGH),
         )
 
 

@@ -142,9 +142,13 @@ def _completed(profile: SearchProfile, word: Word) -> list[Query]:
     if word.unspaced:
         return _in_names(profile, Prefix(NAMES, hangul.keystrokes(last[:RUN_KEY])), UNFINISHED)
     begun = spelling(last)
-    ways = _in_names(profile, Prefix(NAMES, begun), UNFINISHED * (STOP_WORD if word.is_common else 1))
+    if word.is_common:
+        ways = _in_names(profile, Prefix(NAMES, begun, itself=profile.names_only), UNFINISHED * STOP_WORD)
+    else:
+        ways = _in_names(profile, Prefix(NAMES, begun), UNFINISHED)
     if not profile.names_only and (word.relaxed or not word.is_common):  # "the" is seldom "theory" begun
-        ways += [Constant(Prefix(place.words, begun), FAINT * place.weight) for place in profile.places]
+        for place in profile.places:
+            ways.append(Constant(Prefix(place.words, begun, itself=False), FAINT * place.weight))
     if leading:
         return [all_of([*(_part(profile, part) for part in leading), any_of(ways)])]
     return ways

@@ -77,9 +77,14 @@ class SearchParameters(NarrowingParameters):
     excludes: Names = field(name="_source_excludes", default=())
     scroll: Annotated[str, Meta(description="Any length of time, to get a _scroll_id for the next page")] = ""
     track_total_hits: Annotated[
-        str, Meta(pattern="^(true|false|-?[0-9]+)?$", description="Totals are always exact")
+        str, Meta(pattern="^(true|false|-?[0-9]{1,10})?$", description="true, or how many hits to count")
     ] = ""
     semantic: Share | None = None
+
+    @property
+    def tracked(self) -> bool | int | None:
+        given = self.track_total_hits
+        return given == "true" if given in ("true", "false") else int(given) if given else None
 
 
 class CountParameters(NarrowingParameters):
@@ -243,6 +248,7 @@ def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
             facets=listed(parameters.facets),
             fields=wanted_fields(parameters.source),
             semantic=parameters.semantic,
+            track_total_hits=parameters.tracked,
             **parameters.narrowing,
         )
     return work.then(lambda results: searched(call.name, results, started))
@@ -251,7 +257,7 @@ def search(call: Call, parameters: SearchParameters) -> Work[Searched]:
 @operation("GET POST", "/<collection>/_count", body=dict[str, Any] | None, engine="search")
 def count(call: Call, parameters: CountParameters) -> Work[Counted]:
     """Count what a search would find."""
-    work = search(call, SearchParameters(**asdict(parameters), size=0))
+    work = search(call, SearchParameters(**asdict(parameters), size=0, track_total_hits="true"))
     return work.then(lambda searched: Counted(searched.hits.total.value))
 
 
@@ -280,6 +286,8 @@ def _with_parameters(body: dict[str, Any], parameters: SearchParameters) -> dict
     if parameters.facets:
         raise BadInput("[facets] goes with no body. Beside a body, use its aggs.")
     given: dict[str, Any] = {"size": parameters.size, "from": parameters.offset}
+    if parameters.tracked is not None:
+        given["track_total_hits"] = parameters.tracked
     if parameters.sort:
         given["sort"] = [dict([read_order(each)]) for each in listed(parameters.sort)]
     if parameters.source:
@@ -310,7 +318,7 @@ def searched(name: str, results: Results, started: float) -> Searched:
     best = max((hit.score for hit in hits if hit.score is not None), default=None)
     took = round((perf_counter() - started) * 1000)
     suggested = {key: [_completed(name, each)] for key, each in results.suggest.items()} or None
-    found = Hits(Total(results.total), best, hits)
+    found = Hits(Total(results.total, "eq" if results.total_is_exact else "gte"), best, hits)
     return Searched(took, False, found, results.aggregations, ONE_SHARD, results.did_you_mean, suggested)
 
 

@@ -43,6 +43,8 @@ def compile_query(query: q.Query, bm25: float, boost: float = 1.0) -> Clause:
             begun = leaf("match_phrase_prefix", column, **options, boost=bm25)
             whole = each([q.Phrase(column, [*tokens, last], slop) for last in others])
             return {"dis_max": {"queries": [begun, *whole], "boost": boost}}
+        case q.Prefix(column, text, itself=False) if text.isalnum():
+            return leaf("range", column, gt=text, lte=text + q.LAST_CHARACTER)
         case q.Prefix(column, text):
             return leaf("prefix", column, value=text)
         case q.Regexp(column, pattern):

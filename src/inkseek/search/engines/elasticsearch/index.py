@@ -14,7 +14,7 @@ from inkseek.errors import IndexDamaged, IndexNotReady, InkseekError, Unavailabl
 from inkseek.schema.definition import Change, Definition, Document
 from inkseek.search.columns import ID, has_list, rows_stay_valid
 from inkseek.search.distinct import search_distinct
-from inkseek.search.engine import Found, Plan
+from inkseek.search.engine import BM25_K1, Found, Plan
 from inkseek.search.engines.elasticsearch import bulk, mapping
 from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, NoShard, failure
 from inkseek.search.engines.elasticsearch.compiler import compile_query
@@ -23,7 +23,6 @@ from inkseek.search.query import Bool, Column, Query, Term, Value
 from inkseek.search.row_builder import FORMAT
 from inkseek.settings import Settings
 
-BM25_K1 = 1.2
 VALUES_AT_ONCE = 20_000
 PROBE_SECONDS = 1  # between two questions of whether every shard answers
 LOST_AFTER_SECONDS = 30  # a shard that is missing for less may only be on a node that restarts

@@ -13,6 +13,7 @@ from inkseek.search.engines.elasticsearch.mapping import DOCUMENT, FIELDS, field
 from inkseek.search.query import Value
 
 REPLY_PARTS = "hits.total.value,hits.hits._score,hits.hits.fields,hits.hits.sort,aggregations"
+MOST_COUNTED = 2**31 - 1
 # What a missing number sorts as, ascending and descending. A missing keyword is null.
 MISSING: dict[Kind, tuple[Value, Value]] = {
     Kind.LONG: (2**63 - 1, -(2**63)),
@@ -28,7 +29,7 @@ def search_body(plan: Plan, bm25: float) -> dict[str, Any]:
         "query": _scored(compile_query(plan.query, bm25), plan),
         "from": plan.offset,
         "size": plan.size,
-        "track_total_hits": True,
+        "track_total_hits": True if plan.exact_up_to is None else min(plan.exact_up_to + 1, MOST_COUNTED),
     }
     if plan.fields == ():  # only ids, so no document is read
         body |= {"stored_fields": "_none_", "docvalue_fields": [ID]}

@@ -16,6 +16,9 @@ from inkseek.search.engine import Summary
 from inkseek.search.engines.tantivy.keyword_ranges import range_patterns, shortened
 from inkseek.search.engines.tantivy.lexicon import read_lexicon
 from inkseek.search.engines.tantivy.places import FEW_TERMS, Places
+from inkseek.search.engines.tantivy.skipping import with_skipping
+from inkseek.search.engines.tantivy.statistics import Statistics
+from inkseek.search.query import LAST_CHARACTER
 from inkseek.search.regexps import matcher
 from inkseek.text.memo import Memo
 
@@ -25,8 +28,6 @@ MUST, SHOULD, MUST_NOT = Occur.Must, Occur.Should, Occur.MustNot
 NUMBER_TYPES = {Kind.LONG: FieldType.Integer, Kind.DOUBLE: FieldType.Float}
 
 DOCUMENTS_A_TERM = 200  # opening one term takes as long as reading the values of this many documents
-LISTED_FROM = 4  # letters of a prefix: fewer begin too many words to list
-FEW_COMPLETIONS = 8  # are quicker as plain terms than as a prefix
 LEXICONS = 4
 AREAS = 16  # one search may compile its query several times
 
@@ -36,13 +37,16 @@ class Compiler:
 
     def __init__(
         self,
-        schema: tantivy.Schema,
+        index: tantivy.Index,
         searcher: tantivy.Searcher,
         slots: Mapping[tree.Column, str],
+        statistics: Statistics,
         totals: Callable[[Summary], Any],
         places: Mapping[tree.Column, Places],
     ) -> None:
-        self._schema = schema
+        self._schema = index.schema
+        self._parse = index.parse_query
+        self._statistics = statistics
         self._searcher = searcher
         self._frequency = searcher.doc_freq
         self._documents = searcher.num_docs
@@ -54,6 +58,9 @@ class Compiler:
         self._words = {column for column in slots if kind_of(column) == Kind.WORDS}
 
     def compile(self, query: tree.Query) -> Native:
+        return self._compile(with_skipping(query, self._statistics))
+
+    def _compile(self, query: tree.Query) -> Native:
         if direct := _DIRECT.get(type(query)):
             return direct(self, query)
         slot = self._slots.get(query.column)  # type: ignore[attr-defined]
@@ -95,11 +102,12 @@ class Compiler:
         return Native.regex_phrase_query(self._schema, slot, [*map(escape, query.tokens), last], query.slop)
 
     def _prefix(self, query: tree.Prefix, slot: str) -> Native:
-        # The automaton below steps into every character of several bytes, which is slow among Chinese words.
-        if query.column in self._words and len(query.text) >= LISTED_FROM:
-            listed = self._searcher.terms_with_prefix(slot, query.text, limit=FEW_COMPLETIONS + 1)
-            if len(listed) <= FEW_COMPLETIONS:
-                return self._any_term(slot, [term for term, _ in listed])
+        if self._statistics.completions(query) == 0:
+            return NOTHING
+        if query.column in self._words and query.text.isalnum():
+            # A range of terms is read in half the time of the automaton below, but only the parser makes one.
+            opening = "[" if query.itself else "{"
+            return self._parse(f"{slot}:{opening}{query.text} TO {query.text}{LAST_CHARACTER}]", [])
         # No edit allowed: the same terms as a regular expression finds, in a third of the time.
         return Native.fuzzy_term_query(self._schema, slot, query.text, 0, False, True)
 
@@ -137,7 +145,7 @@ class Compiler:
         near = (term for beginning in undecided for term, _ in searcher.terms_with_prefix(slot, beginning))
         terms = tree.Terms(column, [term for term in near if query.holds(term)])
         patterns = [tree.Regexp(column, pattern) for pattern in range_patterns(inner)] if inner else []
-        return self.compile(tree.Constant(tree.any_of([*patterns, terms]), 1))
+        return self._compile(tree.Constant(tree.any_of([*patterns, terms]), 1))
 
     def _spans_few_values(self, query: tree.Range) -> bool:
         """Then reading each value's documents is quicker than reading each document's value."""
@@ -154,7 +162,7 @@ class Compiler:
         return self._areas[query]
 
     def _bool(self, query: tree.Bool) -> Native:
-        compile = self.compile
+        compile = self._compile
         required = list(map(compile, query.must))
         if query.filter:
             # tantivy would drop a `match_all` here together with its score, so the first filter carries that.
@@ -179,19 +187,19 @@ class Compiler:
         return Native.boolean_query(clauses, minimum)
 
     def _best(self, query: tree.Best) -> Native:
-        options = [native for part in query.queries if (native := self.compile(part)) is not NOTHING]
+        options = [native for part in query.queries if (native := self._compile(part)) is not NOTHING]
         if len(options) > 1:
             return Native.disjunction_max_query(options, query.tie_breaker)
         return options[0] if options else NOTHING
 
     def _boost(self, query: tree.Boost) -> Native:
-        native = self.compile(query.query)
+        native = self._compile(query.query)
         return native if native is NOTHING else Native.boost_query(native, query.factor)
 
     def _constant(self, query: tree.Constant) -> Native:
         if type(query.query) is tree.Term:  # most of a typed search is these
             return self._term(query.query, query.score)
-        return _scoring(self.compile(query.query), query.score)
+        return _scoring(self._compile(query.query), query.score)
 
 
 def _scoring(native: Native, score: float) -> Native:

@@ -26,7 +26,7 @@ Measured = tuple[float, DocAddress]
 
 FEW_POINTS = 32  # checking so many takes as long as looking at the four quarters of their cell
 FEW_MATCHES = 200  # measuring so many takes as long as finding the nearest by their cells
-FEW_TERMS = 40  # a set of terms takes as long to build as this many queries
+FEW_TERMS = 400  # a set of terms takes as long to build as this many queries
 
 
 class Places:

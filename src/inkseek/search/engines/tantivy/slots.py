@@ -11,6 +11,7 @@ from inkseek.search.query import Column
 Capacity = dict[Kind, int]
 
 DOCUMENT = "document"  # the one stored field: [id, source] as JSON
+PRESENT = "present"  # 0 in every document, so that its frequency tells how many were written
 SORTABLE = (Kind.KEYWORD, Kind.LONG, Kind.DOUBLE, Kind.POINT)
 SPARE = 6
 
@@ -52,6 +53,7 @@ def place(address: tantivy.DocAddress) -> tuple[int, int]:
 def schema_for(definition: Definition, capacity: Capacity) -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_bytes_field(DOCUMENT, stored=True)
+    builder.add_integer_field(PRESENT, indexed=True)
     never_looked_up = assign(definition)[POPULARITY]
     for kind, count in capacity.items():
         for number in range(count):

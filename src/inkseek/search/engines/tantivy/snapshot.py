@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from math import inf
-from operator import itemgetter
+from math import inf, log2
 from typing import Any
 
 import tantivy
 from msgspec.json import Decoder
 
 from inkseek.schema.definition import Definition, Document
-from inkseek.search.columns import POPULARITY, SHUFFLE, Kind, has_list, kind_of
+from inkseek.search.columns import POPULARITY, Kind, has_list, kind_of
 from inkseek.search.distinct import search_distinct
 from inkseek.search.engine import (
-    RESCORED,
     Aggregated,
     Aggregation,
     Found,
@@ -21,20 +19,22 @@ from inkseek.search.engine import (
     OnColumn,
     Plan,
     Subset,
+    Summary,
     Within,
 )
 from inkseek.search.engines.tantivy.aggregations import aggregate, count, repeated
-from inkseek.search.engines.tantivy.compiler import MUST, NOTHING, SHOULD, Compiler
+from inkseek.search.engines.tantivy.compiler import NOTHING, Compiler
 from inkseek.search.engines.tantivy.failures import Guard
 from inkseek.search.engines.tantivy.places import Places
-from inkseek.search.engines.tantivy.slots import DOCUMENT, assign, place
+from inkseek.search.engines.tantivy.slots import DOCUMENT, assign
 from inkseek.search.engines.tantivy.sorting import Entry, Ordering
 from inkseek.search.engines.tantivy.state import State
-from inkseek.search.query import EVERYTHING, Bool, Column, Phrase, Query, Term, Terms, Value, leaves, narrowed
+from inkseek.search.engines.tantivy.statistics import Statistics
+from inkseek.search.engines.tantivy.top_hits import TopHits
+from inkseek.search.query import EVERYTHING, Bool, Column, Query, Term, Value, narrowed
 from inkseek.text.memo import Memo
 
 REMEMBERED_TOTALS = 16
-RARE = 3000  # documents, whose positions are read in about the time that a second search takes
 
 _decode = Decoder(Document).decode
 
@@ -55,8 +55,9 @@ class Snapshot:
             for column, slot in self._slots.items()
             if kind_of(column) == Kind.POINT
         }
+        self._statistics = Statistics(self._searcher, self._slots)
         self._compile = Compiler(
-            index.schema, self._searcher, self._slots, self._totals.__getitem__, self._places
+            index, self._searcher, self._slots, self._statistics, self._totals.__getitem__, self._places
         ).compile
 
     def definition(self, current: Definition) -> Definition:
@@ -93,10 +94,11 @@ class Snapshot:
             return not self._estimate(term)
 
     def _estimate(self, query: Query) -> int:
+        if query == EVERYTHING:
+            return self._statistics.documents
         if not isinstance(query, Term):
             return 0 if (native := self._compile(query)) is NOTHING else count(self._searcher, native)
-        slot = self._slots.get(query.column)
-        return self._searcher.doc_freq(slot, query.value) if slot else 0
+        return self._statistics.frequency(query.column, query.value)
 
     def _search(self, plan: Plan) -> Found:
         native = self._compile(plan.query)
@@ -111,7 +113,9 @@ class Snapshot:
             )
             total, hits = ordering.page()
         else:
-            total, hits = self._by_score(native, plan)
+            total, hits = TopHits(
+                self._searcher, self._compile, self._slots, self._statistics, self._popularity, plan, native
+            ).page()
         matches, fetch = [], self._searcher.doc
         for score, address in hits:
             id, source = _decode(fetch(address)[DOCUMENT][0])
@@ -122,34 +126,9 @@ class Snapshot:
                     match.distance = None if far == inf else far
         return Found(total, matches, self._aggregate(plan.query, native, plan.aggregations))
 
-    def _by_score(self, native: tantivy.Query, plan: Plan) -> tuple[int, list[Entry]]:
-        weight = self._slots.get(POPULARITY) if plan.weighted else None
-        search: Any = partial(self._searcher.search, weight_by_field=weight)
-        bonus = self._compile(plan.rescore) if plan.rescore else NOTHING
-        if bonus is not NOTHING and plan.rescore and self._is_rare_phrase(plan.rescore):
-            native, bonus = tantivy.Query.boolean_query([(MUST, native), (SHOULD, bonus)]), NOTHING
-        if bonus is NOTHING or plan.offset >= RESCORED:
-            result = search(native, plan.size, offset=plan.offset)
-            return result.count, result.hits
-        result = search(native, max(plan.offset + plan.size, RESCORED))
-        hits: list[Entry] = result.hits
-        if len(best := [address for _, address in hits[:RESCORED]]) > 1:
-            # The binding cannot search among addresses, but the hashes of their ids single them out.
-            hashes: Any = self._searcher.fast_field_values(self._slots[SHUFFLE], best)
-            among = tantivy.Query.const_score_query(self._compile(Terms(SHUFFLE, hashes)), 0)
-            both = tantivy.Query.boolean_query([(MUST, among), (MUST, bonus)])
-            added = {place(address): score for score, address in search(both, 2 * RESCORED).hits}
-            rescored = [(score + added.get(place(address), 0), address) for score, address in hits[:RESCORED]]
-            hits[:RESCORED] = sorted(rescored, key=itemgetter(0), reverse=True)
-        return result.count, hits[plan.offset : plan.offset + plan.size]
-
-    def _is_rare_phrase(self, query: Query) -> bool:
-        """Then scoring it for every match is quicker than a second search."""
-        return all(
-            isinstance(leaf, Phrase)
-            and any(self._estimate(Term(leaf.column, token)) < RARE for token in leaf.tokens)
-            for leaf in leaves(query)
-        )
+    def _popularity(self) -> float:
+        totals: Any = self._totals[Summary(POPULARITY)]
+        return log2(2 + (totals.max or 0))
 
     def _aggregate(
         self, query: Query, native: tantivy.Query, wanted: Mapping[str, Aggregation]
