@@ -99,7 +99,7 @@ def _many_vectors(bench, kept, folder, label):
     shares = chance.dirichlet([0.5] * 3, count).astype(np.float32)
     vectors = sum(real[chance.integers(len(real), size=count)] * shares[:, [n]] for n in range(3))
     vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float16)
-    sentences = [sentence for text in texts for sentence in text.split(". ")]
+    sentences = [sentence for text in texts for sentence in text.split(". ") if sentence.strip()]
     picked = random.Random(1).choices(sentences, k=count)
     documents = [{"id": str(n), "body": text[:200], "shelf": n % 100} for n, text in enumerate(picked)]
     file = bench.scratch / "many.jsonl"
@@ -170,11 +170,11 @@ def _small_server(bench):
         pages = Load(server.url, paths, expect=RECOMMENDED)
         warm(bench, pages)
         [before] = bench.throughput(pages)
-        with Peak(server.pid) as peak:
+        with Peak(server.pid, every=0.25) as peak:  # more often would take the client's core
             app.collections.configure("articles", read_options({"semantic": True}))
             while not app.semantic.progress(app.collections.get("articles")).done:
                 time.sleep(0.5)
-            during = median(pages.wrk(1, 16).rate for _ in range(3))
+            during = median(pages.wrk(1, 16).rate for _ in range(5))
             Load(server.url, ["/search?q=sidecar", "/api/articles/_suggest?q=fuwu"]).check()
         yield Row(
             "Article pages while the blog is embedded",

@@ -13,7 +13,7 @@ SEMANTIC = (
     "pgvector",
     "safetensors",
     "tokenizers",
-    "usearch",
+    "numkong",
 )
 
 

@@ -24,7 +24,7 @@ from inkseek.semantic.client import Semantic
 from inkseek.semantic.nearest import ids_passing, nearest
 from inkseek.semantic.passages import excerpt
 from inkseek.semantic.protocol import Answer, Neighbour, Question
-from inkseek.text.tokens import is_unspaced
+from inkseek.text.tokens import has_unspaced
 
 SHARE = 0.5  # of meaning, where a request does not say
 BLENDED = RESCORED  # documents from each ranking
@@ -52,7 +52,7 @@ def search_blended(
     """As `search_typed`, which it falls back on if the model or the vectors are unavailable."""
     # Sorted hits show their scores. So as with words alone, those leave out the weight, which may be hidden.
     order = [("_score", "desc")] if request.sort else []
-    first = replace(request.counting(), size=BLENDED, sort=order, post_filters=())
+    first = replace(request.counting(), size=BLENDED, sort=order, post_filters=(), track_total_hits=False)
     search = TypedSearch(index, definition, request, scope)
     by_words = TypedSearch(index, definition, first, scope)
     best, whole = by_words.find()
@@ -126,11 +126,11 @@ def _in_another_script(index: IndexSearcher, text: str, neighbours: Sequence[Nei
         return set()
     fields = list({place.field for place in places.values()})
     found = index.search(Plan(Terms(ID, list(places)), size=len(places), fields=fields))
-    is_wide = any(map(is_unspaced, text))
+    is_wide = bool(has_unspaced(text))
     return {
         match.id
         for match in found.matches
-        if any(map(is_unspaced, excerpt(match.source, places[match.id]))) != is_wide
+        if bool(has_unspaced(excerpt(match.source, places[match.id]))) != is_wide
     }
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from inkseek import limits
 from inkseek.search.columns import ID
-from inkseek.search.engine import IndexSearcher, Plan
+from inkseek.search.engine import IndexSearcher, Order, Plan
 from inkseek.search.query import EVERYTHING, Bool, Query, Terms
 from inkseek.semantic.client import Semantic
 from inkseek.semantic.protocol import Answer, Question
@@ -24,7 +24,7 @@ def nearest(
     """At most `size` neighbours. It settles for half as many, or for all that are above the floor."""
     count, passing = FIRST_LOOK * size, limits.TERMS_COUNT
     if filters:
-        passing, total = index.count([Bool(must=[EVERYTHING], filter=filters), EVERYTHING])
+        passing, total = index.estimate([Bool(must=[EVERYTHING], filter=filters), EVERYTHING])
         if not passing:
             return Answer()
         count = min(count * max(total // passing, 1), limits.RESULT_WINDOW)
@@ -44,5 +44,5 @@ def nearest(
 
 
 def ids_passing(index: IndexSearcher, filters: Sequence[Query], size: int) -> list[str]:
-    plan = Plan(Bool(must=[EVERYTHING], filter=filters), size=size, fields=())
+    plan = Plan(Bool(must=[EVERYTHING], filter=filters), size=size, order=[Order(ID)], fields=())
     return [match.id for match in index.search(plan).matches]

@@ -34,7 +34,8 @@ _AFTER_A_GAP = rf"(?<!{_LETTER})(?<!{_LETTER}')(?!(?<=\.)net(?![a-z]))"
 _AROUND_DOT_NET = r"(?=\.)|(?<=\.net)(?![a-z])"
 # The word that begins at an offset, or None in the middle of one.
 word_at = re.compile(f"(?:{_AFTER_A_GAP}|{_AROUND_DOT_NET})(?:{_WORD})").match
-is_unspaced = re.compile(f"[{_UNSPACED}]").match
+_ANY_UNSPACED = re.compile(f"[{_UNSPACED}]")
+is_unspaced, has_unspaced = _ANY_UNSPACED.match, _ANY_UNSPACED.search
 
 ELISIONS = ("l'", "d'", "j'", "qu'", "un'", "dell'")  # l'amour is found by "amour"
 

@@ -1,1 +1,1 @@
-"""One space's vectors: in SQLite and searched by USearch, or in PostgreSQL and searched by pgvector."""
+"""One space's vectors: in SQLite and searched by NumKong, or in PostgreSQL and searched by pgvector."""

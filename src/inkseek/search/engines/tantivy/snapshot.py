@@ -9,14 +9,16 @@ import tantivy
 from msgspec.json import Decoder
 
 from inkseek.schema.definition import Definition, Document
-from inkseek.search.columns import POPULARITY, Kind, has_list, kind_of
+from inkseek.search.columns import ID, POPULARITY, Kind, has_list, kind_of
 from inkseek.search.distinct import search_distinct
 from inkseek.search.engine import (
     Aggregated,
     Aggregation,
+    Buckets,
     Found,
     Match,
     OnColumn,
+    Order,
     Plan,
     Subset,
     Summary,
@@ -107,6 +109,8 @@ class Snapshot:
             total, hits = 0, []
         elif not plan.size:
             total, hits = count(self._searcher, native), []
+        elif plan.fields == () and plan == Plan(plan.query, 0, plan.size, [Order(ID)], fields=()):
+            return self._ids(native, plan.size)
         elif plan.order or plan.seed is not None or plan.factor:
             ordering = Ordering(
                 self._searcher, self._compile, self._slots, self.state.filled, self._places, plan, native
@@ -125,6 +129,12 @@ class Snapshot:
                 for match, far in zip(matches, places.distances(key, [at for _, at in hits]), strict=True):
                     match.distance = None if far == inf else far
         return Found(total, matches, self._aggregate(plan.query, native, plan.aggregations))
+
+    def _ids(self, native: tantivy.Query, size: int) -> Found:
+        """Three times as quick as reading them from the documents."""
+        wanted = {ID: Buckets(ID, size, by_value=True, descending=False)}
+        ids: Any = aggregate(self._searcher, native, self._slots, wanted)[ID]
+        return Found(len(ids.buckets) + ids.others, [Match(id, None, {}) for id, _ in ids.buckets])
 
     def _popularity(self) -> float:
         totals: Any = self._totals[Summary(POPULARITY)]
