@@ -142,10 +142,8 @@ def _completed(profile: SearchProfile, word: Word) -> list[Query]:
     if word.unspaced:
         return _in_names(profile, Prefix(NAMES, hangul.keystrokes(last[:RUN_KEY])), UNFINISHED)
     begun = spelling(last)
-    if word.is_common:
-        ways = _in_names(profile, Prefix(NAMES, begun, itself=profile.names_only), UNFINISHED * STOP_WORD)
-    else:
-        ways = _in_names(profile, Prefix(NAMES, begun), UNFINISHED)
+    in_names = Prefix(NAMES, begun, itself=profile.names_only or not word.is_alone)
+    ways = _in_names(profile, in_names, UNFINISHED * (STOP_WORD if word.is_common else 1))
     if not profile.names_only and (word.relaxed or not word.is_common):  # "the" is seldom "theory" begun
         for place in profile.places:
             ways.append(Constant(Prefix(place.words, begun, itself=False), FAINT * place.weight))

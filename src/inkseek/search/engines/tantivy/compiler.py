@@ -28,6 +28,7 @@ MUST, SHOULD, MUST_NOT = Occur.Must, Occur.Should, Occur.MustNot
 NUMBER_TYPES = {Kind.LONG: FieldType.Integer, Kind.DOUBLE: FieldType.Float}
 
 DOCUMENTS_A_TERM = 200  # opening one term takes as long as reading the values of this many documents
+FEW_COMPLETIONS = 12  # are quicker as a phrase each than as a pattern
 LEXICONS = 4
 AREAS = 16  # one search may compile its query several times
 
@@ -97,8 +98,14 @@ class Compiler:
         """tantivy's own query for this keeps only the first fifty terms."""
         if not all(self._frequency(slot, token) for token in query.tokens):
             return NOTHING
-        others = [escape(token) for token in query.others if self._frequency(slot, token)]
-        last = "|".join([f"{escape(query.text)}.*", *others])
+        others = [token for token in query.others if self._frequency(slot, token)]
+        begun = self._searcher.terms_with_prefix(slot, query.text, limit=FEW_COMPLETIONS + 1)
+        if len(begun) <= FEW_COMPLETIONS:  # each is scaled, so that a rare completion counts no more
+            best = self._statistics.best_score
+            lasts = [*(term for term, _ in begun), *others]
+            phrases = [tree.Phrase(query.column, [*query.tokens, last], query.slop) for last in lasts]
+            return self._best(tree.Best([tree.Boost(each, best(query) / best(each)) for each in phrases]))
+        last = "|".join([f"{escape(query.text)}.*", *map(escape, others)])
         return Native.regex_phrase_query(self._schema, slot, [*map(escape, query.tokens), last], query.slop)
 
     def _prefix(self, query: tree.Prefix, slot: str) -> Native:

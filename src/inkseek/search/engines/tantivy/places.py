@@ -149,9 +149,9 @@ class Places:
         return self._searcher.doc_freq(self._cells, grid.term(cell))
 
     def _addresses(self, native: Native, most: int) -> list[DocAddress]:
-        return (
-            [address for _, address in self._searcher.search(native, most, count=False).hits] if most else []
-        )
+        """Asked for in any field's order, matches are not scored."""
+        hits = self._searcher.search(native, most, False, self._slot).hits if most else []
+        return [address for _, address in hits]
 
     def _any(self, slot: str, values: list[int]) -> Native:
         if len(values) > FEW_TERMS:

@@ -10,16 +10,17 @@ from operator import itemgetter
 from typing import Any
 
 import tantivy
+from msgspec.structs import astuple, replace
 from tantivy import DocAddress, Occur
 
 from inkseek.search.columns import SHUFFLE
 from inkseek.search.engine import METRES, Order, Plan
+from inkseek.search.engines.tantivy import compiler
 from inkseek.search.engines.tantivy.aggregations import count
-from inkseek.search.engines.tantivy.places import Places
+from inkseek.search.engines.tantivy.places import FEW_MATCHES, Places
 from inkseek.search.engines.tantivy.slots import greatest, place
 from inkseek.search.field_factor import FieldFactor
 from inkseek.search.query import (
-    EVERYTHING,
     Bool,
     Circle,
     Column,
@@ -135,8 +136,10 @@ class Ordering:
     def _values(self, query: Query, key: Order, limit: int, offset: int = 0) -> list[Entry]:
         slot = self._slots.get(key.column or "")
         if key.origin and (places := self._places.get(key.column or "")):
-            nearest = places.in_order(self._compile(query), self._count(query), key, offset + limit)
-            return list(islice(nearest, offset, offset + limit))
+            end = min(offset + limit, total := self._count(query))
+            if total > FEW_MATCHES and (wider := _without_radius(query, key)) is not query:
+                query, total = wider, self._count(wider)
+            return list(islice(places.in_order(self._compile(query), total, key, end), offset, end))
         if slot is None:
             return [
                 (inf if key.origin else None, address)
@@ -210,13 +213,22 @@ class Ordering:
         return list(result.hits)
 
     def _count(self, query: Query) -> int:
-        if query is not self._plan.query:
-            return count(self._searcher, self._compile(query))
-        if query == EVERYTHING:
+        if (native := self._compile(query)) is compiler.EVERYTHING:
             return self._searcher.num_docs
+        if query is not self._plan.query:
+            return count(self._searcher, native)
         if self._total is None:
-            self._total = count(self._searcher, self._compile(query))
+            self._total = count(self._searcher, native)
         return self._total
+
+
+def _without_radius(query: Query, key: Order) -> Query:
+    """The matches within a circle are the first by distance from its centre, so it need not be checked."""
+    if not (isinstance(query, Bool) and query.must and key.origin) or key.descending:
+        return query
+    radius = Circle, key.column, key.origin.point
+    kept = [each for each in query.filter if (type(each), *astuple(each)[:2]) != radius]
+    return query if len(kept) == len(query.filter) else replace(query, filter=kept)
 
 
 def _split_at(column: Column, descending: bool, value: Value | None) -> tuple[Query, Query | None]:

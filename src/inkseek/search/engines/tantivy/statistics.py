@@ -113,8 +113,8 @@ class Statistics:
                 return self._best_bm25(frequency) if (frequency := self.frequency(column, value)) else 0
             case Phrase(column, tokens):
                 return sum(self._best_bm25(self.frequency(column, token)) for token in tokens)
-            case PhrasePrefix(_, tokens):
-                return (len(tokens) + 1) * self._best_bm25(0)
+            case PhrasePrefix(column, tokens):  # its last word counts as the rarest possible
+                return self.best_score(Phrase(column, tokens)) + self._best_bm25(0)
         return 1
 
     def _best_bm25(self, frequency: int) -> float:

@@ -16,12 +16,26 @@ from inkseek.search.engines.tantivy.compiler import MUST, NOTHING, SHOULD
 from inkseek.search.engines.tantivy.slots import place
 from inkseek.search.engines.tantivy.sorting import Entry
 from inkseek.search.engines.tantivy.statistics import Statistics
-from inkseek.search.query import Bool, Column, Constant, Query, Terms, any_of, narrowed
+from inkseek.search.query import (
+    Bool,
+    Column,
+    Constant,
+    Fuzzy,
+    Phrase,
+    PhrasePrefix,
+    Query,
+    Regexp,
+    Terms,
+    any_of,
+    leaves,
+    narrowed,
+)
 
-MANY = 8000  # matches. Scoring fewer takes no longer than finding the leaders and counting the rest.
+MANY = 20_000  # matches. Scoring fewer takes no longer than finding the leaders and counting the rest.
 # Of the matches, so many are scored in the hope of sparing the rest. The second is a last resort.
 LEADING_SHARE, LAST_SHARE = 0.1, 0.4
 FEWEST = 10  # leaders, which fill a usual page
+SLOW = Phrase | PhrasePrefix | Regexp | Fuzzy  # too slow to be run twice
 ROUNDING = 1.0001  # tantivy adds up scores in 32 bits
 
 
@@ -78,6 +92,8 @@ class TopHits:
         """
         query, statistics = self._plan.query, self._statistics
         if statistics.documents < MANY or (matches := statistics.likely_matches(query)) < MANY:
+            return [], inf
+        if any(isinstance(leaf, SLOW) for leaf in leaves(query)):
             return [], inf
         parts = sorted(statistics.scoring_parts(query), key=itemgetter(0), reverse=True)
         chosen, likely = [], 0
