@@ -86,7 +86,7 @@ def test_shortcuts_change_no_hit_score_or_total(app, monkeypatch):
 
 @pytest.mark.embedded
 def test_a_large_build_ends_in_one_segment(app, monkeypatch):
-    monkeypatch.setattr(index_writer, "SEGMENT_CHARS", 10_000)
+    monkeypatch.setattr(index_writer, "MERGED_FROM_CHARS", 10_000)
     notes = app.collection("notes")
     notes.load((number, number, {"title": f"note {number}"}) for number in range(1, 801))
     generation = app.search_engine.index(notes.definition.uid).searcher().index.searcher()

@@ -127,7 +127,7 @@ class IndexSearcher(Protocol):
         """How many documents each query matches, in one round trip."""
 
     def estimate(self, queries: Sequence[Query]) -> list[int]:
-        """As `count`, but quick for a bare Term, whose count may include lately deleted documents."""
+        """As `count`, but quick for a bare Term or EVERYTHING, whose count may be a little out of date."""
 
     def lacks(self, term: Term) -> bool:
         """Whether it knows, with no round trip, that no document has the term."""

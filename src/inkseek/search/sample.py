@@ -58,7 +58,7 @@ class Samples:
             not sample
             or sampled != subject
             or now - sample.taken_at > RESAMPLE_SECONDS
-            or abs(index.estimate([EVERYTHING])[0] - sample.documents) > sample.documents / 10
+            or abs(index.count([EVERYTHING])[0] - sample.documents) > sample.documents / 10
         ):
             sample = _take(index, definition.settings.hidden)
         self._by_name[name] = sample, subject, now

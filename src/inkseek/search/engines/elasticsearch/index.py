@@ -19,11 +19,12 @@ from inkseek.search.engines.elasticsearch import bulk, mapping
 from inkseek.search.engines.elasticsearch.cluster import NDJSON, Busy, Cluster, NoShard, failure
 from inkseek.search.engines.elasticsearch.compiler import compile_query
 from inkseek.search.engines.elasticsearch.searching import REPLY_PARTS, found_in, search_body
-from inkseek.search.query import Bool, Column, Query, Term, Value
+from inkseek.search.query import Bool, Column, Everything, Query, Term, Value
 from inkseek.search.row_builder import FORMAT
 from inkseek.settings import Settings
 
 VALUES_AT_ONCE = 20_000
+REMEMBERED, REMEMBERED_FROM, REMEMBERED_SECONDS = 10_000, 100, 60  # terms, their documents, and how long
 PROBE_SECONDS = 1  # between two questions of whether every shard answers
 LOST_AFTER_SECONDS = 30  # a shard that is missing for less may only be on a node that restarts
 GENERATION = re.compile(r"[^.]+\.(?P<uid>[^.]+)\.[0-9a-f]{12}")
@@ -46,7 +47,8 @@ class ElasticsearchIndex:
         self._cluster, self._settings = cluster, settings
         self._alias = f"{settings.namespace}.{uid}"
         self._definition: Definition | None = None
-        self._probe_at = 0.0
+        self._frequencies: dict[Query | None, int] = {}
+        self._forget_at = self._probe_at = 0.0
         self._missing_since: float | None = None
 
     def position(self, definition: Definition) -> int | None:
@@ -162,7 +164,18 @@ class ElasticsearchIndex:
             return self._counts(lines)
 
     def estimate(self, queries: Sequence[Query]) -> list[int]:
-        return self.count(queries)
+        """A large count changes slowly, so it is remembered for a while."""
+        if monotonic() > self._forget_at or len(self._frequencies) > REMEMBERED:
+            self._frequencies, self._forget_at = {}, monotonic() + REMEMBERED_SECONDS
+        known = self._frequencies
+        keys = [query if isinstance(query, Term | Everything) else None for query in queries]
+        counts = [known.get(key, 0) for key in keys]
+        asked = [at for at, count in enumerate(counts) if not count]
+        for at, count in zip(asked, self.count([queries[at] for at in asked]), strict=True):
+            counts[at] = count
+            if keys[at] is not None and count >= REMEMBERED_FROM:
+                known[keys[at]] = count
+        return counts
 
     def lacks(self, term: Term) -> bool:
         return False

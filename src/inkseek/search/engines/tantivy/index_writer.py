@@ -20,7 +20,8 @@ BURST_CHARS = 500_000
 # An upper bound: a small write takes far less. Each time it fills, a segment ends, and every search looks up
 # its terms in each segment. This much holds about 40,000 documents of 1 KB.
 HEAP_BYTES = 128_000_000
-SEGMENT_CHARS = 160_000_000  # of documents as tantivy reads them, which about fill the heap
+# Of documents as tantivy reads them. These fill about three segments, and fewer are not worth merging.
+MERGED_FROM_CHARS = 500_000_000
 MERGED_AT_ONCE = 8
 BLOCK_BYTES = 2048  # of stored documents. Each hit unpacks a whole block, which by default is 16 KB.
 
@@ -70,7 +71,7 @@ def _cuts(count: int, first: list[Encoded]) -> Container[int]:
     One segment is searched a third faster than seven, and its facets are counted three times as fast. The
     binding cannot be told to merge, but does so by itself when it has MERGED_AT_ONCE segments of one size.
     """
-    if not first or count * fmean(len(document) for _, document in first) < SEGMENT_CHARS:
+    if not first or count * fmean(len(document) for _, document in first) < MERGED_FROM_CHARS:
         return ()
     return {count * part // MERGED_AT_ONCE for part in range(1, MERGED_AT_ONCE)}
 
