@@ -1,4 +1,4 @@
-"""`python -m benchmarks`: run the modules, and write their rows to docs/performance.md."""
+"""`python -m benchmarks`: run the modules, and record their rows."""
 
 import signal
 import sys
@@ -20,7 +20,7 @@ ON_REQUEST = {"soak"}  # too long for every run
 @click.argument("areas", nargs=-1, type=click.Choice(AREAS))
 @click.option("--quick", is_flag=True, help="Only show that it runs: small samples, and nothing is recorded.")
 @click.option(
-    "--large", is_flag=True, help="Inputs of ten times the usual size, recorded in rows of their own."
+    "--large", is_flag=True, help="Ten times the usual number of articles, recorded in rows of their own."
 )
 @click.option(
     "--data",

@@ -7,7 +7,7 @@ import requests
 
 from benchmarks.harness import Row
 from benchmarks.harness.folder import Folder
-from benchmarks.peers import opensearch, wordpress
+from benchmarks.peers import opensearch
 
 
 def run(bench):
@@ -15,26 +15,23 @@ def run(bench):
     seconds = statistics.median(empty.command("--help").seconds for _ in range(7))
     yield Row("`inkseek --help`", seconds * 1000, "ms", under=200)
     size = bench.scale(1000)
-    dumping, loading = _peers(bench, size) if not bench.large else ({}, {})
+    loading = {} if bench.large else _peer(bench, size)
     for setup in ("embedded", "services"):
         file, copy = bench.scratch / "site.backup", bench.folder(setup)
         of = f"{size:,} articles, {setup}"
-        yield Row(f"Backup of {of}", bench.site(size, setup).command("backup", file).seconds, "s", **dumping)
+        yield Row(f"Backup of {of}", bench.site(size, setup).command("backup", file).seconds, "s")
         yield Row(f"Restore of {of}, until searchable", copy.command("restore", file).seconds, "s")
         yield Row(f"Reindex of {of}", copy.command("reindex").seconds, "s", **loading)
     yield from _two_nodes(bench, copy)
 
 
-def _peers(bench, size):
-    """For a backup and for a reindex: the nearest job that a peer does with the same articles."""
+def _peer(bench, size):
+    """For a reindex: the nearest job that a peer does with the same articles."""
     fields = {name: {"type": "text", "analyzer": "cjk"} for name in ("title", "body")}
     texts = [{"title": each.title, "body": each.text} for each in bench.site(size).articles]
     for name in ("warming", "timed"):
         index = opensearch.index(bench, f"articles-{name}", {"mappings": {"properties": fields}}, texts)
-    return (
-        {"peer": "WordPress's database dump", "theirs": wordpress.site(bench).backup_seconds(), "times": 2},
-        {"peer": "OpenSearch's bulk load", "theirs": index.seconds, "times": 2},
-    )
+    return {"peer": "OpenSearch's bulk load", "theirs": index.seconds, "times": 2}
 
 
 def _two_nodes(bench, first):

@@ -26,6 +26,7 @@ from inkseek.comments.transfer import made_safe, merge
 RECOMMENDED = b'id="recommended"'
 WORDPRESS = "WordPress"
 COMMENT_CHARS = 120
+SEARCH_PAGES = 576  # a second: the target
 IDLE_PERCENT = 15  # of one core
 
 
@@ -106,9 +107,7 @@ def _cached_pages(bench: Bench, site: Folder, pages: Load) -> Iterator[Row]:
         with design(bench, site) as load:
             ours, theirs = bench.throughput(pages, load)
             peer = f"The {name} design on Redis"
-            yield Row(
-                "Article page", ours, "req/s", peer=peer, theirs=theirs, times=10, headline=name == "batch"
-            )
+            yield Row("Article page", ours, "req/s", peer=peer, theirs=theirs, times=10)
     yield Row("Article page, p99 at one connection", bench.latency(pages).p99, "ms", under=1)
     yield Row("Article page, size over the whole page gzipped", _extra_size(pages), "%", under=15)
 
@@ -139,15 +138,19 @@ def _other_pages(bench: Bench, site: Folder, server: Server, pages: Load) -> Ite
         ("404, each at a new address", Load(server.url, never_seen, status=404), peer.missing),
     ):
         ours, theirs = bench.throughput(load, other)
-        yield Row(name, ours, "req/s", peer=WORDPRESS, theirs=theirs, times=2, headline=load is pages)
+        least, is_headline = (SEARCH_PAGES, True) if load is searches else (None, load is pages)
+        yield Row(
+            name, ours, "req/s", peer=WORDPRESS, theirs=theirs, times=2, at_least=least, headline=is_headline
+        )
         if load is pages:
             yield Row(
-                "Memory, all processes",
+                "Memory for a site of 1,000 articles",
                 server.memory_mb(),
                 "MB",
                 peer=WORDPRESS,
                 theirs=peer.memory_mb(),
                 under=150,
+                headline=True,
             )
 
 

@@ -37,9 +37,14 @@ def run(bench):
                 ours.append(ndcg(reply, grades[query["id"]]))
                 reply = session.post(f"{peer.url}/_search", json={"query": {"multi_match": match}})
                 theirs.append(ndcg(reply, grades[query["id"]]))
-        path = f"nDCG@{DEPTH} on {title}"
+        path = f"Ranking: nDCG@{DEPTH} on {title}"
         yield Row(
-            path, fmean(ours), peer=f"OpenSearch, {analyser} analyser", theirs=fmean(theirs), at_least=target
+            path,
+            fmean(ours),
+            peer=f"OpenSearch, {analyser} analyser",
+            theirs=fmean(theirs),
+            at_least=target,
+            headline=True,
         )
 
 

@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 from benchmarks.harness import Load, Row
 from benchmarks.peers import opensearch
 
-PATH = "/api/movies/_search"
 QUERIES = 2000
 ENGLISH = {
     "type": "text",
@@ -15,49 +14,66 @@ ENGLISH = {
     "fields": {"keyword": {"type": "keyword", "ignore_above": 256}},
 }
 PEER = {"mappings": {"properties": {"title": ENGLISH, "summary": ENGLISH}}}
+EVERY_WORD = {"operator": "and"}
+FACETS = "A word with three facets"
 HIGHLIGHT = {"fields": {"title": {}, "summary": {}}}
+
+
+class Comparison:
+    """Sends the same searches to one of Inkseek's collections, and to the peer's index of it."""
+
+    def __init__(self, bench, server, name, peer, *, on_services=False):
+        self._bench, self._url, self._peer, self._on_services = bench, server.url, peer, on_services
+        self._path = f"/api/{name}/_search"
+
+    def exact(self, title, bodies, **targets):
+        return self._compare(title, [(self._path, body) for body in bodies], bodies, **targets)
+
+    def typed(self, title, texts, match, **targets):
+        bodies = [
+            {
+                "query": {"multi_match": {"query": text, "fields": ["title", "summary"]} | match},
+                "highlight": HIGHLIGHT,
+            }
+            for text in texts
+        ]
+        return self._compare(
+            title, [f"{self._path}?{urlencode({'q': text})}" for text in texts], bodies, **targets
+        )
+
+    def _compare(self, title, ours, theirs, **targets):
+        load = Load(self._url, ours, expect=b'"hits"', jit=self._on_services)
+        ours, theirs = self._bench.throughput(load, self._peer.load(theirs))
+        return Row(title, ours, "req/s", peer="OpenSearch", theirs=theirs, **targets)
 
 
 def run(bench):
     films, chance = bench.records("movies"), random.Random(1)
     peer = opensearch.index(bench, "films", PEER, films)
+    texts, bodies = few_words(chance, films), exact_bodies(chance, films)
     with bench.collection("movies").serve() as server:
-
-        def compare(path, ours, theirs, on_services=False, **options):
-            load = Load(server.url, ours, expect=b'"hits"', jit=on_services)
-            ours, theirs = bench.throughput(load, peer.load(theirs))
-            # On services Inkseek stands in front of the peer, so the ratio only shows what that costs.
-            times = None if on_services else 2
-            return Row(path, ours, "req/s", peer="OpenSearch", theirs=theirs, times=times, **options)
-
-        def compare_typed(path, texts, match, **options):
-            ours = [f"{PATH}?{urlencode({'q': text})}" for text in texts]
-            bodies = [
-                {"query": {"multi_match": {"query": text, "fields": ["title", "summary"]} | match}}
-                for text in texts
-            ]
-            return compare(path, ours, [body | {"highlight": HIGHLIGHT} for body in bodies], **options)
-
-        every = {"operator": "and"}
-        texts = [words(chance, films, chance.randint(1, 4)) for _ in range(QUERIES)]
-        yield compare_typed(
-            "Film search with highlights, one to four words", texts, every, headline=not bench.large
+        compare, headline = Comparison(bench, server, "movies", peer), {"times": 2, "headline": True}
+        yield compare.typed("Film search with highlights", texts, EVERY_WORD, **headline)
+        misspelt = [misspell(chance, text) for text in texts]
+        yield compare.typed(
+            "Film search with a typo", misspelt, EVERY_WORD | {"fuzziness": "AUTO"}, **headline
         )
-        yield compare_typed(
-            "The same with a typo", [misspell(chance, text) for text in texts], every | {"fuzziness": "AUTO"}
+        yield compare.typed(
+            "A question of twelve words", [words(chance, films, 12) for _ in texts], {}, times=2
         )
-        yield compare_typed("A question of twelve words", [words(chance, films, 12) for _ in texts], {})
-        for kind, make in exact_bodies(chance, films).items():
-            bodies = [make() for _ in range(QUERIES // 4)]
-            yield compare(kind, [(PATH, body) for body in bodies], bodies)
-    if not bench.large:
-        make = exact_bodies(chance, films)["random_score"]
-        bodies = [make() for _ in range(QUERIES // 4)]
-        with bench.collection("movies", "services").serve() as server:
-            yield compare_typed("On services: film search with highlights", texts, every, on_services=True)
-            yield compare(
-                "On services: random_score", [(PATH, body) for body in bodies], bodies, on_services=True
-            )
+        for kind, make in bodies.items():
+            yield compare.exact(kind, [make() for _ in range(QUERIES // 4)], times=2, headline=kind == FACETS)
+    with bench.collection("movies", "services").serve() as server:
+        # Here Inkseek stands in front of the peer, so the ratio shows what that costs.
+        compare = Comparison(bench, server, "movies", peer, on_services=True)
+        yield compare.typed("Film search on the services", texts, EVERY_WORD, times=0.6, headline=True)
+        yield compare.exact(
+            "random_score on the services", [bodies["random_score"]() for _ in range(QUERIES // 4)]
+        )
+
+
+def few_words(chance, films):
+    return [words(chance, films, chance.randint(1, 4)) for _ in range(QUERIES)]
 
 
 def words(chance, films, count):
@@ -108,7 +124,7 @@ def exact_bodies(chance, films):
         "regexp": lambda: {"query": {"regexp": {"title.keyword": f"{title(4)}[a-z ]+(s|e)"}}},
         "fuzzy": lambda: {"query": {"fuzzy": {"title": misspell(chance, text(1))}}},
         "Sorted by two fields": lambda: {"query": decade(), "sort": [{"year": "desc"}, "title.keyword"]},
-        "Three facets": lambda: {"query": {"match": {"summary": text(1)}}, "aggs": facets},
+        FACETS: lambda: {"query": {"match": {"summary": text(1)}}, "aggs": facets},
         "A deep page": lambda: {"query": genre(), "sort": ["year"], "from": chance.randint(1000, 9000)},
         "random_score": lambda: {
             "query": {

@@ -66,7 +66,14 @@ def _relevance(bench, url, session):
             )
             for share in ({}, {"semantic": 0})
         )
-        yield Row(f"nDCG@10 on {title}, with meaning", blended, peer=WORDS, theirs=words, at_least=target)
+        yield Row(
+            f"Ranking: nDCG@10 on {title}, with meaning",
+            blended,
+            peer=WORDS,
+            theirs=words,
+            at_least=target,
+            headline=name == "scifact",
+        )
 
 
 def _across_languages(kept, url, session):

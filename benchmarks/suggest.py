@@ -27,7 +27,15 @@ def run(bench: Bench) -> Iterator[Row]:
         ({"suggest": {"input": each["text"], "weight": each["weight"]}} for each in terms),
     )
     cost = folder.load_cost
-    yield Row("Loading the terms", cost.seconds, "s", peer=COMPLETION, theirs=peer.seconds, times=0.5)
+    yield Row(
+        "Loading a million terms",
+        cost.seconds,
+        "s",
+        peer=COMPLETION,
+        theirs=peer.seconds,
+        times=0.8,
+        headline=True,
+    )
     yield Row("Memory while loading the terms", cost.peak_mb, "MB", under=1000)
 
     with folder.serve() as server:
@@ -39,7 +47,7 @@ def run(bench: Bench) -> Iterator[Row]:
             return Row(path, ours, "req/s", peer=FUZZY if fuzzy else COMPLETION, theirs=theirs, **targets)
 
         typed = keystrokes([each["text"] for each in sample])
-        yield compared("Every keystroke", typed, times=4, headline=True)
+        yield compared("Suggestions for every keystroke", typed, times=4, headline=True)
         yield Row("Every keystroke, p99", bench.latency(suggesting(server.url, typed)).p99, "ms", under=1)
         for kind, queries in kinds(sample).items():
             # Input with no match is searched for typos, which only the peer's fuzzy completion does.
@@ -51,7 +59,7 @@ def run(bench: Bench) -> Iterator[Row]:
 
         pairs = misspellings(bench, terms)
         wrong = [each for each, _ in pairs]
-        yield compared("Misspelt words", wrong, fuzzy=True, times=2, headline=True)
+        yield compared("Suggestions for misspelt words", wrong, fuzzy=True, times=2, headline=True)
         ours = right_first(suggesting(server.url, wrong), pairs, lambda reply: reply["suggestions"])
         theirs = right_first(
             completing(peer, wrong, fuzzy=True), pairs, lambda reply: reply["suggest"]["words"][0]["options"]
@@ -99,7 +107,6 @@ def on_redis(bench: Bench, terms: list[dict], sample: list[dict]) -> Row:
         peer="Sentinel keys",
         theirs=theirs,
         times=3,
-        headline=True,
     )
 
 

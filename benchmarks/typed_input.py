@@ -47,7 +47,15 @@ def run(bench: Bench) -> Iterator[Row]:
             for door, load in doors.items():
                 forms = found_by_form(load, queries)
                 path = f"Typed {name} found by {door}"
-                yield Row(path, fmean(forms.values()), "%", peer=PEER, theirs=theirs, at_least=98)
+                yield Row(
+                    path,
+                    fmean(forms.values()),
+                    "%",
+                    peer=PEER,
+                    theirs=theirs,
+                    at_least=98,
+                    headline=door == "_suggest" and name != "movies",
+                )
                 yield Row(f"{path}, the worst form", min(forms.values()), "%", at_least=95)
             ours, peers = bench.throughput(doors["_suggest"], asking_peer)
             yield Row(f"Typed {name} through _suggest", ours, "req/s", peer=PEER, theirs=peers, times=2)

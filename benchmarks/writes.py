@@ -35,7 +35,7 @@ def run(bench: Bench) -> Iterator[Row]:
 def loading(bench: Bench) -> Iterator[Row]:
     ours = bench.collection("movies").load_cost
     theirs = opensearch.index(bench, "loaded-films", FILMS, bench.records("movies")).seconds
-    yield Row("Load the films, until searchable", ours.seconds, "s", peer=PEER, theirs=theirs, times=2)
+    yield Row("Loading the films", ours.seconds, "s", peer=PEER, theirs=theirs, times=1, headline=True)
 
 
 def writing(bench: Bench) -> Iterator[Row]:

@@ -27,6 +27,7 @@ ROUNDS = 3
 QUICK_SHARE = 20  # a quick run takes one record in so many
 COLLECTIONS = {
     "movies": "--suggest title --weight cast_credits",
+    "remakes": "--suggest title --weight cast_credits",
     "terms": "--suggest text --weight weight",
     "cedict": "--suggest simplified --suggest definitions --weight weight",
 }
@@ -56,10 +57,10 @@ class Bench(ExitStack):
     # Data
 
     def file(self, name: str) -> Path:
-        """A data set's file. A quick run takes a sample of it, and a large one ten times the films."""
+        """A data set's file. A quick run takes a sample of it. `remakes` is ten times the films."""
         whole, sample = self.data / f"{name}.jsonl.gz", self.scratch / f"{name}.jsonl.gz"
-        if self.large and name == "movies":
-            return sample if sample.exists() else corpus.remakes(whole, sample)
+        if name == "remakes":
+            return sample if sample.exists() else corpus.remakes(self.file("movies"), sample)
         if self.quick and not sample.exists():
             with gzip.open(whole) as lines, gzip.open(sample, "wb", compresslevel=1) as chosen:
                 chosen.writelines(islice(lines, 0, None, QUICK_SHARE))
@@ -141,8 +142,8 @@ class Bench(ExitStack):
     def _prepare(self, load: Load) -> None:
         load.check()
         if load.jit and not self.quick:
-            # A JVM may level off for a while and then double its speed, so a new index gets a whole minute.
-            least = 3 if load.url in self._warmed else 30
+            # A JVM may level off for a while and then double its speed, so it gets a whole minute at first.
+            least = 3 if load.url in self._warmed else 10 if self._warmed else 30
             rates = [load.wrk(2, CONNECTIONS).rate for _ in range(least)]
             while max(rates[-2:]) > 1.05 * max(rates[:-2]) and len(rates) < 60:
                 rates.append(load.wrk(2, CONNECTIONS).rate)

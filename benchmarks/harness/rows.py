@@ -17,7 +17,7 @@ class Row:
     times: float | None = None  # target: at least so many times as good as the peer
     under: float | None = None  # target: below this figure
     at_least: float | None = None  # target: this figure or more
-    headline: bool = False  # drawn in the README's chart
+    headline: bool = False  # also in docs/performance.md and its chart
 
     @property
     def ratio(self) -> float | None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from benchmarks.harness import Bench, Load
-from benchmarks.harness.processes import SERVER_CORE, cost_of, free_port, memory_mb, on_core, running
+from benchmarks.harness.processes import SERVER_CORE, free_port, memory_mb, on_core, running
 from benchmarks.peers import nginx
 
 ROUND_SECONDS = 4  # in one, it would hardly answer each connection once
@@ -56,10 +56,6 @@ class WordPress:
     def search(self, queries: Iterable[str]) -> Load:
         paths = [f"/?s={quote(query)}" for query in queries]
         return Load(self.url, paths, expect=b"search", seconds=ROUND_SECONDS)
-
-    def backup_seconds(self) -> float:
-        dump = 'mariadb-dump --no-defaults -S sql.sock --single-transaction wordpress | gzip -1 > "$0"'
-        return cost_of(["bash", "-o", "pipefail", "-c", dump, "backup.sql.gz"], cwd=self.folder).seconds
 
     def memory_mb(self) -> float:
         return sum(memory_mb(pid) for pid in self.pids)

@@ -65,3 +65,13 @@ def test_a_wildcard_follows_each_write(collect):
     things.put("b", {"title": "Lady Scarface"})
     things.delete("a")
     assert found(things.query(query)) == "b"
+
+
+def test_a_prefix_may_spell_any_word_of_a_query_language(collect):
+    words = ["today", "android", "order", "nothing", "2e5", "infinity", "ñandú"]
+    things = collect(*words)
+    for id, begun in zip("abcdefg", ["to", "and", "or", "not", "2e", "inf", "nand"], strict=True):
+        assert found(things.query({"query": {"prefix": {"title": begun}}})) == id
+        assert found(things.query({"query": {"prefix": {"title": f"{begun}]"}}})) == ""
+    for begun in ("IN", "*"):
+        assert found(things.query({"query": {"prefix": {"title": begun}}})) == ""

@@ -43,7 +43,7 @@ def article_matches(app: "Inkseek", text: str, results: Results, snippet_chars: 
     highlighter = results.highlighter or Highlighter({})
     return [
         _Matching(hits[card.id], card, toc, highlighter, wanted, snippet_chars).match()
-        for card, toc in app.articles.outlines(hits)
+        for card, toc in app.outlines.of(hits)
     ]
 
 

@@ -111,7 +111,7 @@ class CollectionReader(SuggestionReader):
             for hit in results.hits:
                 hit.score = None
         if record and typed.size and not typed.offset:
-            self._app.statistics.record(self.name, typed.text, results.total)
+            self._app.statistics.record(self.name, typed.text, results.total or len(results.hits))
         return results
 
     def prepare_query(

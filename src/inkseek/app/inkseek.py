@@ -19,6 +19,7 @@ from inkseek.articles.corpus import ArticleCorpus
 from inkseek.articles.drafts import Drafts
 from inkseek.articles.forwarding import Forwarding
 from inkseek.articles.listings import Listings
+from inkseek.articles.outlines import Outlines
 from inkseek.articles.redirects import Redirects
 from inkseek.articles.repository import Articles
 from inkseek.articles.revisions import Revisions
@@ -102,6 +103,10 @@ class Inkseek(Services):
     @service
     def catalog(self) -> Catalog:
         return Catalog(self.store, self.follower)
+
+    @service
+    def outlines(self) -> Outlines:
+        return Outlines(self.store, self.catalog)
 
     @service
     def listings(self) -> Listings:

@@ -78,7 +78,7 @@ class SiteReader(CollectionReader):
         """Articles get their Markdown and views, which the indexes do not hold."""
         if ids := [hit.id for hit in results.hits if hit.source is not None]:
             found, returned = self._documents(ids, drafts=False), self.definition.settings.returned
-            results.total -= len(ids) - len(found)
+            results.total = max(results.total - (len(ids) - len(found)), 0)
             results.hits = [hit for hit in results.hits if hit.id in found]
             for hit in results.hits:
                 hit.source = project(project(found[hit.id], returned), includes, excludes)

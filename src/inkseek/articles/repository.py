@@ -12,13 +12,12 @@ from sqlalchemy import select
 from inkseek import limits
 from inkseek.articles.model import Article, ArticleInput, Card, Status, state_of
 from inkseek.articles.redirects import Redirects
-from inkseek.articles.rows import read_articles, read_cards, read_outlines, write_articles
+from inkseek.articles.rows import read_articles, read_cards, write_articles
 from inkseek.articles.site import Site
 from inkseek.articles.urls import is_own_page, path_key
 from inkseek.articles.validation import ID
 from inkseek.articles.writer import ArticleWriter, Checked, Prepared, Saved, Write, assemble, with_rendering
 from inkseek.errors import BadInput, InkseekError, NotFound
-from inkseek.markup import Heading
 from inkseek.markup.batches import RenderEach, render_each
 from inkseek.markup.rendering import MARKUP_VERSION
 from inkseek.media import Media
@@ -69,11 +68,6 @@ class Articles:
         """The published ones among `ids`, in that order."""
         with self._store.read() as connection:
             return read_cards(connection, ids)
-
-    def outlines(self, ids: Iterable[str]) -> list[tuple[Card, list[Heading]]]:
-        """As `cards`, each with the article's headings."""
-        with self._store.read() as connection:
-            return read_outlines(connection, ids)
 
     def translations(self, article: Article) -> list[Article]:
         """Its relatives in any state, drafts included."""
