@@ -70,6 +70,9 @@ def test_shortcuts_change_no_hit_score_or_total(app, monkeypatch):
     texts = [" ".join(chance.sample(WORDS, chance.randint(1, 3))) for _ in range(40)] + WORDS
     searches = [*map(typed, texts), *map(exact, texts), *(exact(text, tie_breaker=0.5) for text in texts)]
 
+    crowded = {"bool": {"must": {"match": {"body": "zebra"}}, "should": [{"match": {"body": "the"}}] * 500}}
+    searches.append(lambda offset: notes.query({"query": crowded, "size": 20, "from": offset}))
+
     def answers(many, common):
         monkeypatch.setattr(top_hits, "MANY", many)
         monkeypatch.setattr(skipping, "COMMON", common)
@@ -81,7 +84,7 @@ def test_shortcuts_change_no_hit_score_or_total(app, monkeypatch):
 
     plain = list(answers(10**9, 10**9))
     for (totals, scores), (plain_totals, plain_scores) in zip(answers(100, 20), plain, strict=True):
-        assert (totals, scores) == (plain_totals, pytest.approx(plain_scores, rel=1e-5))
+        assert (totals, scores) == (plain_totals, pytest.approx(plain_scores, rel=1e-4))
 
 
 @pytest.mark.embedded

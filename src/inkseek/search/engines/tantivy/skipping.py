@@ -12,6 +12,7 @@ from inkseek.search.query import Best, Bool, Boost, Constant, Phrase, Query, Ter
 COMMON = 5000  # documents. Reading fewer takes less time than arranging to skip them.
 SKIPPED = 8  # a word is worth skipping through if it has this many times the documents of the rarest part
 MOST_REPEATS = 4  # of the rarest part, which runs once more for each word that it leads through
+MOST_LEVELS = 12  # each is one more call for every match
 
 
 def with_skipping(query: Query, statistics: Statistics) -> Query:
@@ -52,7 +53,8 @@ class _Skipping:
         ]
         rare, common = list[Query](), list[Query]()
         for part in self._query.should:
-            (common if self._likely_matches(part) > self._common_from else rare).append(part)
+            is_common = len(common) < MOST_LEVELS and self._likely_matches(part) > self._common_from
+            (common if is_common else rare).append(part)
         query = replace(self._query, must=must, should=rare)
         for part in common:
             query = Bool(must=[query], should=[part])

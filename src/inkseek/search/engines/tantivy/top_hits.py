@@ -78,9 +78,8 @@ class TopHits:
             result = self._search(self._native, plan.size, offset=plan.offset)
             return result.count, result.hits
         if rescore and len(hits) > 1:
-            least = (
-                hits[min(end, len(hits)) - 1][0] - bonus
-            )  # from which the bonus can lift a hit into the page
+            # Only these can be lifted into the page.
+            least = hits[min(end, len(hits)) - 1][0] - bonus
             near = [hit for hit in hits[:RESCORED] if hit[0] >= least]
             hits[: len(near)] = self._rescored(near, rescore)
         return total, hits[plan.offset : end]
