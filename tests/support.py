@@ -6,12 +6,16 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import pytest
 import requests
 
 from inkseek.settings import NAMES, Settings
+
+PORTS = range(20_000, 32_000)  # below those that systems hand out
+_turns = count(os.getpid())
 
 
 def missing(reason):
@@ -55,8 +59,13 @@ def environment_of(settings):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A server binds it only a second later, so neither the system nor another worker may pick it."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+    while True:
+        port = PORTS[worker::workers][next(_turns) % (len(PORTS) // workers)]
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 @dataclass
