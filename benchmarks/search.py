@@ -5,9 +5,11 @@ import re
 from urllib.parse import urlencode
 
 from benchmarks.harness import Load, Row
+from benchmarks.harness.bench import CONNECTIONS
 from benchmarks.peers import opensearch
 
 QUERIES = 2000
+WARMING_SECONDS = 30
 ENGLISH = {
     "type": "text",
     "analyzer": "english",
@@ -43,6 +45,8 @@ class Comparison:
 
     def _compare(self, title, ours, theirs, **targets):
         load = Load(self._url, ours, expect=b'"hits"', jit=self._on_services)
+        if self._on_services and not self._bench.quick:  # our queries are of kinds that are new to the JVM
+            load.wrk(WARMING_SECONDS, CONNECTIONS)
         ours, theirs = self._bench.throughput(load, self._peer.load(theirs))
         return Row(title, ours, "req/s", peer="OpenSearch", theirs=theirs, **targets)
 

@@ -3,9 +3,13 @@
 import random
 
 import pytest
+import requests
 
 from inkseek import limits
+from inkseek.search.engines.elasticsearch import bulk
+from inkseek.search.engines.elasticsearch import index as server_index
 from inkseek.search.engines.tantivy import index_writer, skipping, top_hits
+from tests.support import eventually
 
 WORDS = ["the", "of", "tea", "team", "teapot", "green", "leaf", "river", "stone", "maple", "quartz", "zebra"]
 SHARES = [1 / rank**2 for rank in range(1, len(WORDS) + 1)]
@@ -94,3 +98,24 @@ def test_a_large_build_ends_in_one_segment(app, monkeypatch):
     notes.load((number, number, {"title": f"note {number}"}) for number in range(1, 801))
     generation = app.search_engine.index(notes.definition.uid).searcher().index.searcher()
     assert (generation.num_segments, notes.search("note").total) == (1, 800)
+
+
+@pytest.mark.services
+def test_a_search_server_merges_a_large_build(app, monkeypatch):
+    def refreshing(cluster, name, definition, documents, position):
+        for document in documents:
+            write(cluster, name, definition, [document], position)  # each makes a segment
+
+    write = bulk.write
+    monkeypatch.setattr(bulk, "write", refreshing)
+    monkeypatch.setattr(server_index, "MERGED_FROM", 3)
+    notes = app.collection("notes")
+    notes.load((number, number, {"title": f"note {number}"}) for number in range(1, 4))
+    index = f"{app.settings.namespace}.{notes.definition.uid}"
+
+    def searched_segments():
+        requests.post(f"{app.settings.search_url}/{index}/_refresh")
+        segments = requests.get(f"{app.settings.search_url}/_cat/segments/{index}?format=json").json()
+        return [each["docs.count"] for each in segments if each["searchable"] == "true"]
+
+    eventually(lambda: searched_segments() == ["3"])

@@ -5,6 +5,7 @@ import secrets
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from operator import length_hint
 from time import monotonic
 from typing import Any, Self
 
@@ -24,6 +25,9 @@ from inkseek.search.row_builder import FORMAT
 from inkseek.settings import Settings
 
 VALUES_AT_ONCE = 20_000
+MERGED_FROM = (
+    10_000  # documents of a build. In one segment, a typed search takes the server a third less time.
+)
 REMEMBERED, REMEMBERED_FROM, REMEMBERED_SECONDS = 10_000, 100, 60  # terms, their documents, and how long
 PROBE_SECONDS = 1  # between two questions of whether every shard answers
 LOST_AFTER_SECONDS = 30  # a shard that is missing for less may only be on a node that restarts
@@ -105,6 +109,11 @@ class ElasticsearchIndex:
         # Not in that same request: searches would still be sent to an index whose shards are closing.
         self._delete(replaced)
         self._definition = definition
+        if length_hint(documents) >= MERGED_FROM:
+            with suppress(InkseekError):  # the server may be too old for this, or our user not allowed
+                self._cluster.write(
+                    "POST", f"/{name}/_forcemerge?max_num_segments=1&wait_for_completion=false"
+                )
 
     def drop(self) -> None:
         self._definition = None

@@ -31,9 +31,9 @@ from inkseek.search.query import (
     narrowed,
 )
 
-MANY = 20_000  # matches. Scoring fewer takes no longer than finding the leaders and counting the rest.
+MANY = 50_000  # matches. Scoring fewer takes no longer than finding the leaders and counting the rest.
 # Of the matches, so many are scored in the hope of sparing the rest. The second is a last resort.
-LEADING_SHARE, LAST_SHARE = 0.1, 0.4
+LEADING_SHARE, LAST_SHARE = 0.05, 0.4
 FEWEST = 10  # leaders, which fill a usual page
 SLOW = Phrase | PhrasePrefix | Regexp | Fuzzy  # too slow to be run twice
 ROUNDING = 1.0001  # tantivy adds up scores in 32 bits
