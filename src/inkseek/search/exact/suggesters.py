@@ -98,7 +98,9 @@ class Suggester:
         """Reads candidates until no other could score more. Equal scores are in the order of their texts."""
         wanted = self._options.size
         greatest_boost = max(len(self._key) - self._edits, len(self._fixed), 1) if self._options.fuzzy else 1
-        for size, breaks_ties in ((2 * wanted, False), (8 * wanted, True), (MOST_CANDIDATES, True)):
+        breaks_ties = False  # that runs the query several times, so it waits until a tie is in the way
+        for size in (2 * wanted, 8 * wanted, MOST_CANDIDATES):
+            breaks_ties |= size == MOST_CANDIDATES
             found = index.search(self._plan(scope, size, breaks_ties=breaks_ties))
             options = self._best(found.matches)[:wanted]
             if found.total <= size:
@@ -107,6 +109,7 @@ class Suggester:
             within_reach = greatest_boost * max((weight for _, weight in texts), default=0)
             if len(options) == wanted and options[-1][0] >= within_reach + (not breaks_ties):
                 break
+            breaks_ties |= bool(options) and options[-1][0] == within_reach
         matches = [Match(match.id, score, match.source) for score, _, _, match in options]
         hits = replace(view, sort=()).hits(self._definition, matches, Highlighter({}))
         return Completed(self._text, [(option[2], hit) for option, hit in zip(options, hits, strict=True)])
