@@ -53,6 +53,30 @@ def algolia(api, name, status=None, **search):
     return api("POST", f"1/indexes/{name}/query", search, status)
 
 
+def test_sorting_by_score_alone_is_the_usual_order(anyone, shop):
+    assert hits(ask(anyone, "shop/_search", sort="_score")) == ["b", "c", "a", "e", "d"]
+    assert (
+        ask(anyone, "shop/_search", q="shoe", sort="_score")["hits"]
+        == ask(anyone, "shop/_search", q="shoe")["hits"]
+    )
+
+
+def test_one_value_of_a_list_must_be_in_a_range(anyone, app, client):
+    shoes = [{"id": "a", "sizes": [36, 44], "stocked": True}, {"id": "b", "sizes": [40], "stocked": False}]
+    app.collection("shoes").create(public=True).add(shoes)
+    assert hits(ask(anyone, "shoes/_search", where="sizes:39 TO 41")) == ["b"]
+    assert hits(ask(anyone, "shoes/_search", where="NOT sizes:39 TO 41")) == ["a"]
+    assert hits(ask(anyone, "shoes/_search", where="sizes:44 TO 36")) == []
+    assert algolia(anyone, "shoes", numericFilters=["sizes:39 TO 41", "stocked=0"])["nbHits"] == 1
+    tenant = Api(client, app.keys.create("read", collection="shoes", where="sizes:39 TO 41"))
+    tenant("GET", "shoes/_doc/a", status=404)
+    for where, position in [("sizes:x TO 41", 7), ("sizes:39 TO x", 13)]:
+        assert (
+            f"character {position}:"
+            in ask(anyone, "shoes/_search", None, 400, where=where)["error"]["reason"]
+        )
+
+
 def test_where_narrows_every_door(anyone, shop, app, client):
     where = 'price < 50 AND (brand:Acme OR brand:"Bolt Co") and NOT sold:0 TO 9'
     assert sorted(hits(ask(anyone, "shop/_search", q="shoe", where=where))) == ["b", "c"]

@@ -77,6 +77,8 @@ class CollectionReader(SuggestionReader):
             track_total_hits=track_total_hits,
         )
         typed = narrow(self.definition, typed, several(filters), narrowing)
+        if typed.sort == (("_score", "desc"),):  # "Relevance" in a menu. A sort would leave out popularity.
+            typed = replace(typed, sort=())
         work = self.prepare_find(typed, Output(fields, highlighted=[None]))
         return work.then(lambda results: self._as_stored(results, fields))
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from inkseek import limits
 from inkseek.errors import BadInput
@@ -9,11 +11,14 @@ from inkseek.schema.definition import Definition
 from inkseek.search.filters import between, equals
 from inkseek.search.query import Query, all_of, any_of, is_pattern, leaves, none_of
 
+T = TypeVar("T")
+
 BOUNDS = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
 COMPARISONS = (*BOUNDS, "=", "!=")
 # A quoted value, an operator, a bare word, or a stray character.
 TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[<>!]?=|[<>():]|[^\s<>=!():"']++|\S""")
 TAGS = "_tags"  # the field that a value without a field is looked for in
+AS_BOOLEAN = {"0": "false", "1": "true"}  # Algolia's filters may write `in_stock = 1`
 
 MOST_CONDITIONS = limits.CLAUSE_COUNT // 2
 LONGEST = 100 * limits.CLAUSE_COUNT
@@ -48,15 +53,29 @@ class Conditions:
         self.fields: list[str] = []  # of each that was made
 
     def compare(self, field: str, operator: str, value: str) -> Query:
+        field = self._counted(field)
+        if self._definition.fields.get(field) == "boolean":
+            value = AS_BOOLEAN.get(value, value)
+        if operator in BOUNDS:
+            return between(self._definition, field, **{BOUNDS[operator]: value})
+        same = equals(self._definition, field, [value])
+        return same if operator == "=" else none_of([same])
+
+    def checked_bound(self, field: str, value: str) -> str:
+        between(self._definition, field, gte=value)
+        return value
+
+    def within(self, field: str, low: str, high: str) -> Query:
+        """One range: a list could meet two comparisons with a different value for each."""
+        return between(self._definition, self._counted(field), gte=low, lte=high)
+
+    def _counted(self, field: str) -> str:
         if field == "objectID" and field not in self._definition.fields:  # Algolia's name for the id
             field = "_id"
         self.fields.append(field)
         if len(self.fields) > MOST_CONDITIONS:
             raise BadInput(f"A search can have at most {MOST_CONDITIONS} filters.")
-        if operator in BOUNDS:
-            return between(self._definition, field, **{BOUNDS[operator]: value})
-        same = equals(self._definition, field, [value])
-        return same if operator == "=" else none_of([same])
+        return field
 
 
 class Expression:
@@ -101,14 +120,18 @@ class Expression:
             return self._conditions.compare(TAGS, "=", field)
         if len(self._rest) < 2 or self._rest[-2][0] not in ("TO", "to"):
             return self._compare(field, "=")
-        low = self._compare(field, ">=")
+        # The low end is read alone first, so that a mistake in it is reported at its own position.
+        low = self._with_value(partial(self._conditions.checked_bound, field))
         self._rest.pop()
-        return all_of([low, self._compare(field, "<=")])
+        return self._with_value(partial(self._conditions.within, field, low))
 
     def _compare(self, field: str, operator: str) -> Query:
+        return self._with_value(partial(self._conditions.compare, field, operator))
+
+    def _with_value(self, make: Callable[[str], T]) -> T:
         position, value = self._position, self._word("a value")
         try:
-            return self._conditions.compare(field, operator, value)
+            return make(value)
         except BadInput as error:
             raise self._error(position, str(error)) from None
 
