@@ -225,3 +225,23 @@ def test_a_key_is_added_narrowed_and_deleted(algolia, connect):
     algolia.delete_api_key(key)
     assert algolia.wait_for_api_key(key, "delete") is None
     refusal(401, found, connect(key))
+
+
+def test_a_search_can_turn_distinct_on_and_leave_attributes_out(algolia):
+    algolia.set_settings("shop", {"attributeForDistinct": "product"})
+    algolia.wait_for_task("shop", 0)
+    assert found(algolia, distinct=True) == []
+    variants = [{"objectID": id, "product": "table", "note": "long"} for id in "ab"]
+    algolia.save_objects("shop", variants, wait_for_tasks=True)
+    assert (len(found(algolia)), len(found(algolia, distinct=True))) == (2, 1)
+    wanted, expected = ["*", "-note"], {"objectID": "a", "product": "table"}
+    search = {"filters": "objectID:a", "attributesToRetrieve": wanted, "attributesToHighlight": []}
+    [hit] = algolia.search_single_index("shop", search).hits
+    assert hit.to_dict() == expected | {"_highlightResult": {}}
+    assert algolia.get_object("shop", "a", wanted) == expected
+
+
+def test_the_client_reads_a_hits_distance(algolia):
+    algolia.save_objects("cafes", [{"objectID": "a", "_geoloc": {"lat": 1, "lng": 0}}], wait_for_tasks=True)
+    [hit] = algolia.search_single_index("cafes", {"aroundLatLng": "0, 0", "getRankingInfo": True}).hits
+    assert hit.ranking_info.geo_distance == hit.ranking_info.matched_geo_location.distance == 111_195

@@ -17,9 +17,8 @@ from inkseek.search.query import Range
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed
 from inkseek.web.api.algolia.filters import filters_of
-from inkseek.web.api.algolia.objects import as_object
 from inkseek.web.api.algolia.parameters import GROUPS, Search, read_search
-from inkseek.web.api.algolia.protocol import ClientParameters, Json, task
+from inkseek.web.api.algolia.protocol import ClientParameters, Json, as_object, task
 from inkseek.web.api.calls import Call
 from inkseek.web.api.documents import WAIT_SECONDS
 from inkseek.web.api.operations import operation

@@ -15,9 +15,12 @@ from inkseek.text.fold import Span
 from inkseek.text.highlight import mark
 from inkseek.text.snippets import snippets
 from inkseek.web.api.algolia.parameters import Search
+from inkseek.web.api.algolia.protocol import as_object
 
 SNIPPET_WORDS = 10
 CHARS_PER_WORD = 7
+# Algolia's typed clients raise on a `_rankingInfo` that lacks these.
+UNMEASURED = dict.fromkeys(("firstMatchedWord", "nbExactWords", "nbTypos", "userScore"), 0)
 
 
 class Leaf(Struct, rename="camel", gc=False):
@@ -51,7 +54,7 @@ class Highlighting:
         hits = []
         for found in results.hits:
             source = found.source or {}
-            hit = {**project(source, self._search.attributes_to_retrieve), "objectID": found.id}
+            hit = as_object(found.id, source, self._search.attributes_to_retrieve)
             hit["_highlightResult"] = _mirror(
                 project(source, self._search.attributes_to_highlight), "", highlights
             )
@@ -61,7 +64,10 @@ class Highlighting:
                 hit["_variants"] = found.variants
             if found.distance is not None and self._search.get_ranking_info:
                 metres = round(found.distance)
-                hit["_rankingInfo"] = {"geoDistance": metres, "matchedGeoLocation": {"distance": metres}}
+                hit["_rankingInfo"] = UNMEASURED | {
+                    "geoDistance": metres,
+                    "matchedGeoLocation": {"distance": metres},
+                }
             hits.append(hit)
         self._fill(results, highlights, lambda _path, text, spans: self.marked(text, spans), self._escape)
         self._fill(results, excerpts, self._snippet, changes_all=True)

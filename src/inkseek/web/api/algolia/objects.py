@@ -15,12 +15,11 @@ from inkseek.collections.documents import as_id
 from inkseek.collections.names import check_name
 from inkseek.errors import BadInput, InkseekError, NotFound
 from inkseek.schema.definition import Source
-from inkseek.schema.paths import project
 from inkseek.search.cost import Cost
 from inkseek.store.database import batched
 from inkseek.web.api.algolia.parameters import Names
 from inkseek.web.api.algolia.partial_updates import Outdated, apply_changes
-from inkseek.web.api.algolia.protocol import ClientParameters, Json, read_body, task
+from inkseek.web.api.algolia.protocol import ClientParameters, Json, as_object, read_body, task
 from inkseek.web.api.bulk import TRANSACTION_ACTIONS
 from inkseek.web.api.calls import Call
 from inkseek.web.api.operations import operation
@@ -117,10 +116,6 @@ def algolia_multiple_batch(call: Call, parameters: ClientParameters) -> Json:
         check_name(name)
         call.check_writer(name)
     return {"objectIDs": _write(call, steps), "taskID": dict.fromkeys(names, task(call)["taskID"])}
-
-
-def as_object(id: str, source: Source, attributes: Sequence[str] | None) -> Json:
-    return {**project(source, attributes), "objectID": id}
 
 
 def _fetch(reader: CollectionReader, read: ObjectRead) -> Json | None:

@@ -1,11 +1,14 @@
 """What the operations of Algolia's protocol share."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
 from inkseek.errors import BadInput
+from inkseek.schema.definition import Source
+from inkseek.schema.paths import project
 from inkseek.web.api.calls import Call
 from inkseek.web.api.requests import Parameters
 
@@ -24,6 +27,12 @@ def read_body(call: Call, kind: type[T]) -> T:
         return msgspec.convert(call.required_json(), kind)
     except msgspec.ValidationError as error:
         raise BadInput(f"Inkseek cannot take this request: {error}") from None
+
+
+def as_object(id: str, source: Source, attributes: Sequence[str] | None) -> Json:
+    """A minus leaves an attribute out, as in `["*", "-notes"]`."""
+    left_out = [name[1:] for name in attributes if name.startswith("-")] if attributes else ()
+    return {**project(source, attributes, left_out), "objectID": id}
 
 
 def now() -> str:

@@ -15,6 +15,7 @@ from inkseek.schema.coercion import to_text
 from inkseek.schema.definition import ARTICLES, Definition
 from inkseek.schema.paths import covers
 from inkseek.search.cost import Output
+from inkseek.search.fields import find_field
 from inkseek.search.results import Results
 from inkseek.search.typed import Typed
 from inkseek.web.api.algolia.docsearch import docsearch_hits, is_docsearch
@@ -72,9 +73,15 @@ def _distinct(definition: Definition, search: Search) -> str | None:
         raise BadInput(
             "`distinct` must be true or false: a group has one hit, with the number of its variants"
         )
-    if search.distinct and not definition.settings.distinct:
-        raise BadInput(f"`distinct` needs a field. Name it in the `distinct` setting of {definition.name}")
-    return "" if search.distinct == 0 else None
+    if not search.distinct or definition.settings.distinct:
+        return "" if search.distinct == 0 else None
+    # An index may name the attribute, and leave it to each search whether to use it.
+    if not (name := definition.settings.algolia.get("attributeForDistinct")):
+        raise BadInput(
+            "`distinct` needs a field. Name it in `attributeForDistinct`, "
+            f"or in the `distinct` setting of {definition.name}"
+        )
+    return str(name) if find_field(definition, str(name)) else ""
 
 
 def _page(search: Search, typed: Typed, results: Results, hits: list[dict[str, Any]]) -> dict[str, Any]:
