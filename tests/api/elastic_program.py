@@ -12,7 +12,7 @@ if CLIENT == "opensearch":
     import opensearchpy as package
     from opensearchpy import helpers
 
-    client = package.OpenSearch(URL, headers={"Authorization": f"Bearer {KEY}"})
+    client = package.OpenSearch(URL, headers={"Authorization": f"Bearer {KEY}"}, http_compress=True)
 else:
     import elasticsearch as package
     from elasticsearch import dsl, helpers
@@ -80,6 +80,34 @@ def the_plain_client():
     with pytest.raises(package.RequestError, match="more_like_this"):
         client.search(index="birds", body={"query": {"more_like_this": {}}})
     client.indices.delete(index="birds")
+
+
+def ignoring(status, call, **arguments):
+    if CLIENT == "opensearch":
+        return call(client)(**arguments, ignore=status)
+    return call(client.options(ignore_status=status))(**arguments)
+
+
+def the_idioms_of_tutorials():
+    client.indices.delete(index="bats", ignore_unavailable=True)
+    kind = {"type": "keyword", "ignore_above": 1024, "norms": False}
+    fields = {"kind": kind, "name": {"type": "text", "fields": {"raw": kind}}}
+    client.indices.create(index="bats", body={"mappings": {"properties": fields}}, wait_for_active_shards=1)
+    again = ignoring(400, lambda it: it.indices.create, index="bats")
+    assert again["error"]["type"] == "resource_already_exists_exception"
+    assert ignoring(404, lambda it: it.get, index="bats", id="1")["found"] is False
+    assert ignoring(404, lambda it: it.delete, index="bats", id="1")["result"] == "not_found"
+
+    client.index(index="bats", id="1", body={"cm": [4, 9]}, op_type="create", refresh=True)
+    with pytest.raises(package.ConflictError):
+        client.index(index="bats", id="1", body={}, op_type="create")
+    body = {"sort": [{"cm": {"order": "desc", "mode": "max"}}], "timeout": "5s"}
+    [hit] = client.search(index="bats", body=body, preference="ada", request_cache=True)["hits"]["hits"]
+    assert hit["sort"] == [9]
+    with pytest.raises(package.RequestError, match="mode"):
+        client.search(index="bats", body={"sort": [{"cm": {"mode": "max"}}]})
+    with pytest.raises(package.RequestError, match="ignore_above"):
+        client.indices.put_mapping(index="bats", body={"properties": {"a": kind | {"ignore_above": 5}}})
 
 
 class Post(dsl.Document):
@@ -155,4 +183,5 @@ def the_dsl():
 
 
 the_plain_client()
+the_idioms_of_tutorials()
 the_dsl()

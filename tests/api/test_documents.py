@@ -1,3 +1,4 @@
+import gzip
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
@@ -145,3 +146,14 @@ def test_writers_at_once_lose_no_document_and_no_field(app, writer):
     described = writer("GET", "busy")
     assert (described["count"], len(described["mappings"]["properties"])) == (24, 8)
     assert writer("GET", "busy/_count")["count"] == 24
+
+
+def test_a_body_may_be_gzipped_and_is_measured_unpacked(anyone, films):
+    def count(body, status):
+        return anyone("POST", "films/_count", body, status, headers={"Content-Encoding": "gzip"})
+
+    packed = gzip.compress(b'{"query": {"term": {"year": 2018}}}')
+    assert count(packed, 200) == {"count": 2}
+    for broken in (packed[:-3], packed + packed, b"{}"):
+        count(broken, 400)
+    count(gzip.compress(b"{}" + b" " * limits.ANONYMOUS_BODY_BYTES), 413)

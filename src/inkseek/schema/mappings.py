@@ -56,7 +56,9 @@ OF_COMPLETIONS: Allowed = {
     "max_input_length": range(50, KEY_CHARS + 1),
 }
 OF_OTHERS: Allowed = {"index": [True, False], "coerce": [True]}  # Elasticsearch searches these unindexed too
-WHOLE_TEXT = ({"type": "keyword"}, {"type": "keyword", "ignore_above": 256})
+# From the usual 256 up, `ignore_above` only guards against huge values. A lower one would change results.
+OF_KEYWORDS: Allowed = {**OF_OTHERS, "norms": [False], "ignore_above": range(256, 2**15)}
+OPTIONS: dict[FieldType, Allowed] = {"text": OF_TEXT, "keyword": OF_KEYWORDS, "completion": OF_COMPLETIONS}
 DATE_FORMAT = re.compile(
     r"(strict_)?date(_optional_time|_time|_time_no_millis)?|epoch_millis|yyyy([-/]MM([-/]dd.*)?)?"
 )
@@ -100,22 +102,23 @@ def _read_type(path: str, field: dict[str, Any]) -> FieldType:
         raise BadInput(f"Field {path!r} has the unsupported type {name!r}. Use one of: {', '.join(TYPES)}")
     kind, where = TYPES[name], f"the mapping of {path!r}"
     options = {key: value for key, value in field.items() if key != "type"}
-    if kind == "text":
+    if kind in ("text", "keyword"):
         _check_subfields(path, options.pop("fields", {}))
     if kind == "date" and all(map(DATE_FORMAT.fullmatch, str(options.get("format")).split("||"))):
         del options["format"]
-    _refuse_others(options, {"text": OF_TEXT, "completion": OF_COMPLETIONS}.get(kind, OF_OTHERS), where)
+    _refuse_others(options, OPTIONS.get(kind, OF_OTHERS), where)
     return kind
 
 
 def _check_subfields(path: str, given: Any) -> None:
     for name, field in given.items() if isinstance(given, dict) else [("", given)]:
-        if name not in WHOLE_NAMES or field not in WHOLE_TEXT:
+        if name not in WHOLE_NAMES or not isinstance(field, dict) or field.get("type") != "keyword":
             raise BadInput(
                 f"[fields] is not supported as written in the mapping of {path!r}: {name[:80]!r} must be a "
                 'field of its own. A text field has only "keyword" and "raw", of the type keyword. '
                 f"{FOR_AUTOCOMPLETE}"
             )
+        _refuse_others(field, {"type": ["keyword"], **OF_KEYWORDS}, f"the mapping of {f'{path}.{name}'!r}")
 
 
 def _refuse_others(given: dict[str, Any], allowed: Allowed, where: str) -> None:

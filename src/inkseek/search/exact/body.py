@@ -34,6 +34,7 @@ class _Style(Strict, kw_only=True):
 class _Sort(Strict, kw_only=True):
     order: str | None = None
     missing: Literal["_last"] = "_last"
+    mode: Literal["min", "max"] | None = None
 
 
 class _Collapse(Strict, kw_only=True):
@@ -54,6 +55,7 @@ class Body(Strict, kw_only=True):
     collapse: _Collapse | None = None
     suggest: dict[str, Any] = field(default_factory=dict)
     track_total_hits: bool | int | None = None
+    timeout: str = ""  # it lets Elasticsearch give a partial reply. One here is always whole.
 
     def view(self, definition: Definition) -> View:
         includes, excludes = source_patterns(self.source)
@@ -83,8 +85,11 @@ class Body(Strict, kw_only=True):
                 if name == "_geo_distance":
                     keys.append(distance_key(definition, how))
                     continue
-                order = how if isinstance(how, str) else read("sort", how, _Sort).order
-                keys.append((name, order and order.lower()))
+                options = _Sort(order=how) if isinstance(how, str) else read("sort", how, _Sort)
+                order = options.order and options.order.lower()
+                if options.mode == ("min" if order == "desc" else "max"):
+                    raise BadInput("In `sort`: the `mode` is min when ascending, and max when descending.")
+                keys.append((name, order))
         return sort_keys(definition, keys)
 
     def _highlights(self) -> list[Highlight]:

@@ -25,6 +25,7 @@ def read(clause: str, given: Any, shape: type[Shape]) -> Shape:
         return msgspec.convert(given, shape, strict=False)
     except msgspec.ValidationError as error:
         reason = str(error).replace("Object contains unknown field", "unsupported option").replace("$.", "")
+        reason = reason.replace("Invalid enum value", "unsupported value")
         raise BadInput(f"In `{clause}`: {reason[:300]}.") from None
 
 

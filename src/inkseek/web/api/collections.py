@@ -1,13 +1,13 @@
 """Creating, describing, tuning and dropping collections."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from msgspec import Struct, field
 
 from inkseek.app.collection import Collection
 from inkseek.collections.options import read_options
-from inkseek.errors import Unavailable
+from inkseek.errors import BadInput, Conflict, NotFound, Unavailable
 from inkseek.schema.definition import CollectionSettings
 from inkseek.web.api.calls import Call
 from inkseek.web.api.documents import WAIT_SECONDS
@@ -26,16 +26,38 @@ class Description(Creation, frozen=True, kw_only=True):
     count: int
 
 
+class IndexParameters(Parameters):
+    timeout: str = ""  # these say how long to wait for Elasticsearch's cluster
+    master_timeout: str = ""
+    cluster_manager_timeout: str = ""
+    wait_for_active_shards: str = ""
+
+
+class DropParameters(IndexParameters):
+    ignore_unavailable: bool = False
+
+
+class IndexExists(BadInput):
+    """Programs for Elasticsearch create their index at every start, and pass over this very error."""
+
+    type = "resource_already_exists_exception"
+
+
 class Acknowledged(Struct):
     index: str
     acknowledged: bool = True
 
 
 @operation("PUT", "/<collection>", body=Creation | None, writes=True)
-def create(call: Call, parameters: Parameters) -> Acknowledged:
+def create(call: Call, parameters: IndexParameters) -> Acknowledged:
     """Create a collection."""
     collection = call.writer()
-    call.inkseek.collections.create(call.name, read_options(call.json() or {}))
+    try:
+        call.inkseek.collections.create(call.name, read_options(call.json() or {}))
+    except Conflict as error:
+        if call.request.is_from_elastic_client:
+            raise IndexExists(str(error)) from None
+        raise
     _settle(collection)
     return Acknowledged(call.name)
 
@@ -54,7 +76,7 @@ def settings(call: Call, parameters: Parameters) -> dict[str, Any]:
 
 
 @operation("PUT POST", "/<collection>/_mapping", body=dict[str, Any], writes=True)
-def put_mapping(call: Call, parameters: Parameters) -> Acknowledged:
+def put_mapping(call: Call, parameters: IndexParameters) -> Acknowledged:
     """Declare the types of more fields."""
     return _configure(call, {"mappings": call.required_json()})
 
@@ -66,15 +88,16 @@ def mappings(call: Call, parameters: Parameters) -> dict[str, Any]:
 
 
 @operation("PUT", "/<collection>/_settings", body=Creation, writes=True)
-def configure(call: Call, parameters: Parameters) -> Acknowledged:
+def configure(call: Call, parameters: IndexParameters) -> Acknowledged:
     """Change the settings that the body names. Null puts one back to its default."""
     return _configure(call, call.required_json())
 
 
 @operation("DELETE", "/<collection>", writes=True)
-def drop(call: Call, parameters: Parameters) -> Acknowledged:
+def drop(call: Call, parameters: DropParameters) -> Acknowledged:
     """Drop a collection and its documents."""
-    call.writer().drop()
+    with suppress(NotFound) if parameters.ignore_unavailable else nullcontext():
+        call.writer().drop()
     return Acknowledged(call.name)
 
 

@@ -7,11 +7,12 @@ import msgspec
 from msgspec import Struct, field
 
 from inkseek.collections.actions import Action, Result
-from inkseek.errors import BadInput, InkseekError, NotFound
+from inkseek.errors import BadInput, InkseekError
 from inkseek.schema.definition import Source
 from inkseek.schema.paths import project
 from inkseek.web.api.calls import Call
 from inkseek.web.api.operations import operation
+from inkseek.web.api.replies import NoDocument
 from inkseek.web.api.requests import Parameters, listed, wanted_fields
 
 WAIT_SECONDS = 60
@@ -20,12 +21,17 @@ STATUSES: dict[Result, int] = {"created": 201, "updated": 200, "deleted": 200, "
 
 class WriteParameters(Parameters):
     refresh: Literal["wait_for", "true", "false", ""] = "false"
-    timeout: str = ""  # these two are for Elasticsearch's shards and versions. Here writes take turns.
+    timeout: str = ""  # these three are for Elasticsearch's shards and versions. Here writes take turns.
+    wait_for_active_shards: str = ""
     retry_on_conflict: int = 0
 
     @property
     def waits(self) -> bool:
         return self.refresh != "false"
+
+
+class PutParameters(WriteParameters):
+    op_type: Literal["index", "create"] = "index"
 
 
 class GetParameters(Parameters):
@@ -61,19 +67,21 @@ class Update(Struct, forbid_unknown_fields=True):
 @operation("GET", "/<collection>/_doc/<path:id>")
 def get(call: Call, parameters: GetParameters, id: str) -> Fetched:
     """Fetch a document."""
-    return Fetched(call.name, id, project(call.reader().get(id), *parameters.patterns))
+    if (source := call.reader().get_many([id]).get(id)) is None:
+        raise NoDocument(call.name, id)
+    return Fetched(call.name, id, project(source, *parameters.patterns))
 
 
 @operation("POST", "/<collection>/_doc", "/<collection>/<type>", body=Source, writes=True)
-def add(call: Call, parameters: WriteParameters, type: str = "") -> Written:
+def add(call: Call, parameters: PutParameters, type: str = "") -> Written:
     """Add a document under a new id. The first one creates its collection."""
     return _write(call, parameters, Action("index", None, call.required_json()))
 
 
 @operation("PUT POST", "/<collection>/_doc/<path:id>", body=Source, writes=True)
-def put(call: Call, parameters: WriteParameters, id: str) -> Written:
+def put(call: Call, parameters: PutParameters, id: str) -> Written:
     """Add or replace a document."""
-    return _write(call, parameters, Action("index", id, call.required_json()))
+    return _write(call, parameters, Action(parameters.op_type, id, call.required_json()))
 
 
 @operation("PUT POST", "/<collection>/_create/<path:id>", body=Source, writes=True)
@@ -108,7 +116,7 @@ def _write(call: Call, parameters: WriteParameters, action: Action) -> Written:
     if isinstance(outcome.result, InkseekError):
         raise outcome.result
     if outcome.result == "not_found":
-        raise NotFound(f"{call.name} has no document {str(action.id)[:80]!r}")
+        raise NoDocument(call.name, str(action.id))
     if parameters.waits:
         collection.wait(WAIT_SECONDS)
     return Written(call.name, outcome.id or "", outcome.result, STATUSES[outcome.result])

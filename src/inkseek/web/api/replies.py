@@ -4,9 +4,10 @@ import logging
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inkseek.accounts.api_key import ApiKey
-from inkseek.errors import InkseekError
+from inkseek.errors import InkseekError, NotFound
 from inkseek.web.api.requests import Request
 
 Headers = list[tuple[str, str]]
@@ -46,6 +47,13 @@ class Failure(Struct, omit_defaults=True):
     error: Explanation
     status: int
     message: str | None = None  # the reason again, where Algolia's clients look for it
+    found: bool | None = None  # these two are where Elasticsearch's clients learn of a missing document
+    result: str | None = None
+
+
+class NoDocument(NotFound):
+    def __init__(self, collection: str, id: str) -> None:
+        super().__init__(f"{collection} has no document {id[:80]!r}")
 
 
 def headers_for(key: ApiKey | None) -> Headers:
@@ -74,7 +82,8 @@ def failure(request: Request, error: BaseException, headers: Headers = CROSS_ORI
 
 def as_failure(error: InkseekError, message: str | None = None) -> Failure:
     reason = _reason(error)
-    return Failure(Explanation(error.type, reason, [Cause(error.type, reason)]), error.status, message)
+    failed = Failure(Explanation(error.type, reason, [Cause(error.type, reason)]), error.status, message)
+    return replace(failed, found=False, result="not_found") if isinstance(error, NoDocument) else failed
 
 
 def _reason(error: InkseekError) -> str:

@@ -1,5 +1,6 @@
 """A request to the API, the same from any web server, and the reading of its query string and body."""
 
+import zlib
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from functools import cache
@@ -52,8 +53,8 @@ class Request(Struct, gc=False):
         return secret.strip() if scheme.lower() in ("bearer", "apikey") else None
 
     def read_body(self, *, is_known: bool) -> bytes:
-        if self.headers.get("content-encoding") not in (None, "identity"):
-            raise BadInput("Send the body uncompressed: Content-Encoding is not supported")
+        if (encoding := self.headers.get("content-encoding")) not in (None, "identity", "gzip"):
+            raise BadInput("Send the body as gzip or uncompressed: no other Content-Encoding is supported")
         body = bytearray()
         try:
             while self.body and (chunk := self.body.read(READ_BYTES)):
@@ -61,7 +62,7 @@ class Request(Struct, gc=False):
                 check_body_size(len(body), is_known=is_known)
         except (ClientDisconnected, OSError):
             raise CutShort from None
-        return bytes(body)
+        return _unzipped(body, is_known=is_known) if body and encoding == "gzip" else bytes(body)
 
 
 class CutShort(BadInput):
@@ -76,6 +77,20 @@ def check_body_size(size: int, *, is_known: bool) -> None:
     if size > limits.ANONYMOUS_BODY_BYTES and not is_known:
         most = limits.ANONYMOUS_BODY_BYTES // limits.MB
         raise TooLarge(f"Without a valid key or login, a request's body may have at most {most} MB.")
+
+
+def _unzipped(body: bytearray, *, is_known: bool) -> bytes:
+    """The limits hold for what comes out, and unpacking stops just past them."""
+    most = limits.BODY_BYTES if is_known else limits.ANONYMOUS_BODY_BYTES
+    stream = zlib.decompressobj(16 + zlib.MAX_WBITS)  # 16 selects gzip's header
+    try:
+        plain = stream.decompress(body, most + 1)
+    except zlib.error:
+        raise CutShort from None
+    check_body_size(len(plain), is_known=is_known)
+    if not stream.eof or stream.unused_data:
+        raise CutShort
+    return plain
 
 
 def read_object(data: bytes, what: str) -> dict[str, Any]:

@@ -80,6 +80,9 @@ class SearchParameters(NarrowingParameters):
         str, Meta(pattern="^(true|false|-?[0-9]{1,10})?$", description="true, or how many hits to count")
     ] = ""
     semantic: Share | None = None
+    preference: str = ""  # these three tune Elasticsearch's shards. A reply here is always whole.
+    request_cache: bool = False
+    timeout: str = ""
 
     @property
     def tracked(self) -> bool | int | None:
