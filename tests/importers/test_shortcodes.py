@@ -100,3 +100,30 @@ def test_unknown_ones_are_counted_and_can_be_mapped(shown):
 def test_a_simple_template_of_the_sites_own_is_used(shown):
     files = {"layouts/shortcodes/key.html": "<kbd>{{ .Get 0 }}</kbd> {{ .Inner | markdownify }}"}
     assert shown("Press {{< key Esc >}}twice{{< /key >}}", "//p | //kbd", files) == ["Press Esc twice", "Esc"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "title"),
+    [
+        ("warning An important note on the red light", "An important note on the red light"),
+        ("info no-icon Save 50% today", "Save 50% today"),
+        ('question "Why?" false', "Why?"),
+        ('"Take care" warning', "Take care"),
+    ],
+)
+def test_a_title_keeps_the_words_that_are_also_names_of_styles(shown, arguments, title):
+    assert shown(f"{{{{< admonition {arguments} >}}}}\nText\n{{{{< /admonition >}}}}", "//p") == [
+        title,
+        "Text",
+    ]
+
+
+def test_a_button_keeps_its_address_when_its_label_has_a_line_of_its_own(shown):
+    body = '{{< button href="https://a.example/" >}}\nGo\n{{< /button >}}'
+    assert shown(body, "//a[.='Go']/@href") == ["https://a.example/"]
+
+
+def test_a_switch_in_the_front_matter_is_not_taken_for_text(move_in, reader):
+    move_in({"a.md": post(title="A", excerpt=False, intro="Short.", author=True, tags=False, series=False)})
+    article = reader.article("A")
+    assert (article.summary, article.author, list(article.tags)) == ("Short.", "", [])

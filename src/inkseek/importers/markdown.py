@@ -48,6 +48,14 @@ def outside_code(text: str, change: Callable[[str], str]) -> str:
     return "".join(piece if code else change(piece) for piece, code in split_code(text))
 
 
+def without_comments(text: str, comment: re.Pattern[str]) -> str:
+    """Removes what the pattern's first group matches. It may hold code, but cannot start or end in code."""
+    masked = "".join("\0" * len(piece) if code else piece for piece, code in split_code(text))
+    spans = (found.span(1) for found in comment.finditer(masked) if found[1])
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
 def unknown_fence_options(text: str) -> list[str]:
     openings = (FENCE.match(piece) for piece, fenced in split_fences(text) if fenced)
     return [f"``` {name}" for opening in openings if opening for name in read_fence(opening[2]).unknown]

@@ -42,8 +42,11 @@ NAMES = {
     "body": "body content markdown html text",
     "views": "views viewcount pageviews pv",
 }
+SWITCHABLE = {"subtitle", "summary", "author", "tags", "categories", "series", "keywords", "aliases"}
 INNER_NAMES = ("name", "image", "src", "url", "path", "filename", "feature", "title")  # `cover: {image: …}`
 WITHHELD = ("draft", "private", "pending", "trash", "unpublished", "protected", "members", "paid")
+WITHHELD_IF_ON = ("private", "isprivate", "isdraft", "encrypt", "encrypted", "protected")
+WITHHELD_IF_OFF = ("published", "publish", "public", "ispublished", "ispublic", "dgpublish")
 NO_OPTIONS = ImportOptions()
 PICTURE = re.compile(r"[./]")
 NO_INDEX = re.compile(r"\b(?:noindex|none)\b", re.I)
@@ -94,10 +97,10 @@ class Fields:
 
     def values(self, field: str) -> list[Any]:
         """Whatever stands under any of the names for one of our fields."""
-        return [value for value in map(self.get, self._names(field)) if texts(value)]
+        return [value for value in map(self.get, self._names(field)) if _is_given(field, value)]
 
     def first(self, field: str) -> str:
-        names = (name for name in self._names(field) if texts(self.peek(name)))
+        names = (name for name in self._names(field) if _is_given(field, self.peek(name)))
         return next(map(self.text, names), "")
 
     def pick(self, names: Iterable[str], fits: Callable[[str], object]) -> str:
@@ -138,9 +141,9 @@ class Fields:
         if (
             marked
             or (self.text("draft") and self.flag("draft") is not False)
-            or any(map(self.flag, ("private", "encrypt", "encrypted", "protected")))
-            or (self.text("password") and self.flag("password") is not False)
-            or False in (self.flag("published"), self.flag("publish"))
+            or any(map(self.flag, WITHHELD_IF_ON))
+            or self.text("password").lower() not in ("", "false")
+            or False in map(self.flag, WITHHELD_IF_OFF)
             or any(self.text(name).lower() in WITHHELD for name in ("status", "visibility"))
         ):
             return "draft"
@@ -230,6 +233,11 @@ def _key(name: object) -> Key:
 
 def _by_key(table: Mapping[str, Any]) -> dict[Key, Any]:
     return {_key(name): value for name, value in table.items()}
+
+
+def _is_given(field: str, value: Any) -> bool:
+    """`excerpt: false` and `author: true` switch a part of the theme, and are not its text."""
+    return bool(texts(value)) and not (field in SWITCHABLE and str(value).lower() in ("true", "false"))
 
 
 def _terms(value: Any) -> list[str]:

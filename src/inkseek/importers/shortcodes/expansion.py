@@ -6,6 +6,7 @@ from textwrap import dedent
 
 from inkseek import limits
 from inkseek.errors import TooLarge
+from inkseek.importers import markdown
 from inkseek.importers.report import Report
 from inkseek.importers.shortcodes import shapes
 from inkseek.importers.shortcodes.tags import Block, Tag, Token, check_depth, pair
@@ -14,6 +15,9 @@ from inkseek.messages import Message
 Rule = Callable[[Tag], str | None]  # None leaves the tag to the next rule
 
 PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
+COMMENT_MARK = re.compile(
+    r"\n {0,3}<!--|<!--|-->|\n[ \t]*+(?=\n)"
+)  # one that starts a line spans blank lines
 LINE_START = re.compile(
     r"(?P<quotes>(?: {0,8}> ?){0,8})(?P<indent>[ \t]*)(?P<marker>(?:[-*+]|\d{1,9}[.)]) {1,4})?"
 )
@@ -85,6 +89,7 @@ class Layout:
         self._margins = [0]
         self._after_block: str | None = None
         self._size = 0
+        self._in_comment = False  # an HTML one, opened within a line of the paragraph being written
 
     def write(self, text: str) -> None:
         if self._after_block is not None:
@@ -95,12 +100,19 @@ class Layout:
             self._lines.append(margin.rstrip())
             text = re.sub(r"\A\n(?:[ \t]*\n)?", "", text) if text[0] == "\n" else margin + text
         self._grow(len(text))
+        if self._in_comment or "<!--" in text:
+            prose = "".join(piece for piece, code in markdown.split_code(text) if not code)
+            for mark in COMMENT_MARK.findall(prose):
+                self._in_comment = mark == "<!--"
         *finished, rest = text.split("\n")
         for piece in finished:
             self._lines.append(self._take_line(piece))
         self._line.append(rest)
 
     def write_block(self, block: str) -> None:
+        if self._in_comment:  # a blank line would end the paragraph, and bring the comment into view
+            self.write(" ".join(block.replace("-->", "--&gt;").split()))
+            return
         line = self._take_line(self._after_block or "", before_block=True)
         start = LINE_START.match(line)
         assert start

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import dropwhile
 
 from inkseek.importers import markdown
 from inkseek.importers.shortcodes.embeds import embed
@@ -18,7 +19,7 @@ RAW_HTML = {"raw", "rawhtml", "html", "unsafe"}
 WRAPPERS = RAW_HTML | {"center", "centered", "columns"}
 TAB_GROUPS = {"tabs", "tabset", "tabpane", "tabgroup", "codetabs"}
 GALLERIES = {"gallery", "carousel", "swiper"}
-ENCRYPTED = {"encrypt", "encryptor"}
+ENCRYPTED = {"encrypt", "encrypted", "encryptor", "protect", "protected", "private", "secret", "password"}
 CALLOUTS = {
     "CAUTION": {"caution", "danger", "error", "failure", "bug"},
     "WARNING": {"warning", "warn", "attention"},
@@ -26,6 +27,7 @@ CALLOUTS = {
     "TIP": {"tip", "idea", "success"},
     "NOTE": {"note", "notice", "info", "admonition", "alert", "callout", "hint", "aside"},
 }
+OTHER_KINDS = {"abstract", "question", "example", "quote"}  # of callout, which become notes here
 CONTAINERS = {"tab"}.union(TAB_GROUPS, QUOTES, FOLDS, *CALLOUTS.values())
 LOOKS = {"default", "primary", "secondary", "light", "dark", "no-icon", "true", "false", "simple", "flat"}
 COLOURS = {"red", "orange", "yellow", "green", "blue", "purple", "pink", "gray", "grey", "cyan"}
@@ -49,7 +51,7 @@ def recognise(tag: Tag) -> str | None:
         return "" if tag.name in ("toc", "more") else _file(tag, words) or _link(tag, words)
     if tag.name == "comment":
         return ""
-    if words & ENCRYPTED:
+    if words & ENCRYPTED or "password" in tag.named:
         tag.children, tag.args, tag.named = None, [], {}  # neither the body nor its password may show
         return None
     return _code(tag, words) or _container(tag, words) or _file(tag, words) or _link(tag, words)
@@ -175,7 +177,8 @@ def _file(tag: Tag, words: set[str]) -> str | None:
         return picture(tag, url, described)
     if urls:
         shown = " ".join(markdown.image(url, tag.get("alt")) for url in urls)
-        target = tag.get("href", "url", "link")
+        pages = (value for value in tag.args if ADDRESS.fullmatch(value) and value not in urls)
+        target = tag.get("href", "url", "link") or next(pages, "")
         parts = (
             shown,
             markdown.link(wording, target) if target and target not in urls else wording,
@@ -189,7 +192,7 @@ def _file(tag: Tag, words: set[str]) -> str | None:
 
 def _link(tag: Tag, words: set[str]) -> str | None:
     url = tag.get("href", "url", "link") or next(filter(ADDRESS.fullmatch, tag.args), "")
-    if not url or tag.multiline or not words & {"link", "button", "btn", "a"}:
+    if not url or "\n" in tag.body or not words & {"link", "button", "btn", "a"}:
         return None
     label = tag.body or tag.get(*WORDING) or " ".join(value for value in tag.args if value != url)
     return markdown.link(label, url)
@@ -205,7 +208,12 @@ def titled(title: str, text: str) -> str:
 
 def _heading(tag: Tag) -> str:
     """A title among arguments that have no names, as in `note warning Take care`."""
-    return " ".join(value for value in _words(tag) if value.lower() not in STYLES).removeprefix("@")
+    words = _words(tag)
+    if words and (words[0] in OTHER_KINDS or words[0].lower() in STYLES):
+        words = _trimmed(words[1:])
+    if len(words) < 3 or _has_quotes(words):
+        words = [word for word in words if word not in STYLES]
+    return " ".join(words).removeprefix("@")
 
 
 def _values(tag: Tag) -> list[str]:
@@ -214,7 +222,27 @@ def _values(tag: Tag) -> list[str]:
 
 def _words(tag: Tag) -> list[str]:
     """The arguments with no names, less those that only say how the result should look."""
-    return [value for value in tag.args if value.lower() not in LOOKS and not OPTION.fullmatch(value[:200])]
+    return _trimmed(tag.args)
+
+
+def _trimmed(values: list[str]) -> list[str]:
+    """Options stand around a sentence. Within one, "red" or "50%" is a word like any other."""
+
+    def is_option(value: str) -> bool:
+        return (
+            not value or value in LOOKS or value in ("True", "False") or bool(OPTION.fullmatch(value[:200]))
+        )
+
+    if _has_quotes(values):
+        return [value for value in values if not is_option(value)]
+    rest = list(dropwhile(is_option, values))
+    words = list(dropwhile(is_option, rest[::-1]))[::-1]
+    is_unquoted_sentence = len(words) > 2 and not any(map(_is_file, words))
+    return rest if is_unquoted_sentence and rest[-1] not in ("true", "false") else words
+
+
+def _has_quotes(values: list[str]) -> bool:
+    return any(" " in value for value in values)
 
 
 def _wording(tag: Tag, every_word: bool = False) -> list[str]:

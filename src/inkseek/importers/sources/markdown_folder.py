@@ -21,7 +21,9 @@ from inkseek.messages import Message
 
 HEADING = re.compile(r"\s*+(?:# ++([^\n]+)|([^\n]+)\n=+[ \t]*+$)", re.M)
 LANGUAGE_SUFFIX = re.compile(r"\.((?:zh|en|ja|ko|de|fr|es|it|pt|ru|nl)(?:-[a-zA-Z]{2,4})?)$")
-OBSIDIAN_COMMENT = re.compile(r"%%(?:(?!%%).)*+%%", re.S)
+OBSIDIAN_COMMENT = re.compile(r"(%%(?:(?!%%).)*+(?:%%|\Z))", re.S)  # one that is not closed hides the rest
+# A folder from inside a vault bears no sign of it. There, "100%%" must not open a comment.
+LIKELY_COMMENT = re.compile(r"(?<!\S)(%%(?:(?!%%).)*+%%)", re.S)
 WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|#\\\n]*+)(?:#([^\[\]|\\\n]*+))?(?:\\?\|([^\[\]\n]++))?\]\]")
 SIZED_PICTURE = re.compile(r"!\[([^\[\]\n]*?)\\?\|(\d++)(?:x(\d++))?\](\([^()\n]*+\))")
 ALT_AND_SIZE = re.compile(r"(.*?)(?:(?:^|\|)(\d+)(?:x(\d+))?)?")
@@ -58,6 +60,7 @@ class MarkdownFolder(FolderSource):
         table, body = frontmatter.split(self.folder.read(name))
         if not (table or body.strip()):
             raise BadInput(Message("it is empty"))
+        body = self._without_comments(body)
         fields = Fields(table or {}, self.options)
         post = fields.post(name, "")
         path = posixpath.splitext(name)[0]
@@ -89,8 +92,16 @@ class MarkdownFolder(FolderSource):
         post.folders = [posixpath.dirname(name)]
         return self.finished(post, fields)
 
+    def _without_comments(self, body: str) -> str:
+        if "%%" not in body:
+            return body
+        shown = markdown.without_comments(body, OBSIDIAN_COMMENT if self._is_vault else LIKELY_COMMENT)
+        if shown != body and not self._is_vault:
+            self.report.count_unused("attributes", "%%comment%%")
+        return shown
+
     def _prose(self, name: str, text: str) -> str:
-        text = BLOCK_ID.sub("", OBSIDIAN_COMMENT.sub("", text)) if self._is_vault else text
+        text = BLOCK_ID.sub("", text) if self._is_vault else text
         return WIKI_LINK.sub(lambda link: self._wiki(link, name), SIZED_PICTURE.sub(_sized, text))
 
     def _wiki(self, link: re.Match[str], origin: str) -> str:

@@ -15,15 +15,19 @@ from inkseek.importers.shortcodes.tags import Block, Tag, Token
 from inkseek.importers.sources.hexo import theme_tags
 
 CODE_OPTION = re.compile(r"(?<!\S)([a-z_]+):(?!//)(\S+)")
-COMMENT = re.compile(r"\{#\s(?:(?!\{#|#\}).)*+#\}", re.S)
+# Not a heading's {#id}, and nothing that stands after `raw`.
+COMMENT = re.compile(
+    r"\{%-?\s*+raw\s*+-?%\}(?:(?!\{%-?\s*+endraw).)*+|(\{#(?![\w-]++\})(?:(?!\{#|#\}).)*+#\})", re.S
+)
 
 
 def tokens(text: str) -> Iterator[Token]:
     """Hexo shows code as typed, except that `raw` works inside a code span too."""
+    text = markdown.without_comments(text, COMMENT) if "{#" in text else text
     for piece, fenced in markdown.split_fences(text):
         for part, raw in [(piece, True)] if fenced else liquid.split_raw(piece):
             for chunk, code in [(part, True)] if raw else markdown.split_code(part):
-                yield from [chunk] if code else liquid.tags(COMMENT.sub("", chunk), outputs=False)
+                yield from [chunk] if code else liquid.tags(chunk, outputs=False)
 
 
 @dataclass
@@ -55,6 +59,8 @@ class HexoTags:
                 return self._included_code(tag)
             case "blockquote" | "quote" if tag.children is not None:
                 return Block(markdown.quotation(tag.body + (f"\n\n— {tag.source}" if tag.source else "")))
+            case "if" if tag.source == "false":  # what follows an `else` was shown
+                return tag.body.partition(shapes.unknown(Tag("else")))[2]
             case "pullquote":
                 return Block(markdown.quotation(tag.body))
         return theme_tags.convert(tag)

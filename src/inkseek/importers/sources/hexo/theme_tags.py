@@ -44,7 +44,7 @@ def _alone(tag: Tag, styles: set[str], text: str) -> str | None:
         case name if name in ELEMENTS:
             return f"<{ELEMENTS[name]}>{escape(_without_options(tag.source), quote=False)}</{ELEMENTS[name]}>"
         case "label":
-            words = " ".join(word for word in tag.args if word not in shapes.LOOKS)
+            words = " ".join(tag.args[:-1] if shapes.LOOKS.issuperset(tag.args[-1:]) else tag.args)
             return f"<mark>{tag.source.partition('@')[2].strip() or words or tag.get(0)}</mark>"
         case "hideInline":  # the text, then its button's label and colours
             return tag.source.partition(",")[0]
@@ -77,6 +77,11 @@ def _with_body(tag: Tag, styles: set[str], text: str) -> str | None:
             before, parts = _parts(tag.body)
             events = [before, *(shapes.titled(title, part) for title, part in parts)]
             return Block(shapes.titled(tag.source.partition(",")[0], "\n\n".join(filter(None, events))))
+        case "linkgrid" | "lg":  # lines of "name | address | description | picture"; % starts a comment
+            bar, comment = tag.get(1) or "|", tag.get(2) or "%"
+            lines = (line for line in map(str.strip, tag.body.split("\n")) if not line.startswith(comment))
+            cells = ([*map(str.strip, line.split(bar)), "", ""] for line in lines if line)
+            return Block("\n".join(f"- {markdown.link(name, url)} {text}" for name, url, text, *_ in cells))
         case "flink":
             with suppress(BadInput):  # then its text is shown as it is
                 friends = theme_settings.links(frontmatter.parse_any(tag.body, "yaml"))

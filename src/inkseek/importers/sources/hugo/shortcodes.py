@@ -9,12 +9,24 @@ from inkseek.importers.files.folder import Folder
 from inkseek.importers.shortcodes import shapes
 from inkseek.importers.shortcodes.expansion import fill
 from inkseek.importers.shortcodes.tags import Closer, Tag, Token, delimited, name_and_rest
+from inkseek.messages import Message
 
 OPENING = re.compile(r"\{\{[<%](?:/\*)?")
 CLOSINGS = {"{{<": ">}}", "{{%": "%}}", "{{</*": "*/>}}", "{{%/*": "*/%}}"}
 SIMPLE_ACTION = re.compile(
     r'\{\{-? *(?:(\.Inner)|\.Get +"?([\w-]+)"?)'
     r"(?: *\| *(?:markdownify|safe[A-Z]+|\.Page\.RenderString))* *-?\}\}"
+)
+TEMPLATE_FOLDERS = ("layouts/shortcodes", "layouts/_shortcodes")
+TEMPLATE_COMMENT = re.compile(r"\{\{-? */\*.*?\*/ *-?\}\}|<!--.*?-->", re.S)
+SILENT_ACTION = re.compile(
+    r"\{\{-? *(?:if\b|with\b|else\b|end\b|\$\w* *:?=)(?:(?!\}\}|partial|Scratch|Store).)*\}\}", re.S
+)
+WHILE_WRITING = re.compile(
+    r"\{\{-? *if +\(?(?:[$.\w]+\.(?:IsServer|IsDevelopment|BuildDrafts)|not +hugo\.IsProduction|"
+    r'eq +hugo\.Environment +"development"|ne +hugo\.Environment +"production")\)? *-?\}\}'
+    r"(?:(?!\{\{-? *(?:else|end)\b).)*\{\{-? *end *-?\}\}",
+    re.S,
 )
 
 
@@ -35,20 +47,30 @@ def tokens(text: str) -> Iterator[Token]:
 def site_templates(folder: Folder) -> dict[str, str]:
     """The site's own shortcodes that only fill in their arguments and body, in our template syntax."""
     templates = {}
-    for root in ("layouts/shortcodes", "layouts/_shortcodes"):
-        for name in folder.walk(root):
-            if (
-                name.endswith((".html", ".md"))
-                and (path := folder.file(name))
-                and path.stat().st_size < 10_000
-            ):
-                text = re.sub(r"(?m)^[ \t]+", "", path.read_text("utf-8-sig", "replace").strip())
-                if not re.search(r"[{}]|<script", SIMPLE_ACTION.sub("", text)):
-                    text = SIMPLE_ACTION.sub(
-                        lambda action: "{body}" if action[1] else f"{{{action[2]}}}", text
-                    )
-                    templates[name.removeprefix(f"{root}/").rpartition(".")[0]] = text
+    for name, text in _template_texts(folder):
+        if not re.search(r"[{}]|<script", SIMPLE_ACTION.sub("", text)):
+            templates[name] = SIMPLE_ACTION.sub(
+                lambda action: "{body}" if action[1] else f"{{{action[2]}}}", text
+            )
     return templates
+
+
+def silent_templates(folder: Folder) -> set[str]:
+    """The site's own shortcodes that print nothing on the published site, as those for authors' notes."""
+    return {
+        name
+        for name, text in _template_texts(folder)
+        if not SILENT_ACTION.sub("", WHILE_WRITING.sub("", TEMPLATE_COMMENT.sub("", text))).strip()
+    }
+
+
+def _template_texts(folder: Folder) -> Iterator[tuple[str, str]]:
+    for root in TEMPLATE_FOLDERS:
+        for name in folder.walk_quietly(root):
+            path = folder.file(name)
+            if name.endswith((".html", ".md")) and path and path.stat().st_size < 10_000:
+                text = re.sub(r"(?m)^[ \t]+", "", path.read_text("utf-8-sig", "replace").strip())
+                yield name.removeprefix(f"{root}/").rpartition(".")[0], text
 
 
 @dataclass
@@ -56,9 +78,16 @@ class HugoShortcodes:
     find_page: Callable[[str, str], str]  # a target and a language -> a link
     parameter: Callable[[str], str]
     templates: dict[str, str]
+    silent: set[str]
+    unconverted: Callable[[str], None]
 
     def __call__(self, tag: Tag) -> str | None:
         match tag.name:
+            case name if name in self.silent and tag.body:
+                self.unconverted(
+                    Message("the text in [{name}] was not for everyone, and is left out", name=name)
+                )
+                return ""
             case "ref" | "relref":
                 return self.find_page(tag.get("path", 0), tag.get("lang"))
             case "param":

@@ -51,6 +51,7 @@ class Hugo(StaticSite):
         self._content = ContentTree(folder, self._languages, report)
         self._sections = Sections(folder, self._content)
         self._templates = shortcodes.site_templates(folder)
+        self._silent = shortcodes.silent_templates(folder)
         self._has_sections = any(path for _, path in self._content.parents)
         self._terms: set[tuple[Language, str, str]] = set()
         self._menus = Menus()
@@ -235,7 +236,13 @@ class Hugo(StaticSite):
         if flag(setting("markup.goldmark.renderer.hardwraps")):
             body = dialects.with_hard_breaks(body)
         has_math = flag(setting("markup.goldmark.extensions.passthrough.enable")) or "{{< katex >}}" in body
-        rules = shortcodes.HugoShortcodes(partial(self._link, page), parameter, self._templates)
+        rules = shortcodes.HugoShortcodes(
+            partial(self._link, page),
+            parameter,
+            self._templates,
+            self._silent,
+            partial(self.report.unconverted, page.file),
+        )
         body = self.expander.expand(shortcodes.tokens(body), rules)
         if page.file.lower().endswith(HTML):
             return html.to_markdown_around_fences(body)

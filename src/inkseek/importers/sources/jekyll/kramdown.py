@@ -6,7 +6,7 @@ from inkseek.importers import dialects, markdown
 from inkseek.importers.attributes import AttributeLists
 from inkseek.importers.report import Report
 
-COMMENT = re.compile(r"\{::comment\}(?:(?!\{:)[\s\S])*+\{:/(?:comment)?\}")
+COMMENT = re.compile(r"(\{::comment\}(?:(?!\{::comment\}|\{:/(?:comment)?\}).)*+\{:/(?:comment)?\})", re.S)
 CONTENTS = re.compile(r"^(?:[-*]|1\.) [^\n]*\n\{:\s?toc\s?\}[ \t]*$", re.M)  # the item that it replaces
 ATTRIBUTES = r"\{:([^{}\n]*+)\}"
 MARKDOWN_INSIDE = re.compile(r"""(<\w++[^<>]{0,200}) markdown=["']?(?:1|block)["']?([^<>]*+>)""")
@@ -21,7 +21,9 @@ def to_commonmark(text: str, report: Report) -> str:
         return MARKDOWN_INSIDE.sub(r"\1\2\n\n", FORMULA.sub(_formula, prose))
 
     if "{:" in text:
-        text = markdown.outside_code(text, lambda prose: CONTENTS.sub("", COMMENT.sub("", prose)))
+        text = markdown.outside_code(
+            markdown.without_comments(text, COMMENT), lambda prose: CONTENTS.sub("", prose)
+        )
         text = markdown.outside_fences(text, lambda prose: lists.of_headings(lists.of_blocks(prose)))
         text = markdown.outside_code(text, lists.of_spans)
     text = markdown.outside_fences(markdown.outside_code(text, plain), lambda prose: TABLE.sub(_table, prose))

@@ -1,5 +1,6 @@
 """Liquid's values, filters and conditions."""
 
+import operator
 import re
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,9 @@ from inkseek.messages import Message
 BUILT = re.compile(
     r"site\.(?:posts|pages|tags|categories|related_posts|static_files|time|data|collections)\b|\.(?:size|first)$"
 )
+TERM = re.compile(r"""[\w.-]+|"[^"]*"|'[^']*'""")
+WORD = re.compile(rf"{TERM.pattern}|[=!<>]+|\S")
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 NO_EFFECT = {"escape", "strip", "markdownify", "smartify", "xml_escape", "uri_escape", "strip_newlines"}
 
 
@@ -57,14 +61,37 @@ class Scope:
         return value
 
     def holds(self, condition: str) -> bool | None:
-        """Judges one value or comparison, and only of what the site's and the page's own fields say."""
-        left, *rest = (part.strip() for part in re.split("(==|!=)", condition, maxsplit=1))
-        known = self.look_up(left.partition(".")[0]) is not None and not BUILT.search(left)
-        if not known or not all(
-            re.fullmatch(r"""[\w.-]+|"[^"]*"|'[^']*'""", term) for term in (left, *rest[1:])
-        ):
+        """None if the site's and the page's own fields do not tell. Liquid works from right to left."""
+        words = WORD.findall(condition)
+        result, joint, end = None, "", len(words)
+        for at in range(len(words) - 1, -2, -1):
+            if at < 0 or words[at] in ("and", "or"):
+                holds = self._compare(words[at + 1 : end])
+                result = _joined(joint, holds, result) if joint else holds
+                joint, end = "".join(words[at : at + 1]), at
+        return result
+
+    def _compare(self, words: list[str]) -> bool | None:
+        if len(words) not in (1, 3) or not all(map(TERM.fullmatch, words[::2])):
             return None
-        value = self.look_up(left)
-        if not rest:
-            return value not in (None, False, "false")
-        return (str(value).lower() == str(self.look_up(rest[1])).lower()) == (rest[0] == "==")
+        left, *rest = words
+        root = left if left[0] in "'\"" else left.partition(".")[0]
+        if self.look_up(root) is None or any(map(BUILT.search, words[::2])):
+            return None
+        value, other = self.look_up(left), self.look_up(words[-1])
+        match rest[:1]:
+            case []:
+                return value not in (None, False, "false")
+            case ["==" | "!=" | "<>" as sign]:
+                return (str(value).lower() == str(other).lower()) == (sign == "==")
+            case ["contains"] if value is not None:
+                return str(other) in (value if isinstance(value, str) else texts(value))
+            case [sign] if sign in ORDERS and str(value).isdecimal() and str(other).isdecimal():
+                return bool(ORDERS[sign](float(value), float(other)))
+        return None
+
+
+def _joined(joint: str, *sides: bool | None) -> bool | None:
+    """One true side settles an `or`, and one false side an `and`, even if the other is unknown."""
+    decisive = joint == "or"
+    return decisive if decisive in sides else None if None in sides else not decisive

@@ -16,15 +16,17 @@ from inkseek.importers.report import Report
 from inkseek.importers.shortcodes import liquid, shapes
 from inkseek.importers.shortcodes.expansion import Expander
 from inkseek.importers.shortcodes.tags import Block, Tag, Token
-from inkseek.importers.sources.jekyll.scope import Scope
+from inkseek.importers.sources.jekyll.scope import TERM, Scope
 from inkseek.importers.sources.source import MARKDOWN
 from inkseek.messages import Message
 
 MOST_INCLUDES = 100  # in one post
-NOT_RUN = {"for", "case", "tablerow", "when", "break", "continue"}
+NOT_RUN = {"for", "tablerow", "break", "continue"}
 # Stands for `else` or `elsif` until the `if` is reached: whether its condition holds, or ? if unknown.
 MARKS = {True: "1", False: "0", None: "?"}
 BRANCH = re.compile("\ufdd5([01?])")
+# Stands for `when`, with its values, until the `case` is reached.
+WHEN = re.compile("\ufdd6([^\ufdd6]*)\ufdd6")
 
 
 def tokens(text: str) -> Iterator[Token]:
@@ -47,7 +49,7 @@ class Template:
         self._includes = self._depth = 0
 
     def render(self, text: str) -> str:
-        return BRANCH.sub("", self._expander.expand(tokens(text), self._rule))
+        return BRANCH.sub("", WHEN.sub("", self._expander.expand(tokens(text), self._rule)))
 
     def _rule(self, tag: Tag) -> str | None:
         if tag.name != "highlight":
@@ -74,7 +76,13 @@ class Template:
             case "else" | "elsif":
                 return "\ufdd5" + MARKS[self._scope.holds(tag.source or "true")]
             case "if" | "unless":
-                return self._chosen(tag)
+                holds = self._scope.holds(tag.source)
+                holds = not holds if tag.name == "unless" and holds is not None else holds
+                return self._chosen(tag, holds, tag.body)
+            case "when":
+                return f"\ufdd6{tag.source}\ufdd6"
+            case "case":
+                return self._chosen(tag, False, WHEN.sub(partial(self._when, tag.source), tag.body))
             case name if name in NOT_RUN:
                 if tag.children is not None:
                     self._unconverted(
@@ -85,10 +93,12 @@ class Template:
                 return None
         return ""
 
-    def _chosen(self, tag: Tag) -> str:
-        first = self._scope.holds(tag.source)
-        first = not first if tag.name == "unless" and first is not None else first
-        parts = [MARKS[first], *BRANCH.split(tag.body)]
+    def _when(self, subject: str, when: re.Match[str]) -> str:
+        values = (value for value in TERM.findall(when[1]) if value != "or")
+        return "\ufdd5" + MARKS[self._scope.holds(" or ".join(f"{subject} == {value}" for value in values))]
+
+    def _chosen(self, tag: Tag, first: bool | None, body: str) -> str:
+        parts = [MARKS[first], *BRANCH.split(body)]
         shown = []
         for holds, text in zip(parts[::2], parts[1::2], strict=True):
             shown += [text] * (holds != "0")

@@ -19,7 +19,7 @@ from inkseek.importers.sources.wordpress.restrictions import is_restricting_shor
 from inkseek.importers.sources.wordpress.wxr import WxrNode
 from inkseek.messages import Message
 
-SHORTCODE = re.compile(r"\[(\[?)(/?)([a-zA-Z][\w-]*+)((?:[\s=][^\[\]]*+|/)?)\](\]?)")
+SHORTCODE = re.compile(r"\[(\[?)(/?)([^\W\d_][\w-]*+)((?:[\s=][^\[\]]*+|/)?)\](\]?)")
 CLOSER = re.compile(r"\[/([\w-]++)\]")
 CODE_ELEMENT = re.compile(r"<(/?)(?:pre|code)\b[^<>]*+>", re.I)
 CODE = {"code", "sourcecode", "source", "cc", "crayon"}
@@ -29,6 +29,7 @@ MEDIA = {"gallery", "playlist", "audio", "video", "youtube", "vimeo"}
 LONE_URL = re.compile(r"^[ \t]*+(?:<p>)?(https?://[^\s<>\"]++)(?:</p>)?[ \t]*+$", re.M)
 DYNAMIC_BLOCK = re.compile(r"<!-- wp:([\w/-]++) (?:\{[^<>]*\} )?/-->")
 REUSED_BLOCK = re.compile(r'<!-- wp:block \{"ref":(\d+)(?:,[^<>]*)?\} /-->')
+MOST_REUSED_BLOCKS = 100  # in one post
 CAPTIONED = re.compile(r"((?:<a [^<>]*+>\s*+)?<img [^<>]*+>(?:\s*+</a>)?)(.*)", re.S)
 
 
@@ -51,10 +52,15 @@ class BodyConverter:
     def shown(self, item: WxrNode, name: str) -> str:
         """The body as WordPress put it together: with its reusable blocks, and without the hidden ones."""
         written = _with_footnotes(item)
-        text = without_hidden(written)
-        whole = REUSED_BLOCK.sub(lambda block: self.reusable.get(block[1], block[0]), text, count=100)
-        shown = without_hidden(whole)
-        if text != written or shown != whole:
+        shown = without_hidden(written)
+        had_hidden, room = shown != written, MOST_REUSED_BLOCKS
+        while room:  # a reusable block may hold others, or itself
+            whole, found = REUSED_BLOCK.subn(lambda block: self.reusable.get(block[1], block[0]), shown, room)
+            if whole == shown:
+                break
+            shown, room = without_hidden(whole), room - found
+            had_hidden |= shown != whole
+        if had_hidden:
             self._report.unconverted(name, Message("blocks that were hidden are left out"))
         return shown
 
@@ -85,7 +91,9 @@ class BodyConverter:
                 return html.element("a", escape(url), href=url)
             case kind if kind in FORMULAS:
                 return _formula(tag.body) if tag.body else ""
-            case kind if tag.body and is_restricting_shortcode(kind, list(tag.named)):
+            case kind if tag.body and is_restricting_shortcode(
+                kind, [*tag.named, *tag.args * (kind == "if")]
+            ):
                 self._report.unconverted(
                     name, Message("the text in [{name}] was not for everyone, and is left out", name=kind)
                 )
@@ -150,12 +158,16 @@ def _tokens(text: str) -> Iterator[Token]:
     start, scanned, code, in_element = 0, 0, "", False
     for match in SHORTCODE.finditer(text):
         doubled, closing, name, arguments, doubled_end = match.groups()
-        is_tag = name in closed or name in MEDIA or bool(re.match(r"""\s[\w-]+=["'\w]""", arguments))
+        is_tag = (
+            name in closed
+            or name in MEDIA
+            or (name.isascii() and bool(re.match(r"""\s[\w-]+=["'\w]""", arguments)))
+        )
         for edge in () if code else CODE_ELEMENT.finditer(text, scanned, match.start()):
             in_element = not edge[1]
         scanned = match.end()
         if in_element and not (doubled and doubled_end):  # as in a[i][k x=1]
-            is_tag = name in CODE and name in closed
+            is_tag = name in closed and (name in CODE or is_restricting_shortcode(name, []))
         if (code and (closing, name) != ("/", code)) or not is_tag:
             continue
         yield text[start : match.start()]

@@ -20,6 +20,14 @@ WORDS = re.compile(
     r"access|subscribers?|subscription|gated|locked|(?:social)?locker|patreon|"
     r"erphpdown|s2if|s2member|wpmem|swpm|pmpro|mepr|wlm|ppwp|passster)(?![a-z])"
 )
+HIDES = re.compile(r"(?<![a-z])(?:(?:ri)?hide(?:content)?|hidden|reply)(?![a-z])")
+# Shortcodes' names are often words run together. `student` is LearnDash's, and `cv` is "comment to view".
+RUN_TOGETHER = re.compile(
+    r"(?<!re)(?<!team)(?<!team.)member|(?<!b)log(?:ged)?in|^vip|(?<!b)lock(?:er|ed)|pay(?:view|read|content)?$|"
+    r"(?:eyes|admins?|users?|authors?|editors?|commenters?|subscribers?|staff).?only|"
+    r"^hide|hide$|2v(?:iew)?$|^(?:student|cv)$|可[见見]|隐藏|隱藏|付[费費]|会员|會員|登[录錄陆]|密[码碼]"
+)
+KEYS = {"key", "pwd", "passwords"}  # arguments that hold what unlocks a text
 ROLES = re.compile(r"(?<![a-z])(?:roles?|capabilit(?:y|ies))(?![a-z])")
 VISIBILITY = re.compile(r"visibility|audience|display.?conditions?")
 # A plugin's other settings, such as what it says to those whom it turns away, are on unrestricted posts too.
@@ -105,8 +113,10 @@ class RestrictedPosts:
 
 
 def is_restricting_shortcode(name: str, arguments: list[str]) -> bool:
-    hides = re.search(r"(?<![a-z])(?:(?:ri)?hide(?:content)?|hidden|reply)(?![a-z])", name.lower())
-    return bool(hides or WORDS.search(name.lower()) or any(map(_speaks_of_restriction, arguments)))
+    return bool(
+        any(words.search(name.lower()) for words in (HIDES, RUN_TOGETHER, WORDS))
+        or any(argument in KEYS or _speaks_of_restriction(argument) for argument in arguments)
+    )
 
 
 def _covers(kind: str, what: str, item: WxrNode, ancestors: list[str]) -> bool:
@@ -146,7 +156,8 @@ def _in_content(content: str) -> str:
         for path, value in _leaves(attributes) if depth_change > 0 else ():
             if _is_restricting_attribute(path, value):
                 return f"wp:{name} {path}"
-    marks = (found for found in COMMENT.finditer(content) if is_restricting_shortcode(found[1], []))
+    comments = COMMENT.finditer(content)
+    marks = (found for found in comments if HIDES.search(found[1].lower()) or WORDS.search(found[1].lower()))
     return next((found[0] for found in marks), "")
 
 
