@@ -290,3 +290,54 @@ def test_any_file_is_read_or_clearly_refused(read, name, content):
         assert all(isinstance(source, dict) for source in read(name, content))
     except InkseekError as error:
         assert error.status < 500
+
+
+@pytest.mark.parametrize(
+    ("rows", "names"),
+    [
+        ("A,,1\nB,,3\nTotal (2 items),,4", ["A", "B"]),
+        ("A,x,1\nB,x,3\nx Total,,4\nC,y,5\ny Total,,5\nGrand Total,,9", ["A", "B", "C"]),
+        ("A,,1\nB,,3\n本月合计,,4", ["A", "B"]),
+        ("A,x,1\nB,y,3\nTotal Recall,z,4", ["A", "B", "Total Recall"]),
+        ("A,,1\nTotal Recall,,3\nB,,2\nTotal,,6", ["A", "Total Recall", "B"]),
+        ("A,,0\nB,,0\nTotal,,0", ["A", "B", "Total"]),
+        ("Shirt,,M\nShoe,,42\nBoot,,44", ["Shirt", "Shoe", "Boot"]),
+        ("A,,1\nB,,3\n\nSource: the census\n注：不含税", ["A", "B"]),
+        ("A,,1\nNote: a novel\nB,,3\nC", ["A", "Note: a novel", "B", "C"]),
+    ],
+)
+def test_subtotals_and_footnotes_are_told_from_documents(read, rows, names):
+    assert [row["name"] for row in read("a.csv", f"name,kind,size\n{rows}\n")] == names
+
+
+def test_a_film_called_total_recall_stays(read):
+    assert len(read("a.csv", "title,year\nGhost,1990\nTotal Recall,1990\nHeat,1995\n")) == 3
+
+
+def test_a_footnote_does_not_turn_ids_into_text(read):
+    assert read("a.csv", CSV + "(2 rows)\nPrices may change\n") == TEAS
+
+
+def test_text_that_is_guarded_against_excel_is_unwrapped(read):
+    assert read("a.csv", 'name,zip\nA,="02134"\nB,="10001"\n')[1] == {"name": "B", "zip": "10001"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("a.csv", "1,Alien,1979\n2,Heat,1995\n", "Line 1 was taken for the header"),
+        ("a.json", '{"name": "places", "features": [{"a": 1}, {"a": 2}]}', "--part features"),
+        ("a.json", '{"a1": {"title": "A"}, "a2": {"title": "B"}}', "a list of objects"),
+    ],
+)
+def test_a_doubtful_reading_is_explained(tmp_path, name, content, advice):
+    (file := tmp_path / name).write_text(content)
+    told = []
+    assert len(list(read_file(file, FileOptions(), {}, notify=told.append))) == 1
+    assert advice in told[0]
+
+
+def test_a_bulk_files_actions_never_become_documents(read):
+    assert read("a.jsonl", '{"index": {"_id": "2", "routing": "a"}}\n{"n": 1}\n') == [{"_id": "2", "n": 1}]
+    with pytest.raises(BadInput, match="Line 3 deletes or updates"):
+        read("a.jsonl", '{"index": {"_id": "2"}}\n{"n": 1}\n{"delete": {"_id": "2"}}\n')

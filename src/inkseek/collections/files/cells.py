@@ -25,6 +25,7 @@ POINT = re.compile(NUMBER % (",", "."), re.ASCII)
 COMMA = re.compile(NUMBER % (".", ","), re.ASCII)
 TYPOGRAPHY = str.maketrans("０１２３４５６７８９．，－\u2212\u202f", "0123456789.,--\u00a0")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+GUARDED = re.compile(r'="[^"]*"')  # how exports keep Excel from dropping the zero of 02134
 CURRENCY = re.compile(r"(?:^|(?<=^-))[$€£¥￥₩₹]\s?|\s?[$€£¥￥₩₹]$")
 
 
@@ -130,5 +131,5 @@ class Column:
 
     def value(self, cell: str) -> Scalar | None:
         if self._read is None:
-            return cell
+            return cell[2:-1] if cell[0] == "=" and GUARDED.fullmatch(cell) else cell
         return None if cell.lower() in BLANKS else self._read(cell)

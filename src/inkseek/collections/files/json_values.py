@@ -27,6 +27,7 @@ SLIP = re.compile(r"NaN|-?Infinity|,(?=\s*+(?:[\]}]|\Z))|\ufeff")
 STRING_OR_SLIP = re.compile(f"({STRING})|{SLIP.pattern}")
 ENCODER = msgspec.json.Encoder(decimal_format="number")
 TOO_DEEP = f"nested more than {limits.JSON_DEPTH} levels deep"
+ACTION_OPTIONS = {"routing", "pipeline", "version_type", "retry_on_conflict", "require_alias"}
 WRAPPER_DEPTH = 3  # as in {"data": {"search": {"hits": [...]}}}
 
 
@@ -38,7 +39,7 @@ def read_json(file: TextFile, part: str | None, progress: Progress | None, notif
         return _without_envelopes(_read_lines(file, progress))
     if is_array:
         prefix = "item"
-    elif (path := _wrapped_list(file, part)) is not None:
+    elif (path := _wrapped_list(file, part, notify)) is not None:
         notify(f"The documents are those of the list {path!r}.")
         prefix = f"{path}.item"
     else:
@@ -86,7 +87,7 @@ def _with_floats(line: int, value: Source) -> Source:
         raise _broken(line, "a number is too large") from None
 
 
-def _wrapped_list(file: TextFile, part: str | None) -> str | None:
+def _wrapped_list(file: TextFile, part: str | None, notify: Notify) -> str | None:
     """A file that is just `{"total": 2, "movies": [{...}, {...}]}` means the films. Gives the list's path."""
     keys: list[str] = []
     lists: dict[str, str] = {}  # path -> how its first item starts
@@ -111,6 +112,15 @@ def _wrapped_list(file: TextFile, part: str | None) -> str | None:
     names = [path for path, start in lists.items() if start in starts]
     is_document = id_name(keys) or any(key.lower() in TITLE_NAMES for key in keys)
     if part is None and (not names or (is_document and size < limits.DOCUMENT_BYTES)):
+        if names:
+            notify(
+                f"The whole file is one document. --part {names[0]} takes the documents of that list instead."
+            )
+        elif not is_document:
+            notify(
+                "The whole file is one document. For many, save them as a list of objects, "
+                "as pandas does with orient='records'."
+            )
         return None
     return choose_part(names, part, "lists") if part != "" else None
 
@@ -123,13 +133,15 @@ def _without_envelopes(found: Found) -> Iterator[tuple[int, Source]]:
             yield line, {"_id": source["_id"]} | source["_source"]
         elif len(source) == 1 and _is_action(inner := source.get("index", source.get("create"))):
             action = inner
+        elif len(source) == 1 and _is_action(other := source.get("delete", source.get("update"))) and other:
+            raise BadInput(f"Line {line} deletes or updates a document. Send such a file to the _bulk API.")
         else:
             yield line, {"_id": action["_id"]} | source if "_id" in action else source
             action = {}
 
 
 def _is_action(value: Any) -> bool:
-    return isinstance(value, dict) and all(key.startswith("_") for key in value)
+    return isinstance(value, dict) and all(key.startswith("_") or key in ACTION_OPTIONS for key in value)
 
 
 def _parse(chunks: Iterable[str], parser: Callable[..., Any], *arguments: str, first_line: int = 1) -> Found:

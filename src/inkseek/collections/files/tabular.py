@@ -16,6 +16,7 @@ from inkseek.schema.definition import FieldType, Source
 from inkseek.schema.inference import TITLE_NAMES
 
 NOTHING = ("", "\\N")  # the second is how databases dump a null
+MOST_NOTES = 100  # lines under a table
 RULE = re.compile(r"[-=:+]*--[-=:+]*")  # as Markdown and databases draw under the header
 
 Row = tuple[int, list[str]]  # with its line's number
@@ -41,6 +42,8 @@ def read_table(
     left_out = _survey(table, columns)
     for line, reason in left_out.items():
         notify(f"Line {line} is left out, being a row of {reason}.")
+    if extra_rows.looks_like_data(columns):
+        notify(f"Line {_split(table)[0][0]} was taken for the header. If it is data, add one above it.")
     shown = {key for column in columns if len(column.parsers) == 1 for key in column.parsers}
     if not shown & {".", ","}:
         shown.add(table.likely_decimal)
@@ -79,20 +82,28 @@ def _survey(table: Table, columns: list[Column]) -> dict[int, str]:
                 column.see(line, cell)
 
     @cache
-    def sum_of(index: int) -> float:
-        cells = (row[index] for line, row in _split(table)[1] if line not in totals and index < len(row))
-        return sum(columns[index].number(cell) or 0 for cell in cells)
+    def sums(index: int) -> extra_rows.Sums:
+        cells = ((line, row[index] if index < len(row) else "") for line, row in _split(table)[1])
+        return extra_rows.Sums(((line, columns[index].number(cell) or 0) for line, cell in cells), totals)
 
     totals: dict[int, list[str]] = {}
     units: dict[int, list[str]] = {}
+    notes: dict[int, list[str]] = {}  # the latest rows, while each has only its first cell
     for count, (line, cells) in enumerate(_split(table)[1]):
         if any(cells[len(columns) :]):
             raise BadInput(
                 f"Line {line} has {len(cells)} cells, and the header has {len(columns)}. "
                 + table.overflow_advice
             )
+        is_lone = count > 0 and not any(cells[1:])
+        if notes and (not is_lone or len(notes) >= MOST_NOTES):
+            for row in notes.items():
+                see(*row)
+            notes.clear()
         if extra_rows.may_be_total(cells):
             totals[line] = cells
+        elif is_lone:
+            notes[line] = cells
         elif not count and extra_rows.may_be_units(cells):
             units[line] = cells
         else:
@@ -101,9 +112,10 @@ def _survey(table: Table, columns: list[Column]) -> dict[int, str]:
         line: "units or labels" for line, cells in units.items() if extra_rows.is_units(cells, columns)
     }
     left_out |= {
-        line: "totals" for line, cells in totals.items() if extra_rows.is_total(cells, columns, sum_of)
+        line: "totals" for line, cells in totals.items() if extra_rows.is_total(line, cells, columns, sums)
     }
-    for line, cells in (units | totals).items():
+    left_out |= {line: "notes" for line, cells in notes.items() if extra_rows.is_note(cells, columns)}
+    for line, cells in (units | totals | notes).items():
         if line not in left_out:
             see(line, cells)
     return left_out
