@@ -61,6 +61,12 @@ def test_sorting_by_score_alone_is_the_usual_order(anyone, shop):
     )
 
 
+def test_a_total_that_is_not_tracked_is_still_a_number(anyone, shop):
+    for body in (None, {"size": 1}):
+        value = ask(anyone, "shop/_search", body, track_total_hits="false")["hits"]["total"]["value"]
+        assert (type(value), value) == (int, 0)
+
+
 def test_one_value_of_a_list_must_be_in_a_range(anyone, app, client):
     shoes = [{"id": "a", "sizes": [36, 44], "stocked": True}, {"id": "b", "sizes": [40], "stocked": False}]
     app.collection("shoes").create(public=True).add(shoes)

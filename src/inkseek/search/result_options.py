@@ -28,7 +28,7 @@ def count_limit(track_total_hits: bool | int) -> int | None:
     """As in Elasticsearch: true counts every match, and false or -1 none."""
     if track_total_hits < -1:
         raise BadInput("`track_total_hits` is true, false or a number of hits.")
-    return None if track_total_hits is True else max(track_total_hits, 0)
+    return None if track_total_hits is True else max(int(track_total_hits), 0)
 
 
 class SortKey(Struct, frozen=True):
