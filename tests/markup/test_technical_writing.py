@@ -29,6 +29,8 @@ CODE = 'one = """a\nb"""\n\nfour = 4 < 5\n'
         ("py:a.py", "", "a.py", None, []),
         ("py:line-numbers {2,4} [a.py]", "", "a.py", 1, [2, 4]),
         ("{.py showLineNumbers}", "", "", 1, []),
+        ("{.py .numberLines}", "", "", 1, []),
+        ("py,no_run,ignore a.py", "", "a.py", None, []),
         ('py title="<b>x</b>" hl_lines="4-999999999"', "", "<b>x</b>", None, [4]),
     ],
 )
@@ -171,3 +173,38 @@ def test_a_picture_takes_a_size_and_a_colour_scheme(listed, expected):
 
 def test_prose_in_braces_after_a_picture_stays():
     assert render("![a](/a.png){see below}").text == "{see below}"
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "formulas"),
+    [
+        (r"设\(a_1<b_2\)和\( n \)2", "设a1<b2和n2", [None, None]),
+        (r"$5和\(x^2\)，`\(x^2\)`", r"$5和x2，\(x^2\)", [None]),
+        ("\\[ \\alpha \\]\n\n```sh\nsed 's/ \\(<a\\)//'\n```", r"α sed 's/ \(<a\)//'", ["block"]),
+        ("| \\(|x|^2\\) |\n|-|", "|x|2", [None]),
+        (r"Docker \(optional\) \(a\_b\) \[my_code\]", "Docker (optional) (a_b) [my_code]", []),
+        (r"file\(s\) of \(x^2\) \[1\]", "file(s) of x2 [1]", [None]),
+    ],
+)
+def test_katexs_brackets_make_formulas_except_in_code_and_prose(source, text, formulas):
+    page = tree(source)
+    assert " ".join(page.text_content().split()) == text
+    assert [each.get("display") for each in page.cssselect("math")] == formulas
+
+
+def test_brackets_in_an_address_or_a_label_are_no_formula():
+    page = tree(r"[a](/b-\(c_d\)) ![\(y^2\)](e.png)")
+    assert page.xpath("//@href | //@alt") == ["/b-(c_d)", r"\(y^2\)"]
+
+
+@pytest.mark.parametrize(
+    ("tex", "coloured"),
+    [
+        (r"\textcolor{#00f}{a}b", [("#0000FF", "a")]),
+        (r"a\color{darkgreen}b", [("#006400", "b")]),
+        (r"\textcolor{green}{a\textcolor{#123456}b}c", [("#008000", "ab"), ("#123456", "b")]),
+    ],
+)
+def test_formulas_take_the_colours_of_css(tex, coloured):
+    found = tree(f"${tex}$").cssselect("[style^=color]")
+    assert [(each.get("style")[6:13], each.text_content()) for each in found] == coloured

@@ -7,7 +7,15 @@ from msgspec import Struct
 LANGUAGE = re.compile(r"[\s{.]*([\w+#-]+)(?![\w+#-]|\s*=)")
 NAMES = {
     "title": ("title", "file", "filename", "caption"),
-    "numbers": ("linenos", "lineno", "line_number", "line-numbers", "linenumbers", "showlinenumbers"),
+    "numbers": (
+        "linenos",
+        "lineno",
+        "line_number",
+        "line-numbers",
+        "linenumbers",
+        "showlinenumbers",
+        "numberlines",
+    ),
     "start": ("start", "linenostart", "first_line", "linenums", "startfrom"),
     "marks": ("hl_lines", "mark_lines", "highlight"),
     "marks_as_numbered": ("mark",),  # Hexo counts these from `first_line`
@@ -20,6 +28,7 @@ PART = re.compile(
     r"""|(?P<word>[^\s{},]+)""",
     re.IGNORECASE,
 )
+ATTACHED = re.compile(r"(?:,[\w-]+)+")  # flags for other tools, as in `rust,no_run`
 RANGE = re.compile(r"(\d{1,9})(?:\s*-\s*(\d{1,9}))?")
 NO = ("false", "no", "off", "0")
 
@@ -50,7 +59,7 @@ def read_fence(info: str) -> Fence:
             said["link"] = part["link"]
         elif (flag := word.lower().lstrip(".")) in NAMES["numbers"] or flag == "nolineno":
             said["numbers"] = "no" if flag == "nolineno" else "yes"
-        elif _is_in_braces(rest, part.start()):
+        elif _is_in_braces(rest, part.start()) or ATTACHED.fullmatch(rest, 0, part.end()):
             unknown += filter(None, [word])
         elif "link" not in said:
             words.append(part["label"] or word)

@@ -7,6 +7,7 @@ import comrak
 
 from inkseek import limits
 from inkseek.errors import TooLarge
+from inkseek.markup import bracketed
 from inkseek.markup.prose import BARE_URL
 from inkseek.messages import Message
 
@@ -54,7 +55,7 @@ def parse(markdown: str) -> str:
         raise TooLarge(Message("The text nests more than {most} quotations.", most=limits.HTML_DEPTH))
     if "$$" in source or "\\[\n" in source or "\\begin{" in source:
         source = _fence_formulas(source)
-    source = LONE_TILDE.sub(MASKS["~"], source)
+    source = LONE_TILDE.sub(MASKS["~"], bracketed.hide(source))
     source = LONE_TAG.sub("\n\n" + MASKS[""], source)
     source = BARE_URL.sub(_mask_url, source)
     source = KRAMDOWN_ATTRIBUTES.sub(lambda listed: listed[0].replace("_", MASKS["_"]), source)
@@ -64,7 +65,7 @@ def parse(markdown: str) -> str:
     for mark, mask in MASKS.items():
         if mask in source:
             html = html.replace(mask, mark).replace(quote(mask), mark)
-    return html
+    return bracketed.reveal(html) if bracketed.START in source else html
 
 
 def _mask_url(url: re.Match[str]) -> str:

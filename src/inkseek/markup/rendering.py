@@ -17,7 +17,7 @@ from inkseek.markup.parsing import parse
 from inkseek.markup.sanitising import sanitise
 from inkseek.messages import Message
 
-MARKUP_VERSION = 1  # raise it when the same Markdown gives other HTML, and stored articles are rendered again
+MARKUP_VERSION = 2  # raise it when the same Markdown gives other HTML, and stored articles are rendered again
 MORE = re.compile(r"<!--\s*more\s*-->", re.IGNORECASE)
 
 

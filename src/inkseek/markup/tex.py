@@ -9,10 +9,12 @@ MACROS = {
     "KaTeX": r"\text{KaTeX}",
     "LaTeX": r"\text{LaTeX}",
     "TeX": r"\text{TeX}",
-    "dotsc": r"\ldots",
+    **dict.fromkeys(("dotsc", "dotso"), r"\ldots"),
+    **dict.fromkeys(("dotsb", "dotsi", "dotsm"), r"\cdots"),
     "sdot": r"\cdot",
     "intop": r"\int",
     "hdashline": r"\hline",
+    "textcolorHTML": r"{\color[HTML]{#1}#2}",  # math-core's \textcolor takes only names
     "hbox": r"\text{#1}",
     "mbox": r"\text{#1}",
     "pmb": r"\boldsymbol{#1}",
@@ -47,8 +49,6 @@ RESPELLINGS = [
         (r"\\require\{\w+\}", ""),
         (r"\\left\s*<", r"\\left\\langle "),
         (r"\\right\s*>", r"\\right\\rangle "),
-        (r"\\((?:text)?color)\{#([0-9a-fA-F])([0-9a-fA-F])([0-9a-fA-F])\}", r"\\\1[HTML]{\2\2\3\3\4\4}"),
-        (r"\\((?:text)?color)\{#([0-9a-fA-F]{6})\}", r"\\\1[HTML]{\2}"),
         (rf"\\mathop\s*({GROUP})\s*(?:\\limits\s*)?_\s*({ARGUMENT})", r"\\mathop{\\underset{\2}\1}"),
         (rf"\\mathop\s*({GROUP})\s*\\limits\s*\^\s*({ARGUMENT})", r"\\mathop{\\overset{\2}\1}"),
         (rf"\\DeclareMathOperator(\*?)\{{(\\[a-zA-Z]+)\}}({GROUP})", r"\\def\2{\\operatorname\1\3}"),
@@ -56,6 +56,7 @@ RESPELLINGS = [
         (r"\\(?:re)?newcommand\s*\{?(\\[a-zA-Z]+)\}?", r"\\def\1{}\\renewcommand{\1}"),
     )
 ]
+COLOUR = re.compile(r"\\(text)?color\s*\{(#(?:[0-9a-fA-F]{3}){1,2}|[a-z]+)\}")
 TEXT = re.compile(rf"\\text({GROUP})")
 MATH_IN_TEXT = re.compile(r"(?<!\\)\$([^$]+)\$")
 CHEMISTRY = re.compile(rf"\\ce({GROUP})")
@@ -81,6 +82,7 @@ SUBSTANCE = re.compile(r"(\d*)((?:[A-Za-z()\[\]]\d*)*)(?:\^\{?(\d*[+-])\}?|([+-]
 def to_latex(tex: str, *, is_block: bool) -> str:
     for pattern, replacement in RESPELLINGS:
         tex = pattern.sub(replacement, tex)
+    tex = COLOUR.sub(_css_colour, tex)
     tex = TEXT.sub(lambda text: MATH_IN_TEXT.sub(r"}{\1}\\text{", text[0]), tex)
     tex = CHEMISTRY.sub(_reaction, tex)
     if NUMBERED_ENVIRONMENT.search(tex):
@@ -93,6 +95,17 @@ def to_latex(tex: str, *, is_block: bool) -> str:
     if _breaks_lines(tex):
         tex = _within("gathered", tex)
     return _within("equation*", f"{tex}\n{numbering}") if tags and is_block else tex
+
+
+def _css_colour(command: re.Match[str]) -> str:
+    """KaTeX takes the colours of CSS, where math-core has those of LaTeX."""
+    from PIL.ImageColor import getrgb
+
+    try:
+        digits = bytes(getrgb(command[2])).hex()
+    except ValueError:
+        return command[0]
+    return rf"\textcolorHTML{{{digits}}}" if command[1] else rf"\color[HTML]{{{digits}}}"
 
 
 def _within(environment: str, tex: str) -> str:
