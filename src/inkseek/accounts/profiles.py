@@ -1,5 +1,7 @@
 """Saves a user's public profile. Their posts' bylines follow a change of name."""
 
+from functools import partial
+
 from msgspec.structs import replace
 from sqlalchemy import Connection, select, update
 
@@ -8,6 +10,8 @@ from inkseek.accounts.roles import includes
 from inkseek.accounts.users import LOCK, User, is_public_name_taken, read_user
 from inkseek.articles import urls
 from inkseek.articles.bylines import Profile, check_profile, names_in
+from inkseek.articles.drafts import amend_working_draft
+from inkseek.articles.model import ArticleInput
 from inkseek.articles.repository import Articles
 from inkseek.articles.site import put_profile
 from inkseek.articles.writer import Write
@@ -38,15 +42,20 @@ class Profiles:
 
     def _rename(self, user: User, new_name: str) -> None:
         """An article that someone saves at this very moment keeps the byline that they gave it."""
+
+        def renamed(content: ArticleInput) -> ArticleInput:
+            names = [new_name if name == user.public_name else name for name in names_in(content.author)]
+            return replace(content, author=", ".join(names))
+
         query = select(articles.c.id, articles.c.author).where(articles.c.id.in_(articles_of(user.name)))
         with self._store.read() as connection:
             ids = [id for id, byline in connection.execute(query) if user.public_name in names_in(byline)]
         for batch in batched(ids, 200):
             writes = []
             for article in self._articles.find(batch).values():
-                names = [new_name if name == user.public_name else name for name in names_in(article.author)]
-                content = replace(article.as_input(), author=", ".join(names))
-                writes.append(Write(input=content, id=article.id, expected_version=article.version))
+                content, version = renamed(article.as_input()), article.version
+                amend = partial(amend_working_draft, old_version=version, change=renamed)
+                writes.append(Write(input=content, id=article.id, expected_version=version, also=amend))
             self._articles.save_many(writes)
 
 

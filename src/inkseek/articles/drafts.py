@@ -4,7 +4,7 @@ A draft is saved straight into its article. Edits to a published or scheduled ar
 draft, as do edits that the article cannot take yet, such as a half-typed address.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
 
@@ -190,6 +190,16 @@ class Drafts:
             if self._present(id, before) != before:  # a lost race, not a taken address or language
                 raise EditConflict from None
             raise
+
+
+def amend_working_draft(
+    tx: Transaction, saved: Article, old_version: int, change: Callable[[ArticleInput], ArticleInput]
+) -> None:
+    """Give waiting edits the change that their article has just had, so that the two do not conflict."""
+    if row := tx.execute(select(working_drafts).filter_by(article_id=saved.id)).first():
+        content = change(msgspec.convert(row.content, ArticleInput))
+        version = saved.version if row.base_version == old_version else row.base_version
+        _put_working_draft(tx, Edit(saved, content, Basis(version, _stamp(content))))
 
 
 def _bare(content: ArticleInput) -> ArticleInput:
