@@ -82,6 +82,10 @@ def test_what_cannot_work_is_refused_and_changes_nothing(site):
         site.forwarding.add(source, target)
     before = list(site.redirects.all())
     for source, target, reason in [
+        ("/s/", "https://example..org/", "leads to a path"),
+        ("/s/", "https://example.org:80800/", "leads to a path"),
+        ("/s/", "http://[::1::]/", "leads to a path"),
+        ("/s/*", "/search?q=*", "only for the end"),
         ("/s/", "/s", "loop"),
         ("/s/", "/s/#top", "loop"),
         ("/s/", "/s/?a=1", "loop"),

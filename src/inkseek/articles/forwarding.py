@@ -177,13 +177,25 @@ def _read_source(typed: str) -> tuple[str, str]:
 
 def _read_target(typed: str, *, is_wildcard: bool) -> str:
     target = typed.strip()
-    if not TARGET.fullmatch(target) or len(target) > limits.PATH_BYTES:
+    if not TARGET.fullmatch(target) or len(target) > limits.PATH_BYTES or not _has_valid_host(target):
         raise BadInput(
             Message("A redirect leads to a path such as /notes/, or to a URL that starts with https://")
         )
-    if "*" in (target.replace(WILDCARD, "", 1) if is_wildcard else target):
+    if is_wildcard and "*" in target.replace(WILDCARD, "", 1):
+        raise BadInput(Message("A * can stand only for the end of a path, as in /docs/*."))
+    if not is_wildcard and "*" in target:
         raise BadInput(Message("A * in the new address needs one in the old, as from /docs/* to /manual/*."))
     return target
+
+
+def _has_valid_host(url: str) -> bool:
+    """A mistyped one, as in `https://example..org`, cannot be put in a Location header."""
+    try:
+        address = urlsplit(url)
+        (address.hostname or "").encode("idna")
+        return address.port != 0
+    except ValueError:
+        return False
 
 
 def _starts(connection: Connection, wildcard: str) -> list[str]:
