@@ -89,3 +89,18 @@ def test_a_deleted_file_leaves_the_settings_that_showed_it(app, author, client):
     assert not any(gone.id in client.get(page, follow_redirects=True).text for page in pages)
     site = app.site.current
     assert (site.home_picture, site.profile("Cy").picture, site.friends[0].name) == (kept.url, kept.url, "Bo")
+
+
+@pytest.mark.parametrize("path", ["/.well-known/webfinger?resource=acct:ada@blog.example", "/a#b.txt"])
+def test_a_root_file_that_nobody_could_fetch_is_refused(app, author, path):
+    assert open_form(author).send(new_path=path, new_text="{}").status_code == 400
+    assert app.site.current.root_files == {}
+
+
+def test_an_edit_to_a_root_file_that_was_removed_meanwhile_is_kept(app, author):
+    app.site.update(root_files={"/ads.txt": "old", "/humans.txt": "Ada"})
+    form = open_form(author)
+    app.site.update(root_files={})
+    assert form.send(**{"/ads.txt": "new"}).status_code == 409
+    form.send()
+    assert app.site.current.root_files == {"/ads.txt": "new"}

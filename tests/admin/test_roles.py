@@ -239,6 +239,23 @@ def test_a_profile_shows_on_the_authors_page_and_bylines_follow_its_name(app, li
     assert [name for name in ("Lin Yu", "Ada", "林 Lin") if name not in everyone] == []
 
 
+def test_a_new_name_reaches_unpublished_edits_and_makes_no_conflict(app, lin):
+    id = write(lin, "Tea", "publish", body="Old").id
+    lin.edit(id).press("save", body="New")
+    OpenForm(lin, "/admin/account", "Save").send(public_name="Lin Yu")
+    assert (app.articles.get(id).author, app.articles.get(id).body) == ("Lin Yu", "Old")
+
+    tab = lin.edit(id)
+    assert tab.page.xpath("//*[@id='conflict']/@hidden")
+    tab.press("publish")
+    assert (app.articles.get(id).author, app.articles.get(id).body) == ("Lin Yu", "New")
+
+
+@pytest.mark.embedded
+def test_a_profiles_picture_must_exist(lin):
+    assert "is no picture" in alert(OpenForm(lin, "/admin/account", "Save").send(picture="/media/me.png"))
+
+
 @pytest.mark.embedded
 def test_an_export_carries_profiles_for_their_users_to_take_up(app, cli, lin, make_settings, tmp_path):
     write(lin, "Tea", "publish")

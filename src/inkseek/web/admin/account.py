@@ -11,6 +11,7 @@ from inkseek.accounts.profiles import Profiles
 from inkseek.articles.bylines import Profile
 from inkseek.errors import BadInput, Forbidden, NotFound
 from inkseek.web.admin import throttle
+from inkseek.web.admin.appearance import check_picture
 from inkseek.web.admin.failures import attempt
 from inkseek.web.admin.forms import Form
 from inkseek.web.admin.language import _
@@ -69,11 +70,13 @@ def _logins() -> list[Login]:
 
 def _save_profile(form: Form, old: Profile) -> str:
     app = current()
-    form.changes()
+    changes = form.changes()
     if file := request.files.get("file"):
         if not (picture := upload(file)).type.startswith("image/"):
             raise BadInput(_("That file is not a picture."))
         form.values["picture"] = picture.url
+    elif changes.get("picture"):
+        check_picture(changes["picture"])
     bios = old.bios | {lang: form.value(f"bio.{lang}") for lang in app.site.current.languages}
     profile = Profile(
         " ".join(form.value("public_name").split()),

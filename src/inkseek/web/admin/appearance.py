@@ -26,7 +26,9 @@ ROBOTS = "/robots.txt"
 def show() -> ResponseReturnValue:
     app = current()
     site = app.site.current
-    paths = list(dict.fromkeys([ROBOTS, *site.root_files]))
+    # A file that was removed while this form was open keeps its field, or an edit to it would be lost.
+    sent = (name for name in request.form if name.startswith("/"))
+    paths = list(dict.fromkeys([ROBOTS, *site.root_files, *sent]))
     form = Form(_fields(site) | {path: site.root_files.get(path, "") for path in paths})
     if request.method == "POST":
         with attempt():
@@ -63,14 +65,14 @@ def _settings(changes: dict[str, Any], site: SiteSettings) -> dict[str, Any]:
     settings = {name: changes[name] for name in PLAIN if name in changes}
     for name in PICTURES:
         if urls.is_local(url := changes.get(name, "")):
-            _check_picture(url, for_sharing=name == "sharing_picture")
+            check_picture(url, for_sharing=name == "sharing_picture")
     if "social_links" in changes:
         settings["social_links"] = [SocialLink(*row) for row in _named(changes["social_links"])]
     if "friends" in changes:
         settings["friends"] = friends = [Friend(*row) for row in _named(changes["friends"])]
         # An import may have brought others' addresses, which stay, though they are not shown.
         for url in {friend.avatar for friend in friends} - {"", *(old.avatar for old in site.friends)}:
-            _check_picture(url)
+            check_picture(url)
     if files := _root_files(changes, site):
         emptied = {path for path, text in files.items() if not text}
         settings["root_files"] = {
@@ -79,7 +81,7 @@ def _settings(changes: dict[str, Any], site: SiteSettings) -> dict[str, Any]:
     return settings
 
 
-def _check_picture(url: str, *, for_sharing: bool = False) -> None:
+def check_picture(url: str, *, for_sharing: bool = False) -> None:
     file = current().media.get(url)
     if not file or not file.type.startswith("image/"):
         raise BadInput(Message("{url} is no picture in the media library. Upload one.", url=url[:200]))
@@ -98,6 +100,8 @@ def _root_files(changes: dict[str, Any], site: SiteSettings) -> dict[str, str]:
     files = {name: text for name, text in changes.items() if name.startswith("/")}
     path, text = changes.get("new_path"), changes.get("new_text")
     if path and text:
+        if "?" in path or "#" in path:
+            raise BadInput(_("Leave the ? or # part out of the file's address."))
         if (path := clean_root_path(path)) in site.root_files or current().catalog.resolve(path):
             raise BadInput(Message("There is a file or an article at {path} already.", path=path))
         files[path] = text
