@@ -210,3 +210,20 @@ def test_search_finds_and_filters_by_category_and_series(app, client):
     for query in ("q=drinks", "q=leaves", "filter=categories:Drinks"):
         hits = client.get(f"/api/articles/_search?{query}").json["hits"]["hits"]
         assert [hit["_source"]["title"] for hit in hits] == ["Oolong"]
+
+
+@pytest.mark.parametrize(
+    ("cover", "shared"),
+    [
+        ("leaf.png", "https://blog.example/tea/leaf.png"),
+        ("//cdn.example/leaf.png", "https://cdn.example/leaf.png"),
+        ("data:image/png;base64,AAAA", "https://blog.example/card.png"),
+        ("/icons.svg#leaf", "https://blog.example/card.png"),
+    ],
+)
+def test_social_networks_get_a_whole_address_and_each_author(app, client, cover, shared):
+    app.site.update(base_url="https://blog.example", sharing_picture="/card.png")
+    page = read(client, publish(app, "Tea", path="/tea/", cover=cover, author="Ada, 林").url)
+    assert attributes(page, "[property='og:image']", "content") == [shared]
+    data = json.loads(page.cssselect("[type='application/ld+json']")[0].text)
+    assert [each["name"] for each in data["author"]] == ["Ada", "林"]

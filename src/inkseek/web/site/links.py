@@ -55,9 +55,13 @@ class Links:
     def body(self, html: str) -> Markup:
         return Markup(_rewrite(html, self.to) if self.root else html)
 
+    def portable(self, link: str, url: str) -> str:
+        """The whole URL of a link on the page at `url`, however relative it is."""
+        return _joined(self.absolute(url), self.absolute(link))
+
     def portable_body(self, html: str, url: str) -> str:
         """The body of the article at `url`, for a feed reader."""
-        return _rewrite(html, lambda link: _joined(self.absolute(url), self.absolute(link)))
+        return _rewrite(html, lambda link: self.portable(link, url))
 
 
 def with_query(url: str, parameters: dict[str, object], **changes: object) -> str:
