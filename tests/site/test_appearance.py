@@ -140,3 +140,19 @@ def test_on_a_phone_the_menu_folds_and_code_tabs_and_pictures_answer(page, live)
     page.get_by_role("button", name="Menu").click()
     page.get_by_role("link", name="中文").click()
     expect(page.get_by_text("没有中文版")).to_be_visible()
+
+
+@pytest.mark.embedded
+def test_long_names_leave_a_phones_page_narrow(app, serve, page):
+    name = "W" * 50
+    links = [{"label": name, "url": "/a/"}]
+    app.site.update(titles={"en": name}, menu=links, social_links=links, comments="open")
+    article = publish(app, "Tea", author=name, categories=[name])
+    first = app.comments.answer(article.id, name, "Hello")
+    app.comments.answer(article.id, name, "Again", first.number)
+    page.set_viewport_size(PHONE)
+    url = serve().url
+    for path in ("/", article.url):
+        page.goto(url + path)
+        page.get_by_role("button", name="Menu").click()
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
