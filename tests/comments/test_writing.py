@@ -80,6 +80,8 @@ def test_replies_form_threads_and_outlive_what_they_answer(app, client, post):
         ("[x](javascript:a()) [y](data:text/html,a) [z](mailto:a@b.c)", "[href]", []),
         ("见https://x.example/a_b。3~5天，7~9天", "a[rel~=nofollow][rel~=ugc]", ["https://x.example/a_b"]),
         ("# Big\n\n```js id=ink-main\na\n```\n\n> - b", "h1, pre [class], pre, blockquote li", ["a", "b"]),
+        ("<div>\n</div>\n**Why?**", "br, strong", ["", "", "Why?"]),
+        ("[Edit]: fixed\n\n[a][1]\n\n[1]: https://x.example", "p, a", ["[Edit]: fixed", "a", "a"]),
         ("a\x00\u202eb <!--recommendations-->", ".prose", ["ab <!--recommendations-->"]),
     ],
 )

@@ -25,6 +25,9 @@ CLEANER = nh3.Cleaner(
     link_rel="nofollow ugc noopener",
 )
 
+# Starts of lines that the parser would take for a block of HTML, or for a link's definition.
+BLOCK_START = re.compile(r"^[ \t>*+\d.)-]*+(?=<|(\[[^\[\]\n]+\]):)", re.MULTILINE)
+MASK = "\ufdd0"  # a noncharacter, which makes its line plain text
 PICTURE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
 HEADING = re.compile(r"<(/?)h[1-6]>")
 NESTING_TAG = re.compile(r"<(/?)(?:blockquote|em|ol|strong|ul)\b")
@@ -62,7 +65,7 @@ def clean_text(typed: str) -> str:
 
 
 def to_html(text: str) -> str:
-    html = comrak.render_markdown(text, EXTENSIONS, None, OUTPUT)
+    html = comrak.render_markdown(BLOCK_START.sub(_masked, text), EXTENSIONS, None, OUTPUT).replace(MASK, "")
     depths = accumulate(-1 if closing else 1 for closing in NESTING_TAG.findall(html))
     if max(depths, default=0) > limits.COMMENT_DEPTH:
         raise TooLarge(
@@ -75,3 +78,9 @@ def to_html(text: str) -> str:
     if not VISIBLE.search(re.sub("<[^>]*>|&nbsp;", "", html)):
         raise BadInput(Message("The comment is empty."))
     return html
+
+
+def _masked(start: re.Match[str]) -> str:
+    """HTML would lose its line breaks, and an unused definition such as `[Edit]: fixed` would vanish."""
+    is_used_definition = start[1] and start.string.casefold().count(start[1].casefold()) > 1
+    return start[0] if is_used_definition else start[0] + MASK
