@@ -304,3 +304,73 @@ def test_a_word_that_had_no_correction_gets_one_when_its_document_comes(collect,
     assert things.suggest("mandrain") == []
     things.put("b", {"title": "Mandarin"})
     assert [each.text for each in things.suggest_quickly("mandrain", size=10, fields=())] == ["Mandarin"]
+
+
+def test_numbers_with_points_and_commas(check):
+    expected = {
+        "2.4 ghz": "Mouse [2.4GHz]",
+        "1.5l": "Kettle [1.5 L]",
+        "5000 btu": "Cooler [5,000 BTU]",
+        "8,000 btu": "Heater [8000] [BTU]",
+        "1635mm": "Lens [16-35mm]",
+    }
+    things = check(expected, "Mouse 4.2GHz", "Kettle 5.1 L", "Lens 16-50mm")
+    for typed in ("2.4 mouse", "1.5l", "5000", "1635mm"):
+        assert len(at_both_doors(things, typed)) == 1, typed
+    assert at_both_doors(things, "15l") == ""
+
+
+def test_a_typo_in_a_possessive(collect):
+    things = collect("Women’s jacket", "Horning's Airport", suggest=["title"])
+    assert at_both_doors(things, "womn jacket") == "a"
+    assert at_both_doors(things, "hroning airport") == "b"
+
+
+def test_an_ampersand_is_typed_as_and(collect):
+    things = collect("Bang & Olufsen speaker", suggest=["title"])
+    assert at_both_doors(things, "bang and olufsen") == "a"
+
+
+def test_stems_near_a_typo_do_not_hide_the_word_that_was_meant(collect):
+    others = ({"title": f"Crixas {n}", "w": 99} for n in range(30))  # their stem is crixa
+    things = collect({"title": "Corixa", "w": 1}, *others, suggest=["title"], weight="w")
+    assert [each.text for each in things.suggest("croixa")] == ["Corixa"]
+
+
+def test_words_before_the_last_may_be_unfinished(check):
+    expected = {"sam gal s7": "[Samsung] [Galaxy] [S7]", "mill landing": "[Miller] [Landing]"}
+    things = check(expected, "Mill Road", "Router AX3000")
+    assert things.suggest("ax3 router") == []
+
+
+def test_pinyin_joined_to_letters_and_digits(check):
+    expected = {
+        "vivoshouji": "[vivo] 智能[手机]",
+        "huaweimate60": "[华为] [Mate60] Pro",
+        "ertongtxu": "[儿童]纯棉[T恤]",
+        "xihulu15hao": "[西湖路15号]",
+    }
+    things = check(expected, "西湖路16号")
+    assert at_both_doors(things, "xihulu17hao") == ""
+
+
+def test_a_digit_after_several_syllables_is_a_number_before_it_is_a_tone(collect):
+    things = collect("小米4手机", "小米5手机", "北京", suggest=["title"])
+    assert at_both_doors(things, "xiaomi5") == "b"
+    assert at_both_doors(things, "beijing1") == "c"
+
+
+def test_a_slip_that_leaves_pinyin_with_as_many_syllables(collect):
+    assert at_both_doors(collect("礼盒装", suggest=["title"]), "lihuzhuang") == "a"
+
+
+def test_a_sense_after_a_note_passes_only_far_rarer_words(collect):
+    things = collect(
+        {"word": "时间", "uses": 900_000, "meanings": ["(concept of) time"]},
+        {"word": "时候", "uses": 500_000, "meanings": ["time"]},
+        {"word": "辰光", "uses": 10, "meanings": ["time"]},
+        {"word": "那时", "uses": 999_000, "meanings": ["at that time"]},
+        suggest=["word", "meanings"],
+        weight="uses",
+    )
+    assert ids(things.search("time")) == "bacd"

@@ -29,7 +29,7 @@ RUN_KEY = 12  # characters whose initials or keystrokes make one term
 MID_NAME_INITIALS = 3  # two letters are the initials of something in most names
 
 # What begins a term of WHOLE.
-TITLE, SENSE, MAIN_SENSE, READING = "^", "+", "*", "="
+TITLE, SENSE, MAIN_SENSE, SPECIAL_SENSE, READING = "^", "+", "*", "(", "="
 # What begins a term of PINYIN that is not syllables.
 FIRST_INITIALS, LATER_INITIALS = "^", "~"
 ANY_READING = "*"  # tells whether a collection has any
@@ -53,8 +53,10 @@ def add_name(terms: Terms, name: str, own: Sequence[object], *, is_title: bool, 
     add_words(terms, name, words, is_title=is_title)
     terms[WHOLE].add((TITLE if is_title else SENSE) + whole_key(words))
     if has_senses and (";" in name or "(" in name or name.startswith("to ")):
-        usual = (sense.text for sense in senses(name) if sense.is_usual)
-        terms[WHOLE].update(SENSE + whole_key(split_words(fold(sense))) for sense in usual)
+        for sense in senses(name):
+            terms[WHOLE].add(
+                (SENSE if sense.is_usual else SPECIAL_SENSE) + whole_key(split_words(fold(sense.text)))
+            )
     if not folded.isascii():
         for run in hangul.RUN.findall(folded):
             terms[NAMES].update(hangul.keystrokes(run[at : at + RUN_KEY]) for at in range(len(run)))
@@ -75,9 +77,18 @@ def add_words(terms: Terms, name: str, words: list[str], *, is_title: bool) -> N
     pieces = words if is_plain else compounds.pieces(name)
     for word in {*words, *pieces}:
         names.update(stem(word).split() if is_unspaced(word) else (stem(word), spelling(word)))
+    if "'" in name or not name.isascii():  # Horning's is also Horning, which is not its stem
+        names.update(spelling(word[:-2]) for word in words if word.endswith("'s"))
     if pieces != words:
         joined.update(form for piece in set(pieces) - set(words) for form in (stem(piece), spelling(piece)))
     if len(pieces) > 1:
+        if "." in name:
+            names.update(compounds.DECIMAL.findall(name))
+        if "," in name:
+            joined.update(number.replace(",", "") for number in compounds.THOUSANDS.findall(name))
+        if " & " in name:
+            names.add("and")
+            joined.add("and")
         for each in (words, pieces) if pieces != words else (words,):
             joined.update(word for _, word in compounds.joins(each, 2))
         if is_title and len(words) > 2:

@@ -54,7 +54,7 @@ class Lookups:
             self.direct = [beginning(key)] if (key := symbols(folded)) else []
             return
         self.finished = folded[-1].isspace() and len(self.units[-1]) > 1
-        key, spelt = joined(self.units), pinyin.typed(text)
+        key, spelt = joined(self.units), pinyin.typed(text, tones=not pinyin.has_number(text))
         # Pinyin is a key like any other, unless the key has lost a break or the dots of an ü.
         only: Only = None if spelt == key else "written"
         self.direct = [beginning(key, only)]

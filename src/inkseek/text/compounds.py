@@ -15,6 +15,9 @@ _SEAM = re.compile(
     """,
     re.VERBOSE,
 )
+_WITHIN_NUMBER = re.compile(r"(?<=\d\d)(?=\d\d)")  # 15 is still not 1.5
+DECIMAL = re.compile(r"(?<![0-9])[0-9]{1,20}(?:\.[0-9]{1,20}){1,3}")
+THOUSANDS = re.compile(r"(?<![0-9,.])[0-9]{1,3}(?:,[0-9]{3}){1,4}(?![0-9])")
 LONGEST_COMPOUND = 30
 SHORTEST_HALF = 2  # letters: a single one can be cut off too many words
 SHORTEST_NUMBER = 3  # digits of two numbers that may be joined: 1.5 is not 15, but 555 0100 is 5550100
@@ -38,6 +41,12 @@ def splits(word: str) -> list[tuple[str, str]]:
     """The ways to cut a word in two."""
     cuts = range(SHORTEST_HALF, len(word) - SHORTEST_HALF + 1) if len(word) <= LONGEST_COMPOUND else ()
     return [(word[:at], word[at:]) for at in cuts if _may_join(word[:at], word[at:])]
+
+
+def number_splits(word: str) -> list[tuple[str, str]]:
+    """The ways to cut a word within a number, where a hyphen or a point was left out: 1635mm, 80211ac."""
+    cuts = _WITHIN_NUMBER.finditer(word) if len(word) <= LONGEST_COMPOUND else ()
+    return [(word[: cut.start()], word[cut.start() :]) for cut in cuts]
 
 
 def find(text: str, word: str, *, unfinished: bool) -> list[Span]:

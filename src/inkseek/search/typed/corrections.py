@@ -22,7 +22,7 @@ from inkseek.search.typed.profile import SearchProfile
 from inkseek.search.typed.words import phrase_query, pinyin_ways
 from inkseek.text import compounds, pinyin, typos
 from inkseek.text.fold import fold
-from inkseek.text.tokens import spelling, split_words
+from inkseek.text.tokens import spelling, split_words, stem
 
 SAMPLE = 8  # documents read at a time, to learn which words a fuzzy query matched
 ROUNDS = 3
@@ -116,16 +116,19 @@ class Corrector:
         costs: Costs = {}
         counts: Counter[str] = Counter()
         weights: dict[str, float] = {}
+        stems: Costs = {}  # NAMES has these too. Documents that match only by one must not fill each sample.
         is_whole = True  # the first sample has every document
         for _ in range(ROUNDS):
-            seen = [_having(near.columns, list(costs))] if costs else []
+            seen = [_having(near.columns, [*costs, *stems])] if costs or stems else []
             total, sources = self._sample(Bool(must=[near.query], filter=others, must_not=seen))
             for source in sources:
-                found = near.costs(self._words_of(source, near.columns))
+                words = self._words_of(source, near.columns)
+                if not (found := near.costs(words)):
+                    stems |= near.costs(list(map(stem, words)))
                 costs |= found
                 counts.update(found.keys())
                 weights |= {right: max(weights.get(right, 0), self._weight_of(source)) for right in found}
-            if total <= SAMPLE or not costs:
+            if total <= SAMPLE or not (costs or stems):
                 break
             is_whole = False
         if len(costs) > 1 and not is_whole:
@@ -162,6 +165,7 @@ class Corrector:
             else:
                 words += compounds.pieces(name)
         if JOINED not in columns:
+            words += [word.removesuffix("'s") for word in words]
             fields = profile.name_fields if columns == [NAMES] else profile.fields
             words += split_words(fold(" ".join(self._texts(source, fields))))
         return list(map(spelling, set(words)))

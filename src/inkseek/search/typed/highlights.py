@@ -27,7 +27,7 @@ def highlighter_for(profile: SearchProfile, typed: Input) -> Highlighter:
             wholes.append(word.parts)
         elif not word.unspaced and (len(word.parts) > 1 or word.lookalikes):
             tokens += map(stem, word.parts + word.lookalikes)
-        if word.completed and not (word.unspaced or word.is_number):
+        if (word.completed or word.cut_short) and not (word.unspaced or word.is_number):
             beginnings.append(spelling(word.parts[-1]))
         tokens += [stem(join.text) for join in word.joins]
         wholes += word.synonyms
@@ -40,7 +40,7 @@ def highlighter_for(profile: SearchProfile, typed: Input) -> Highlighter:
     if common and (typed.is_short or profile.names_only):
         find = MatchFinder(tokens + common, beginnings, phrases).spans
     sought = {
-        word.joined: word.completed or word.is_measure
+        word.joined: word.completed or word.cut_short or word.is_measure
         for word in typed.words
         if word.joined and not word.is_common
     }
@@ -79,7 +79,7 @@ def _in_names(
 
 def _in_unspaced(words: list[Word], name: str) -> list[Span]:
     # A word that stands in the name as it was typed was not meant as pinyin.
-    spelt = [pinyin_ways(word) for word in words if word.spelt and word.parts[0] not in name]
+    spelt = [pinyin_ways(word) for word in words if word.mixed or (word.spelt and word.parts[0] not in name)]
     found = pinyin.spans(name, spelt) if any(spelt) else []
     for word in words:
         if word.unspaced and word.completed:

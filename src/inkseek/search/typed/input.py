@@ -40,10 +40,13 @@ class Word(Struct):
     synonyms: list[list[str]] = []
     spelt: str = ""  # as pinyin
     has_tones: bool = False
+    spelt_with_tone: str = ""  # as pinyin, should the digit of `beijing1` turn out to be no number
 
     # Guesses, which are added only when the input finds nothing without them.
     relaxed: bool = False  # taken apart
     guessed: bool = False  # as pinyin with a slip
+    cut_short: bool = False  # as the beginning of a word of a name, though more follows it
+    mixed: bool = False  # as pinyin joined to a name's own letters or digits
     lookalikes: list[str] = []  # the words that a typo may have meant, the likeliest first
 
     @property

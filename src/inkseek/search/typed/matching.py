@@ -5,6 +5,7 @@ Searches and suggestions both go through it, so they read an input alike:
 1. Every word as it was typed, joined to its neighbours, as pinyin or as a synonym. The last may go on.
 2. Words taken apart. Those that no document has even so are corrected.
 3. If the caller allows it: a word that documents do have, but not with the others, is corrected too.
+4. Words before the last may be unfinished, and pinyin may be joined to other letters or to digits.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,7 @@ from inkseek.search.typed import ranking
 from inkseek.search.typed.corrections import Corrector
 from inkseek.search.typed.input import Word
 from inkseek.search.typed.parsing import parse
+from inkseek.search.typed.pinyin import mixed_ways
 from inkseek.search.typed.profile import SearchProfile, profile_of
 from inkseek.search.typed.ranking import Ranked
 from inkseek.search.typed.words import has_guessed_ways, word_query
@@ -114,6 +116,22 @@ class Matcher:
                 yield self.exact()
             if self._correct_one_known():
                 yield self.exact()
+        if guesses is not Guesses.NO_SPELLING and typed.is_short:
+            yield from self._last_attempts(unknown, guesses)
+
+    def _last_attempts(self, unknown: list[Word], guesses: Guesses) -> Iterator[Ranked]:
+        words = self.typed.words
+        for word in words:
+            if self._has_readings and not word.unspaced and (guesses is Guesses.ALL or word in unknown):
+                word.mixed = bool(mixed_ways(".".join(word.parts), word.completed))
+            if guesses is Guesses.ALL and self._profile.has_names and word is not words[-1]:
+                word.cut_short = len(word.joined) > 1 and word.joined.isalpha() and not word.is_common
+        if any(word.mixed or word.cut_short for word in words):
+            yield self.exact()
+        if self._has_readings and (toned := [word for word in words if word.spelt_with_tone]):
+            for word in toned:
+                word.spelt = word.spelt_with_tone
+            yield self.exact()
 
     def _doubtful(self) -> list[Word]:
         """In a long input, counting the documents of every word would take longer than the search."""

@@ -1,6 +1,7 @@
 """Reads what a person typed. Quotes make a phrase and a minus excludes; nothing is a syntax error."""
 
 import re
+from itertools import pairwise
 
 from inkseek.search.typed.input import LONGEST_RUN, MOST_PARTS, Input, Join, Word, is_measure
 from inkseek.search.typed.synonyms import Synonyms
@@ -49,11 +50,20 @@ def _add_words(words: list[Word], text: str, start: int, end: int) -> None:
                 stop = min(at + LONGEST_RUN, found.end())
                 words.append(Word([text[at:stop]], (at, stop), unspaced=True))
             last = None
-        elif last and len(last.parts) < MOST_PARTS and text[last.span[1] : found.start()] in _JOINERS:
+        elif last and len(last.parts) < MOST_PARTS and _continues(text, last, found.start()):
             last.parts.append(found[0])
             last.span = (last.span[0], found.end())
         else:
             words.append(last := Word([found[0]], found.span()))
+
+
+def _continues(text: str, word: Word, start: int) -> bool:
+    """Whether what begins at `start` is another part of the word."""
+    between = text[word.span[1] : start]
+    if between == ",":
+        number = compounds.THOUSANDS.match(text, word.span[0])
+        return number is not None and number.end() > start
+    return between in _JOINERS
 
 
 def _add_spellings(word: Word, original: str) -> None:
@@ -62,18 +72,25 @@ def _add_spellings(word: Word, original: str) -> None:
         return
     if len(word.parts) == 1:
         word.joined = spelling(word.parts[0])
-        if not word.joined.isalpha() and 1 < len(pieces := compounds.pieces(word.joined)) <= MOST_PARTS:
-            word.synonyms = [*word.synonyms, pieces]  # covid19 is also COVID-19
-    else:
-        for _, joined in compounds.joins(word.parts, len(word.parts)):  # spider-man is also Spiderman
-            word.joined, word.joins = joined, [Join(joined, word.completed)]
+    elif compounds.THOUSANDS.fullmatch(original) or any(compounds.joins(word.parts, len(word.parts))):
+        word.joined = spelling("".join(word.parts))  # spider-man is also Spiderman, and 5,000 is 5000
+        word.joins = [Join(word.joined, word.completed)]
+    if word.parts[0].isdigit() if len(word.parts) > 1 else not word.joined.isalpha():
+        pieces = compounds.pieces(spelling(" ".join(word.parts)))
+        if len(word.parts) < len(pieces) <= MOST_PARTS:
+            word.synonyms = [*word.synonyms, pieces]  # covid19 is also COVID-19, and 1.5l is 1.5 L
     spelt = pinyin.typed(original)
     if spelt.isascii() and spelling(spelt).isalpha():
-        word.spelt, word.has_tones = spelt, not original.isalpha() and bool(toned(original))
+        word.has_tones = not original.isalpha() and bool(toned(original))
+        word.spelt, word.spelt_with_tone = ("", spelt) if pinyin.has_number(original) else (spelt, "")
 
 
 def _add_joins(words: list[Word]) -> None:
     """Each two and three neighbours may be one word of a document: note book, 64 gb."""
+    for number, unit in pairwise(words):
+        if number.is_number and not number.joined and unit.joined.isalpha() and not unit.is_common:
+            together = [*number.parts[:-1], number.parts[-1] + unit.joined]  # 2.4GHz is cut at its point
+            number.synonyms, unit.synonyms = [*number.synonyms, together], [*unit.synonyms, together]
     spellings = [word.joined or "-" for word in words]  # the dash joins with nothing
     for count in (2, 3):
         for first, text in compounds.joins(spellings, count):

@@ -1,14 +1,15 @@
 """The ways in which typed letters can spell a name: the queries for them, and what they matched."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from inkseek.search.columns import PINYIN
+from inkseek.search.columns import NAMES, PINYIN
 from inkseek.search.name_terms import FIRST_INITIALS, LATER_INITIALS, MID_NAME_INITIALS, RUN_KEY, pinyin_terms
-from inkseek.search.query import Prefix, Query, Terms, all_of
+from inkseek.search.query import Prefix, Query, Terms, all_of, any_of
 from inkseek.text import pinyin
 from inkseek.text.fold import Span
 from inkseek.text.pinyin.syllables import Stretch, alike, cut, cut_with_a_slip
@@ -17,6 +18,12 @@ LONGEST = 80  # letters
 LONGEST_GUESSED = 40
 SLIP_FROM = 4  # letters, as for other typos
 NO_INITIALS = frozenset("iuv'")
+LONGEST_WRITTEN = 12  # letters of a word that is joined to pinyin
+WRITTEN = "="  # marks a term of a clause that is not pinyin, but stands in the name as it was typed
+
+_PIECES = re.compile(r"[a-z]+|[0-9]+(?:\.[0-9]+)*")
+
+Choice = tuple[int, int, list[str]]  # a span of the input, and the terms that it may stand for
 
 # How likely each way is, as a share of a whole word's score.
 EXACT, UNFINISHED, INITIALS, LATER = 1.0, 0.6, 0.5, 0.25
@@ -33,6 +40,18 @@ class Way(NamedTuple):
         if self.initials:
             return Prefix(PINYIN, self.initials)
         return all_of([Terms(PINYIN, terms) for terms in self.clauses])
+
+
+class MixedWay(Way):
+    @property
+    def query(self) -> Query:
+        return all_of([_spelt_or_written(terms) for terms in self.clauses])
+
+
+def _spelt_or_written(terms: list[str]) -> Query:
+    spelt = [term for term in terms if term[0] != WRITTEN]
+    written = [term[1:] for term in terms if term[0] == WRITTEN]
+    return any_of([Terms(column, each) for column, each in ((PINYIN, spelt), (NAMES, written)) if each])
 
 
 @lru_cache(1024)
@@ -58,7 +77,38 @@ def ways(spelt: str, unfinished: bool, guessed: bool) -> list[Way]:
     return [way for way in found if way.clauses or way.initials]
 
 
-def cover(choices: Iterable[tuple[int, int, list[str]]], offsets: Iterable[int]) -> list[list[str]]:
+@lru_cache(256)
+def mixed_ways(folded: str, unfinished: bool) -> list[Way]:
+    """For pinyin that is joined to a name's own letters or digits: vivoshouji, xihulu15hao, txu for T恤."""
+    if len(folded) > LONGEST_GUESSED or not folded.isascii():
+        return []
+    pieces, clauses = _PIECES.findall(folded), []
+    for number, piece in enumerate(pieces, 1):
+        clauses += cover(_around_a_word(piece, unfinished and number == len(pieces)), range(len(piece)))
+    has_pinyin = any(term[0] != WRITTEN for terms in clauses for term in terms)
+    return [MixedWay(APART, clauses)] if has_pinyin else []
+
+
+def _around_a_word(piece: str, unfinished: bool) -> list[Choice]:
+    """The piece as one written word, with any pinyin before and after it."""
+    length = len(piece)
+    choices, starts, ends = [(0, length, [WRITTEN + piece])], [0], [length]
+    for at in range(length):
+        if before := cut(piece[: at + 1]):
+            starts.append(at + 1)
+            choices += _pair_choices(before, at + 1)
+        # A syllable that has only begun says too little, unless it follows another.
+        after = cut(piece[at:], unfinished=unfinished)
+        if after := after if any(each.start for each in after) else cut(piece[at:]):
+            ends.append(at)
+            choices += [
+                (at + start, at + end, terms) for start, end, terms in _pair_choices(after, length - at)
+            ]
+    words = [(start, end) for start, end in product(starts, ends) if 0 < end - start <= LONGEST_WRITTEN]
+    return choices + [(start, end, [WRITTEN + piece[start:end]]) for start, end in words]
+
+
+def cover(choices: Iterable[Choice], offsets: Iterable[int]) -> list[list[str]]:
     """Clauses that hold when each offset of the input lies in a span, one of whose terms a name has.
 
     With no dictionary to say where words end, this is how a run matches with gaps, and in any order.
@@ -72,6 +122,11 @@ def cover(choices: Iterable[tuple[int, int, list[str]]], offsets: Iterable[int])
 
 
 def _in_pairs(stretches: list[Stretch], length: int, *, but_last: bool = False) -> list[list[str]]:
+    choices = _pair_choices(stretches, length, but_last=but_last)
+    return cover(choices, range(length)) if choices else []
+
+
+def _pair_choices(stretches: list[Stretch], length: int, *, but_last: bool = False) -> list[Choice]:
     """Each syllable must stand beside a neighbour, unless it is all of the input."""
     following = defaultdict(list)
     for each in stretches:
@@ -84,7 +139,7 @@ def _in_pairs(stretches: list[Stretch], length: int, *, but_last: bool = False) 
         for second in following[first.end]
         if not (first.is_slip and second.is_slip)
     ]
-    return cover(choices, range(length)) if choices else []
+    return choices
 
 
 def neighbours(spelt: str) -> list[list[str]]:
@@ -103,7 +158,7 @@ def homophones(run: str) -> Query:
     return Way(EXACT, cover(sounds(run), range(len(run))) or [[]]).query
 
 
-def sounds(run: str) -> list[tuple[int, int, list[str]]]:
+def sounds(run: str) -> list[Choice]:
     """Each pair of characters: where it starts and ends, and the terms of those that sound like it."""
     heard = pairwise(map(alike, pinyin.readings(run)))
     return [(at, at + 2, _pairs(*both)) for at, both in enumerate(heard) if all(both)]
@@ -118,6 +173,8 @@ def spans(folded: str, words: Iterable[list[Way]]) -> list[Span]:
     located = defaultdict(list)
     for term, span in pinyin_terms(pinyin.readings(folded)):
         located[term].append(span)
+    for piece in _PIECES.finditer(folded):
+        located[WRITTEN + piece[0]].append(piece.span())
     clauses = []
     for ways_of_word in words:
         matched = [_matched(way, located) for way in ways_of_word]

@@ -47,6 +47,8 @@ from inkseek.text.tokens import STOP_WORDS, is_unspaced, pairs, stem
 # What a name that is all of the input adds, in multiples of what its words score in the title. It is so much
 # that popularity, and not where else the words happen to stand, decides among such names.
 WHOLE_WITH_TONES, WHOLE_TITLE, WHOLE_MAIN_SENSE, WHOLE_OTHER = 400, 200, 102, 100
+# "(concept of) time". At the usual popularity, it passes the plain sense of a word that is 100 times rarer.
+WHOLE_SPECIAL_SENSE = 93
 # What words add for standing together as they were typed, as a share of one word's score in a name.
 TOGETHER = 0.25
 # In a loose match, as shares of BM25:
@@ -149,7 +151,8 @@ def _whole_names(profile: SearchProfile, typed: Input) -> Iterator[Query]:
         senses = [key, name_terms.whole_key(parts[1:])] if parts[0] == "to" and len(parts) > 1 else [key]
         others = [name_terms.SENSE + each for each in senses]
         main = Terms(WHOLE, [name_terms.MAIN_SENSE + each for each in senses])
-        ways.append(Constant(main, score * WHOLE_MAIN_SENSE))
+        special = Terms(WHOLE, [name_terms.SPECIAL_SENSE + each for each in senses])
+        ways += [Constant(main, score * WHOLE_MAIN_SENSE), Constant(special, score * WHOLE_SPECIAL_SENSE)]
     if spelt := typed.spelt:
         others.append(name_terms.READING + with_needed_breaks(spelt))
         if tones := toned(typed.text):

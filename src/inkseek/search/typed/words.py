@@ -39,6 +39,7 @@ STOP_WORD = 0.1
 PARTICLES = frozenset("的了之和与の")  # a text need not have these where the query has them
 LONGEST_PHRASE = 64  # tokens. Each is a clause to Lucene, and a phrase is rare long before its end.
 JOINED_BEGINNING_FROM = 4  # letters
+MOST_NUMBER_SPLITS = 4
 
 
 def word_query(profile: SearchProfile, word: Word) -> Query:
@@ -48,6 +49,8 @@ def word_query(profile: SearchProfile, word: Word) -> Query:
     if word.lookalikes:
         ways += [Constant(Terms(place.words, word.lookalikes), FAINT) for place in profile.places]
         ways += _in_names(profile, Terms(NAMES, word.lookalikes), LOOKALIKE)
+    if word.cut_short:
+        ways += _in_names(profile, Prefix(NAMES, word.joined), APART)
     if word.relaxed:
         ways += _taken_apart(profile, word)
     # A word that is all of the input is more likely meant as it is, anywhere, than as a part of a name.
@@ -95,7 +98,8 @@ def phrase_query(profile: SearchProfile, words: Sequence[str]) -> Query:
 
 def _as_typed(profile: SearchProfile, word: Word) -> Query:
     if word.is_number:
-        return phrase_query(profile, word.parts)
+        in_names = _in_names(profile, Term(NAMES, ".".join(word.parts)), JOINED_OR_SPLIT)  # 2.4 in 2.4GHz
+        return any_of([phrase_query(profile, word.parts), *in_names])
     return all_of([_part(profile, part) for part in word.parts])
 
 
@@ -107,7 +111,7 @@ def _part(profile: SearchProfile, part: str) -> Query:
 
 def _token(profile: SearchProfile, token: str) -> Query:
     """In a search, JOINED has all that the names add to the text columns."""
-    if token in STOP_WORDS and not profile.names_only:
+    if token in STOP_WORDS and token != "and" and not profile.names_only:  # a name may have & for that one
         return token_query(profile, token, TEXT_SCORE)
     in_names = _in_names(profile, Term(NAMES if profile.names_only else JOINED, token), FAINT)
     return any_of([token_query(profile, token, TEXT_SCORE), *in_names])
@@ -164,6 +168,10 @@ def _taken_apart(profile: SearchProfile, word: Word) -> Iterator[Query]:
     if len(pieces := compounds.pieces(word.joined)) > 1:  # iphone15promax
         each = [any_of([Term(NAMES, piece), Term(JOINED, piece)]) for piece in pieces]
         yield from _in_names(profile, all_of(each), APART)
+    for halves in compounds.number_splits(word.joined)[:MOST_NUMBER_SPLITS]:
+        named = filter(None, (profile.title, *profile.other_names))
+        apart = any_of([phrase(place.tokens, phrase_tokens(halves)) for place in named])
+        yield from _in_names(profile, apart, APART)
     for halves in compounds.splits(word.joined) if not profile.names_only else ():
         tokens = phrase_tokens(halves)
         for place in profile.places:
@@ -171,7 +179,7 @@ def _taken_apart(profile: SearchProfile, word: Word) -> Iterator[Query]:
 
 
 def _as_pinyin(profile: SearchProfile, word: Word) -> Iterator[Query]:
-    if word.spelt and profile.name_score:
+    if (word.spelt or word.mixed) and profile.name_score:
         if ways := pinyin_ways(word):
             yield Best([Constant(way.query, profile.name_score * way.share) for way in ways])
         if "'" not in word.spelt and len(word.spelt) > 1:  # a document's own reading may be undivided
@@ -179,7 +187,9 @@ def _as_pinyin(profile: SearchProfile, word: Word) -> Iterator[Query]:
 
 
 def pinyin_ways(word: Word) -> list[pinyin.Way]:
-    return pinyin.ways(word.spelt, word.completed and not word.has_tones, word.guessed)
+    unfinished = word.completed and not word.has_tones
+    ways = pinyin.ways(word.spelt, unfinished, word.guessed) if word.spelt else []
+    return ways + pinyin.mixed_ways(".".join(word.parts), unfinished) if word.mixed else ways
 
 
 def has_guessed_ways(word: Word) -> bool:

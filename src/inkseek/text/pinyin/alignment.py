@@ -10,14 +10,22 @@ from inkseek.text.pinyin.readings import CHARACTERS, Choices
 
 _UMLAUT = re.compile("(?<=[lnLN])[uU][\u0308:]")
 _TONE_NUMBER = re.compile(r"(?:(?<=[aeiouvnr])|(?<=ng))[1-5](?!\d)")
+_NUMBER_AFTER_SYLLABLES = re.compile(
+    r"\D{0,100}[aeiouv][b-df-hj-np-tw-z]{1,4}[aeiouv]{1,3}(?:ng?)?[1-5]", re.I
+).match
 _NEEDLESS_BREAK = re.compile("'(?![aeo])")
 _BREAKS = re.compile(r"[\W_]+")
 
 
-def typed(text: str) -> str:
+def typed(text: str, *, tones: bool = True) -> str:
     """Input as `match` takes it: folded, with `v` for ü, and `'` for each break or tone number."""
     folded = fold(_UMLAUT.sub("v", normalize("NFD", text)))
-    return _BREAKS.sub("'", _TONE_NUMBER.sub("'", folded)).strip("'")
+    return _BREAKS.sub("'", _TONE_NUMBER.sub("'", folded) if tones else folded).strip("'")
+
+
+def has_number(text: str) -> bool:
+    """Whether its first digit follows several syllables, and so is seldom a tone: xiaomi5 is a phone."""
+    return _NUMBER_AFTER_SYLLABLES(text) is not None
 
 
 def with_needed_breaks(spelt: str) -> str:

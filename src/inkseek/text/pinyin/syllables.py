@@ -74,9 +74,13 @@ def cut_with_a_slip(spelt: str) -> list[Stretch]:
     ]
     fewest = max(min((count for count, _ in slips), default=0), 2)  # wuan may be wu han as well as wan
     found = [slip for count, slip in slips if count <= fewest]
-    for count, slip in slips:  # a dropped letter can hide a syllable: lshan is le shan
-        longer = [each for each in slip.syllables if len(each) > slip.end - slip.start]
-        found += [slip._replace(syllables=longer)] if longer and count == fewest + 1 else []
+    for count, slip in slips:
+        if count == fewest + 1:
+            # A dropped letter can hide a syllable: lshan is le shan. A wrong one may leave pinyin with as
+            # many syllables as were meant: li hu zhuang is li he zhuang, and not only liu zhuang.
+            shortest = slip.end - slip.start + (count != before.get(len(spelt)))
+            if kept := [each for each in slip.syllables if len(each) >= shortest]:
+                found.append(slip._replace(syllables=kept))
     found += [
         each
         for each in right
