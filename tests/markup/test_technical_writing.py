@@ -208,3 +208,13 @@ def test_brackets_in_an_address_or_a_label_are_no_formula():
 def test_formulas_take_the_colours_of_css(tex, coloured):
     found = tree(f"${tex}$").cssselect("[style^=color]")
     assert [(each.get("style")[6:13], each.text_content()) for each in found] == coloured
+
+
+@pytest.mark.parametrize("opening", ["%%{init: {'theme': 'NAME'}}%%", "---\nconfig:\n  theme: NAME\n---"])
+def test_a_diagram_with_a_dark_theme_is_drawn_for_the_page(opening):
+    dark, default = (
+        tree(f"```mermaid\n{opening.replace('NAME', name)}\ngraph LR\nA[theme: dark]-->B\n```").find(".//img")
+        for name in ("dark", "default")
+    )
+    assert dark.get("src") == default.get("src")
+    assert "theme: dark" in dark.get("alt")

@@ -18,6 +18,8 @@ OPENING_TAG = re.compile(r"<svg\b[^>]*>")
 VIEW_BOX = re.compile(r'viewBox="[-\d.]+ [-\d.]+ ([\d.]+) ([\d.]+)"')
 SIZE_AND_BACKGROUND = re.compile(r' (?:width|height|style)="[^"]*"')
 LABEL = re.compile(r"<(title|desc|text)\b[^>]*>(.*?)</\1>", re.DOTALL)
+CONFIGURATION = re.compile(r"\A---\n.*?\n---|%%\{[^%]*\}%%", re.DOTALL)
+DARK_THEME = re.compile(r"""(\btheme["']?\s*:\s*["']?)(?:\w+-)?dark[\w-]*""")
 UNQUOTED = " !$()*+,/:;=@[]{}"  # safe in a data: address and in an attribute, and a third of the size
 
 
@@ -52,6 +54,8 @@ def draw(html: str, warnings: list[Message]) -> str:
 def _to_svg(source: str) -> str:
     import mmdr
 
+    # A dark theme's pale lines would vanish on a light page, and again when dark mode inverts them.
+    source = CONFIGURATION.sub(lambda found: DARK_THEME.sub(r"\1default", found[0]), source)
     try:
         return mmdr.render(source).svg()
     except ValueError as error:
