@@ -159,3 +159,12 @@ def test_the_form_asks_for_an_address_only_if_mail_is_set_up(client, owner, mail
     assert "is not an e-mail address" in alert(form.send(sender="blog"))
     assert form.send(sender="blog@example.org", host="").status_code == 303
     assert not read(client, "/tea/").cssselect("[name=email]")
+
+
+def test_a_comment_sent_again_with_an_address_gets_its_mail(app, client, post, mailbox):
+    mailbox.start()
+    for address in ("", "ada@example.org"):
+        send(client, "/tea/", name="Ada", text="Is it green?", email=address)
+    assert "You will hear" in client.post(link(mailbox.wait("ada"), "confirm")).text
+    assert app.comments.answer(post.id, "Mei", "Yes", reply_to=1).number == 2
+    assert "> Yes" in mailbox.wait("ada", 2).get_content()

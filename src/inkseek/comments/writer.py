@@ -5,7 +5,7 @@ They take the articles' lock, as an import does, which writes comments together 
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 from sqlalchemy import Connection, delete, func, select, update
@@ -57,6 +57,8 @@ class Comments:
                 raise Forbidden(Message("Comments are closed."))
             same = comments.c.author == given.name, comments.c.body == given.text, ~comments.c.by_author
             if earlier := read_comments(connection, id, *same, comments.c.reply_to == given.reply_to):
+                if given.email and _may_gain_address(connection, id, earlier[0].number):
+                    self._notices.ask_to_confirm(transaction, id, earlier[0].number, given.email)
                 return earlier[0]
             _check_parent(connection, id, given.reply_to, among=("approved",))
             _check_room(connection, id, comment.state)
@@ -140,6 +142,14 @@ def _article(connection: Connection, id: str) -> tuple[str, str]:
     if row := connection.execute(select(articles.c.state, articles.c.kind).filter_by(id=id)).first():
         return row.state, row.kind
     raise NotFound(Message("This article is no longer here."))
+
+
+def _may_gain_address(connection: Connection, id: str, number: int) -> bool:
+    """Its writer may go back to add one. The limit on mails to an address counts only a day's comments."""
+    is_recent = comments.c.written_at > datetime.now(UTC) - timedelta(hours=1)
+    return bool(
+        read_comments(connection, id, comments.c.number == number, comments.c.email.is_(None), is_recent)
+    )
 
 
 def _check_parent(connection: Connection, id: str, number: int | None, among: Sequence[State]) -> None:
