@@ -142,3 +142,22 @@ class TestEmbedded:
         report = move_in({"export.xml": wxr(item(1, "A"), channel="<image><url>data:x</url></image>")})
         assert "data:x" in details(report.kept_settings)["favicon"]
         assert app.site.current.title("en") == "Old"
+
+
+def test_a_post_in_wordpresss_trash_leaves_the_site(move_in, reader):
+    move_in({"export.xml": wxr(item(1, "A"), item(2, "B"))})
+    later = {"export.xml": wxr(item(1, "A", status="trash"), item(2, "B"))}
+    assert details(move_in(later).unpublished) == {"post 1 (A)": "it is a draft now"}
+    assert reader.states() == {"A": "draft", "B": "published"}
+    assert move_in(later, prune=True).trashed == 1
+
+
+def test_an_address_that_another_post_has_left_is_taken_at_the_next_import(move_in, reader):
+    move_in(HUGO)
+    swapped = {
+        "content/p/a.md": post(title="A", date="2020-01-01", slug="b"),
+        "content/p/b.md": post(title="B", date="2020-01-02", slug="a"),
+    }
+    assert len(move_in(swapped).conflicts) == 2
+    assert not move_in(swapped).conflicts
+    assert (reader.title("/p/a/"), reader.title("/p/b/")) == ("B", "A")

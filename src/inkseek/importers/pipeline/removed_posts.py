@@ -25,6 +25,8 @@ def settle_departures(
         return
     unreadable = set(map(identities.origin, source.unreadable))
     files = {identities.origin(name): name for name in source.file_names()}
+    if not source.options.prune:
+        files |= {identities.origin(key): name for key, name in source.trashed.items()}
     changes: dict[str, Status] = {}
     for article in left:
         origin = existing.imported[article.id].origin

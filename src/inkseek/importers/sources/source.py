@@ -45,6 +45,7 @@ class Source(ABC):
         self.expander = Expander(options.shortcodes, report)
         self.is_whole = True  # false for one file of a blog, which says nothing about the other posts
         self.unreadable: set[str] = set()  # the keys of posts that are there, but could not be read
+        self.trashed: dict[str, str] = {}  # the posts in the old site's trash: each one's key and name
 
     @abstractmethod
     def posts(self) -> Iterator[Post]:

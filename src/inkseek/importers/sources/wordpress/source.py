@@ -93,6 +93,7 @@ class WordPress(FolderSource):
             name = f"{kind} {item['post_id']} ({html.to_text(item['title']) or 'untitled'})"
             if item["status"] in ("trash", "auto-draft"):
                 self.report.skip(name, Message("its status is {status}", status=item["status"]))
+                self.trashed[item["post_id"]] = name
             elif kind in ("post", "page"):
                 with self.reading(key := item["post_id"] or item["link"] or name, name):
                     yield self._read(item, key, name)
