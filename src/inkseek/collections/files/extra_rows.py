@@ -24,6 +24,7 @@ NOTE = re.compile(
     r"(?:generated|exported|printed|last updated) (?:on|at|by)\b",
     re.I,
 )
+YEAR = re.compile(r"(?:19|20)\d\d")
 STARTS_AS_NUMBER = re.compile(r"\W{0,3}\d")
 UNIT = re.compile(
     r"[(\[（].*[)\]）]|[%$€£¥￥°].?|[kmcµn]?(?:g|m[23²³]?|l|s|w|wh|hz|pa)(?:/\w+)?|usd|eur|gbp|cny|rmb|jpy|"
@@ -70,9 +71,10 @@ def is_note(cells: list[str], columns: list[Column]) -> bool:
 
 
 def looks_like_data(columns: list[Column]) -> bool:
-    """Whether each column of numbers or dates has one as its name too."""
+    """Whether each column of numbers or dates has one as its name too, other than a run of years."""
     typed = [column for column in columns if column.is_typed]
-    return bool(typed) and all(column.fits(column.name) for column in typed)
+    are_years = len(typed) > 1 and all(YEAR.fullmatch(column.name) for column in typed)
+    return bool(typed) and not are_years and all(column.fits(column.name) for column in typed)
 
 
 def _only_says_total(label: str) -> bool:
