@@ -114,3 +114,10 @@ def test_a_backup_carries_comments_to_another_store(app, post, cli, make_setting
     with Inkseek(settings) as copy:
         assert exported(copy.store, post.id) == exported(app.store, post.id)
         assert len(copy.comments.shown(post.id)) == 2
+
+
+@pytest.mark.embedded
+def test_a_comment_on_a_withdrawn_post_is_not_called_published(app, owner, post):
+    form = OpenForm(owner, f"/admin/articles/{post.id}/comments", "Publish")
+    app.articles.set_status(post.id, "draft")
+    assert "once the article is published" in owner.get(form.send(text="Later").location).text

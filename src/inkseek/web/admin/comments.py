@@ -6,6 +6,7 @@ from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 
 from inkseek import limits
+from inkseek.articles.model import PUBLIC
 from inkseek.articles.overview import ArticleRow, Overview
 from inkseek.comments.addresses import comment_url
 from inkseek.comments.model import Reference, State
@@ -86,6 +87,10 @@ def _act(article: ArticleRow | None) -> ResponseReturnValue:
         # A user's login name is not for readers.
         name = g.login.public_name or current().site.current.title(_article(id).lang)
         comments.answer(id, name, form.get("text", ""), number)
+        if _article(id).state not in PUBLIC:
+            return done(
+                _("Your comment is saved. Readers see it once the article is published."), here(reply="")
+            )
         return done(_("Your comment is published."), here(reply=""))
     if not chosen or action not in STATE_AFTER:
         raise BadInput(_("Choose some comments and an action."))
