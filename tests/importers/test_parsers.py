@@ -125,3 +125,11 @@ def test_emphasis_in_html_leaves_no_marks_in_the_text(pieces):
     converted = html.to_markdown(f"<p><b>Plain</b></p>{paragraph}")
     assert converted.startswith("**Plain**")
     assert "".join(render(converted).text.split()) == "Plain" + html.to_text(paragraph).replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    ["<div hidden><p>secret</p></div>", "<p hidden>secret</p>", '<pre style="display:none">secret</pre>'],
+)
+def test_hidden_html_stays_hidden_as_markdown(hidden):
+    assert render(html.to_markdown(f"{hidden}<p>Shown</p>")).text == "Shown"

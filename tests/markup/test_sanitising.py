@@ -26,6 +26,31 @@ def test_active_content_is_removed_and_reported():
     } <= set(rendered.removed)
 
 
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<div hidden><div>secret</div><br>secret</div>",
+        '<div class="lock" STYLE="color: red; DISPLAY : none">\n\n## secret\n\n- secret\n\n</div>',
+        "<section hidden='hidden'><p hidden>secret<p>secret</section>",
+        '<span style="visibility:hidden">secret</span>',
+        '<img src="/secret.png" style="display:none">',
+    ],
+)
+def test_what_its_author_hid_is_in_neither_the_page_nor_the_text(hidden):
+    rendered = render(f"Before\n\n{hidden}\n\nAfter")
+    assert "secret" not in rendered.html + rendered.intro
+    assert (rendered.text, rendered.toc, rendered.removed) == ("Before\nAfter", [], ["hidden elements"])
+
+
+def test_what_only_resembles_a_hidden_element_is_shown():
+    rendered = render(
+        '<p aria-hidden="true" title="is hidden" style="overflow: hidden">One</p>\n\n'
+        '<div hidden="until-found">Two</div>\n\n`<b hidden>`'
+    )
+    assert (rendered.text, rendered.removed) == ("One\nTwo\n<b hidden>", [])
+    assert " hidden=" not in rendered.html
+
+
 def test_plain_markdown_reports_nothing():
     assert (
         render(

@@ -14,6 +14,7 @@ from lxml.html import HtmlElement
 from inkseek.articles.validation import INVISIBLE
 from inkseek.errors import TooLarge
 from inkseek.importers import markdown
+from inkseek.markup.hidden import is_hidden
 from inkseek.markup.parsing import parse
 from inkseek.markup.plain_text import text_of
 from inkseek.messages import Message
@@ -26,7 +27,9 @@ BLOCK = re.compile(f"{BLOCK_NAMES}|iframe")
 HEADING = re.compile("h[1-6]")
 WRAPPERS = {"div", "section", "article", "main"}
 IN_MARKDOWN = re.compile("h[1-6]|p|ul|ol|li|blockquote|pre|code|a|em|strong|b|i|del|img|br|hr|span")
-MEANINGFUL = {"id", "name", "style", "align", "dir", "lang", "reversed", "type", "width", "data-math-style"}
+MEANINGFUL = frozenset(
+    ["id", "name", "style", "hidden", "align", "dir", "lang", "reversed", "type", "width", "data-math-style"]
+)
 LAYOUT_CLASS = re.compile(r"\b(?:align(?:left|right|center)|gallery)\b")
 CODE_LANGUAGE = re.compile(r"\b(?:language-|lang-|lang:|brush: ?)([\w+#-]+)")
 MORE = re.compile(r"<!--\s*more\b")
@@ -100,7 +103,9 @@ def _block(element: HtmlElement) -> Iterator[tuple[str, bool]]:
     anchor = element.attrib.pop("id", "") if HEADING.fullmatch(str(element.tag)) else ""
     if element.tag == "p" and not len(element) and not (element.text or "").strip():
         pass
-    elif element.tag == "pre" and not element.xpath(".//a | .//img"):
+    elif element.tag == "pre" and not (
+        element.xpath(".//a | .//img") or is_hidden("pre", dict(element.attrib))
+    ):
         yield _code(element), False
     elif not all(IN_MARKDOWN.fullmatch(str(inner.tag)) and not _is_styled(inner) for inner in element.iter()):
         element.attrib.update({"id": anchor} if anchor else {})

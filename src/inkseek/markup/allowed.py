@@ -28,7 +28,7 @@ VOID_TAGS = _words("area base br col embed hr img input link meta param source t
 PLAYER = _words("src controls loop muted preload")
 CELL = _words("align valign colspan rowspan scope width")
 ATTRIBUTES = {
-    "*": _words("id class title lang dir style align aria-label"),
+    "*": _words("id class title lang dir style align aria-label hidden"),
     "a": _words("href name target"),
     "audio": PLAYER,
     "blockquote": _words("cite"),

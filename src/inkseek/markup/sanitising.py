@@ -9,6 +9,7 @@ import nh3
 from inkseek import limits
 from inkseek.errors import TooLarge
 from inkseek.markup import allowed
+from inkseek.markup.hidden import is_hidden, without_hidden
 from inkseek.messages import Message
 
 TAG_NAME = re.compile(r"<(/?[a-zA-Z][^\s/<>]*)")
@@ -40,8 +41,14 @@ def sanitise(html: str) -> tuple[str, list[str]]:
     if unclosed := {name for name in foreign - allowed.VOID_TAGS if f"/{name}" not in used}:
         html = TAG.sub(lambda tag: _as_text(tag) if tag[1].lower() in unclosed else tag[0], html)
     removed = [f"<{name}>" for name in sorted(foreign - unclosed)] + _refused_attributes(tags)
+    if hidden := {
+        (name, inside) for name, inside in tags if inside and is_hidden(name, attributes_of(inside))
+    }:
+        removed.append(Message("hidden elements"))
+        html = TAG.sub(lambda tag: f"<{tag[1]} hidden>" if tag.groups() in hidden else tag[0], html)
     html = CLEANER.clean(html)
     html = IFRAME.sub(lambda frame: _sandbox(frame[1], removed), html)
+    html = without_hidden(html) if hidden else html
     html = INPUT.sub(lambda field: _checkbox(field[1], removed), html)
     return html, list(dict.fromkeys(removed))
 
@@ -115,6 +122,8 @@ def _filter(tag: str, name: str, value: str) -> str | None:
             else allowed.AUTHOR_PREFIX + word.removeprefix(allowed.AUTHOR_PREFIX)
             for word in value.split()
         )
+    if name == "hidden":
+        return None if value else value
     if name in ("id", "name"):
         return safe_id(value)
     if name in ("href", "src", "poster", "cite"):

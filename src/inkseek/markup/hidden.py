@@ -1,0 +1,29 @@
+"""Leaves out the elements that their author hid. If they stayed, a search would show their text."""
+
+import re
+
+from inkseek.markup.allowed import TAGS, VOID_TAGS
+
+HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+TAG = re.compile(r"<(/?)(\w+)([^>]*)>")
+
+
+def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
+    if tag.lower() not in TAGS:  # the sanitiser deals with it as with any of its name
+        return False
+    if "hidden" in attributes:
+        return attributes["hidden"].lower() != "until-found"  # a browser opens that one for its reader
+    return bool(HIDING_STYLE.search(attributes.get("style", "")))
+
+
+def without_hidden(html: str) -> str:
+    """`html` is sanitised, so every element is closed. Those to leave out have no attribute but `hidden`."""
+    kept, done, depth = [], 0, 0
+    for tag in TAG.finditer(html):
+        if not depth:
+            if tag[3] != ' hidden=""':
+                continue
+            kept.append(html[done : tag.start()])
+        depth += -1 if tag[1] else tag[2] not in VOID_TAGS
+        done = tag.end()
+    return "".join(kept) + html[done:]
