@@ -244,7 +244,16 @@ def test_nothing_outside_a_keys_filter_is_found_or_changes_what_is(app, collect,
         suggest=["title"],
     )
     staff = CollectionReader(app, things.name, ["team:staff"])
-    for typed in ("merger secret", "otter box", "mergre", "深证", "senzen", "shenzhennanshan", "김ㅊ"):
+    for typed in (
+        "merger secret",
+        "se merger",
+        "otter box",
+        "mergre",
+        "深证",
+        "senzen",
+        "shenzhennanshan",
+        "김ㅊ",
+    ):
         assert at_both_doors(things, typed) != ""
         assert (at_both_doors(staff, typed), staff.search(typed).did_you_mean) == ("", None)
     assert at_both_doors(staff, "picnix") == "a"  # as if no document had that word
@@ -352,6 +361,13 @@ def test_pinyin_joined_to_letters_and_digits(check):
     }
     things = check(expected, "西湖路16号")
     assert at_both_doors(things, "xihulu17hao") == ""
+
+
+def test_mixed_scripts_are_read_alike_in_a_large_collection(collect, monkeypatch):
+    monkeypatch.setattr("inkseek.suggest.index.LARGE", 0)
+    things = collect("iPhone 透明手机壳", suggest=["title"])
+    for typed in ("iphnoe手机壳", "iphoneshoujike"):
+        assert at_both_doors(things, typed) == "a", typed
 
 
 def test_a_digit_after_several_syllables_is_a_number_before_it_is_a_tone(collect):

@@ -18,7 +18,7 @@ from inkseek.suggest.state import read_state, signature
 from inkseek.suggest.stores.base import SuggestStore, beginning_with
 from inkseek.text import compounds, typos
 from inkseek.text.fold import fold
-from inkseek.text.tokens import is_unspaced
+from inkseek.text.tokens import has_unspaced
 
 Pairs = Sequence[tuple[str, str]]  # filters, each a field and a value
 
@@ -80,7 +80,7 @@ class Index:
         if stays_here and not has_synonyms(definition, text):
             if found or (filters and self._matches(definition, typed, scope)):
                 return found
-            if text.isalpha() and typos.allowed(text) and not is_unspaced(text):
+            if text.isalpha() and typos.allowed(text) and not has_unspaced(text):
                 if text not in self._uncorrected:
                     self._respell(collector, text)
                 guesses = Guesses.NO_SPELLING

@@ -116,7 +116,7 @@ class Matcher:
                 yield self.exact()
             if self._correct_one_known():
                 yield self.exact()
-        if guesses is not Guesses.NO_SPELLING and typed.is_short:
+        if typed.is_short:
             yield from self._last_attempts(unknown, guesses)
 
     def _last_attempts(self, unknown: list[Word], guesses: Guesses) -> Iterator[Ranked]:

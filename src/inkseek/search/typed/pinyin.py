@@ -21,6 +21,7 @@ NO_INITIALS = frozenset("iuv'")
 LONGEST_WRITTEN = 12  # letters of a word that is joined to pinyin
 WRITTEN = "="  # marks a term of a clause that is not pinyin, but stands in the name as it was typed
 
+_has_vowel = re.compile("[aeiou]|[ln]v").search  # a quick first test for pinyin
 _PIECES = re.compile(r"[a-z]+|[0-9]+(?:\.[0-9]+)*")
 
 Choice = tuple[int, int, list[str]]  # a span of the input, and the terms that it may stand for
@@ -80,7 +81,7 @@ def ways(spelt: str, unfinished: bool, guessed: bool) -> list[Way]:
 @lru_cache(256)
 def mixed_ways(folded: str, unfinished: bool) -> list[Way]:
     """For pinyin that is joined to a name's own letters or digits: vivoshouji, xihulu15hao, txu for T恤."""
-    if len(folded) > LONGEST_GUESSED or not folded.isascii():
+    if len(folded) > LONGEST_GUESSED or not (folded.isascii() and _has_vowel(folded)):
         return []
     pieces, clauses = _PIECES.findall(folded), []
     for number, piece in enumerate(pieces, 1):
