@@ -87,8 +87,9 @@ def test_shortcuts_change_no_hit_score_or_total(app, monkeypatch):
             yield {(page.total, page.total_is_exact) for page in pages}, [hit.score for hit in hits]
 
     plain = list(answers(10**9, 10**9))
-    for (totals, scores), (plain_totals, plain_scores) in zip(answers(100, 20), plain, strict=True):
-        assert (totals, scores) == (plain_totals, pytest.approx(plain_scores, rel=1e-4))
+    for search, (totals, scores), expected in zip(searches, answers(100, 20), plain, strict=True):
+        rounding = 1e-4 if search is searches[-1] else 1e-5  # the crowded one adds 500 scores in 32 bits
+        assert (totals, scores) == (expected[0], pytest.approx(expected[1], rel=rounding))
 
 
 @pytest.mark.embedded
