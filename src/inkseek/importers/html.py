@@ -103,9 +103,7 @@ def _block(element: HtmlElement) -> Iterator[tuple[str, bool]]:
     anchor = element.attrib.pop("id", "") if HEADING.fullmatch(str(element.tag)) else ""
     if element.tag == "p" and not len(element) and not (element.text or "").strip():
         pass
-    elif element.tag == "pre" and not (
-        element.xpath(".//a | .//img") or is_hidden("pre", dict(element.attrib))
-    ):
+    elif element.tag == "pre" and not (element.xpath(".//a | .//img") or is_hidden(dict(element.attrib))):
         yield _code(element), False
     elif not all(IN_MARKDOWN.fullmatch(str(inner.tag)) and not _is_styled(inner) for inner in element.iter()):
         element.attrib.update({"id": anchor} if anchor else {})

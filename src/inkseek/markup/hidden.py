@@ -2,15 +2,13 @@
 
 import re
 
-from inkseek.markup.allowed import TAGS, VOID_TAGS
+from inkseek.markup.allowed import VOID_TAGS
 
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 TAG = re.compile(r"<(/?)(\w+)([^>]*)>")
 
 
-def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
-    if tag.lower() not in TAGS:  # the sanitiser deals with it as with any of its name
-        return False
+def is_hidden(attributes: dict[str, str]) -> bool:
     if "hidden" in attributes:
         return attributes["hidden"].lower() != "until-found"  # a browser opens that one for its reader
     return bool(HIDING_STYLE.search(attributes.get("style", "")))

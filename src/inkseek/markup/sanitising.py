@@ -1,7 +1,6 @@
 """Makes any HTML safe to serve, and lists what it removed."""
 
 import re
-from collections.abc import Iterable
 from html import escape, unescape
 
 import nh3
@@ -40,10 +39,9 @@ def sanitise(html: str) -> tuple[str, list[str]]:
     # `List<String>` or "the <title> tag" is prose. As HTML it would vanish, or swallow all that follows.
     if unclosed := {name for name in foreign - allowed.VOID_TAGS if f"/{name}" not in used}:
         html = TAG.sub(lambda tag: _as_text(tag) if tag[1].lower() in unclosed else tag[0], html)
-    removed = [f"<{name}>" for name in sorted(foreign - unclosed)] + _refused_attributes(tags)
-    if hidden := {
-        (name, inside) for name, inside in tags if inside and is_hidden(name, attributes_of(inside))
-    }:
+    attributes = {tag: attributes_of(tag[1]) for tag in tags if tag[1] and tag[0].lower() in allowed.TAGS}
+    removed = [f"<{name}>" for name in sorted(foreign - unclosed)] + _refused_attributes(attributes)
+    if hidden := {tag for tag, given in attributes.items() if is_hidden(given)}:
         removed.append(Message("hidden elements"))
         html = TAG.sub(lambda tag: f"<{tag[1]} hidden>" if tag.groups() in hidden else tag[0], html)
     html = CLEANER.clean(html)
@@ -89,13 +87,11 @@ def _check_depth(names: list[str]) -> None:
                 )
 
 
-def _refused_attributes(tags: Iterable[tuple[str, str]]) -> list[str]:
+def _refused_attributes(attributes: dict[tuple[str, str], dict[str, str]]) -> list[str]:
     refused = []
-    for tag, inside in tags:
+    for (tag, _), given in attributes.items():
         tag = tag.lower()
-        if not inside or tag not in allowed.TAGS:
-            continue
-        for name, value in attributes_of(inside).items():
+        for name, value in given.items():
             if name in ("href", "src"):
                 scheme = _scheme(value)
                 if scheme and (scheme not in allowed.URL_SCHEMES or _filter(tag, name, value) is None):

@@ -15,9 +15,8 @@ from inkseek.messages import Message
 Rule = Callable[[Tag], str | None]  # None leaves the tag to the next rule
 
 PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
-COMMENT_MARK = re.compile(
-    r"\n {0,3}<!--|<!--|-->|\n[ \t]*+(?=\n)"
-)  # one that starts a line spans blank lines
+# A comment that starts a line spans blank lines. Any other ends at the first.
+COMMENT_MARK = re.compile(r"\n {0,3}<!--|<!--|-->|\n[ \t]*+(?=\n)")
 LINE_START = re.compile(
     r"(?P<quotes>(?: {0,8}> ?){0,8})(?P<indent>[ \t]*)(?P<marker>(?:[-*+]|\d{1,9}[.)]) {1,4})?"
 )

@@ -1,7 +1,7 @@
 """Hugo's shortcode syntax, its built-in shortcodes, and those of the site that are simple templates."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from inkseek.importers import markdown
@@ -44,10 +44,10 @@ def tokens(text: str) -> Iterator[Token]:
             yield Tag(*name_and_rest(stripped[:-1] if single else stripped), single=single)
 
 
-def site_templates(folder: Folder) -> dict[str, str]:
+def site_templates(texts: Sequence[tuple[str, str]]) -> dict[str, str]:
     """The site's own shortcodes that only fill in their arguments and body, in our template syntax."""
     templates = {}
-    for name, text in _template_texts(folder):
+    for name, text in texts:
         if not re.search(r"[{}]|<script", SIMPLE_ACTION.sub("", text)):
             templates[name] = SIMPLE_ACTION.sub(
                 lambda action: "{body}" if action[1] else f"{{{action[2]}}}", text
@@ -55,16 +55,17 @@ def site_templates(folder: Folder) -> dict[str, str]:
     return templates
 
 
-def silent_templates(folder: Folder) -> set[str]:
+def silent_templates(texts: Sequence[tuple[str, str]]) -> set[str]:
     """The site's own shortcodes that print nothing on the published site, as those for authors' notes."""
     return {
         name
-        for name, text in _template_texts(folder)
+        for name, text in texts
         if not SILENT_ACTION.sub("", WHILE_WRITING.sub("", TEMPLATE_COMMENT.sub("", text))).strip()
     }
 
 
-def _template_texts(folder: Folder) -> Iterator[tuple[str, str]]:
+def read_templates(folder: Folder) -> Iterator[tuple[str, str]]:
+    """The name and the text of each of the site's own shortcodes."""
     for root in TEMPLATE_FOLDERS:
         for name in folder.walk_quietly(root):
             path = folder.file(name)

@@ -25,9 +25,8 @@ from inkseek.search.row_builder import FORMAT
 from inkseek.settings import Settings
 
 VALUES_AT_ONCE = 20_000
-MERGED_FROM = (
-    10_000  # documents of a build. In one segment, a typed search takes the server a third less time.
-)
+# Documents of a build. In one segment, a typed search takes the server a third less time.
+MERGED_FROM = 10_000
 REMEMBERED, REMEMBERED_FROM, REMEMBERED_SECONDS = 10_000, 100, 60  # terms, their documents, and how long
 PROBE_SECONDS = 1  # between two questions of whether every shard answers
 LOST_AFTER_SECONDS = 30  # a shard that is missing for less may only be on a node that restarts
