@@ -34,12 +34,21 @@ def test_active_content_is_removed_and_reported():
         "<section hidden='hidden'><p hidden>secret<p>secret</section>",
         '<span style="visibility:hidden">secret</span>',
         '<img src="/secret.png" style="display:none">',
+        "<footer hidden><footer>secret</footer><p>secret</footer>",
+        '<nav style="display:none">\n\n## secret\n\n</nav>',
+        '<div hidden><iframe src="https://example.org/secret"></div>secret</iframe>secret</div>',
     ],
 )
 def test_what_its_author_hid_is_in_neither_the_page_nor_the_text(hidden):
     rendered = render(f"Before\n\n{hidden}\n\nAfter")
     assert "secret" not in rendered.html + rendered.intro
     assert (rendered.text, rendered.toc, rendered.removed) == ("Before\nAfter", [], ["hidden elements"])
+
+
+@pytest.mark.parametrize("tag", ["label", "form", "textarea", "my-note", "o:p", "Header"])
+def test_a_tag_that_is_itself_removed_takes_its_hidden_text_along(tag):
+    rendered = render(f"<div><{tag}>One</{tag}> <{tag} hidden>secret</{tag}> Two</div>")
+    assert " ".join(rendered.html.split()) == "<div>One Two</div>"
 
 
 def test_what_only_resembles_a_hidden_element_is_shown():

@@ -5,7 +5,10 @@ import re
 from inkseek.markup.allowed import VOID_TAGS
 
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-TAG = re.compile(r"<(/?)(\w+)([^>]*)>")
+TAG = re.compile(r"<(/?)([^\s<>/]++)([^<>]*+)>")
+FRAME_CONTENT = re.compile(
+    r"(<iframe[^>]*>).*?(?=</iframe>)", re.DOTALL
+)  # text, though it may look like tags
 
 
 def is_hidden(attributes: dict[str, str]) -> bool:
@@ -16,12 +19,15 @@ def is_hidden(attributes: dict[str, str]) -> bool:
 
 def without_hidden(html: str) -> str:
     """`html` is sanitised, so every element is closed. Those to leave out have no attribute but `hidden`."""
-    kept, done, depth = [], 0, 0
+    kept, done, depth, name = [], 0, 0, ""
+    html = FRAME_CONTENT.sub(r"\1", html)
     for tag in TAG.finditer(html):
         if not depth:
             if tag[3] != ' hidden=""':
                 continue
             kept.append(html[done : tag.start()])
-        depth += -1 if tag[1] else tag[2] not in VOID_TAGS
+            name = tag[2]
+        if tag[2] == name:
+            depth += -1 if tag[1] else name not in VOID_TAGS
         done = tag.end()
     return "".join(kept) + html[done:]

@@ -32,21 +32,24 @@ def sanitise(html: str) -> tuple[str, list[str]]:
         _check_depth(TAG_NAME.findall(html))
     tags = dict.fromkeys(TAG.findall(html))
     used = {name.lower() for name, _ in tags}
-    foreign = {name for name in used if name[0] != "/"} - allowed.TAGS - allowed.WRAPPERS
+    opened = {name for name in used if name[0] != "/"}
+    foreign = opened - allowed.TAGS - allowed.WRAPPERS
     html = SELF_CLOSED.sub(r"<\1\2></\1>", html)
     if "iframe" in used and "/iframe" not in used:
         html = TAG.sub(lambda tag: f"{tag[0]}</iframe>" if tag[1].lower() == "iframe" else tag[0], html)
     # `List<String>` or "the <title> tag" is prose. As HTML it would vanish, or swallow all that follows.
     if unclosed := {name for name in foreign - allowed.VOID_TAGS if f"/{name}" not in used}:
         html = TAG.sub(lambda tag: _as_text(tag) if tag[1].lower() in unclosed else tag[0], html)
-    attributes = {tag: attributes_of(tag[1]) for tag in tags if tag[1] and tag[0].lower() in allowed.TAGS}
+    elements = opened - unclosed - allowed.DROPPED_WITH_CONTENT - {"html", "body"}
+    attributes = {tag: attributes_of(tag[1]) for tag in tags if tag[1] and tag[0].lower() in elements}
     removed = [f"<{name}>" for name in sorted(foreign - unclosed)] + _refused_attributes(attributes)
     if hidden := {tag for tag, given in attributes.items() if is_hidden(given)}:
         removed.append(Message("hidden elements"))
         html = TAG.sub(lambda tag: f"<{tag[1]} hidden>" if tag.groups() in hidden else tag[0], html)
+        # A first pass keeps even a refused tag, such as <footer>, to learn where its hidden text ends.
+        html = without_hidden(_cleaner(allowed.TAGS | {name.lower() for name, _ in hidden}).clean(html))
     html = CLEANER.clean(html)
     html = IFRAME.sub(lambda frame: _sandbox(frame[1], removed), html)
-    html = without_hidden(html) if hidden else html
     html = INPUT.sub(lambda field: _checkbox(field[1], removed), html)
     return html, list(dict.fromkeys(removed))
 
@@ -91,6 +94,8 @@ def _refused_attributes(attributes: dict[tuple[str, str], dict[str, str]]) -> li
     refused = []
     for (tag, _), given in attributes.items():
         tag = tag.lower()
+        if tag not in allowed.TAGS:
+            continue
         for name, value in given.items():
             if name in ("href", "src"):
                 scheme = _scheme(value)
@@ -157,13 +162,17 @@ def _checkbox(inside: str, removed: list[str]) -> str:
     return f'<input type="checkbox" disabled{" checked" if "checked" in attributes else ""}>'
 
 
-CLEANER = nh3.Cleaner(
-    tags=allowed.TAGS,
-    clean_content_tags=allowed.DROPPED_WITH_CONTENT,
-    attributes=allowed.ATTRIBUTES,
-    attribute_filter=_filter,
-    link_rel=None,
-    set_tag_attribute_values={"video": {"controls": ""}, "audio": {"controls": ""}},
-    url_schemes=allowed.URL_SCHEMES,
-    filter_style_properties=allowed.STYLES,
-)
+def _cleaner(tags: frozenset[str]) -> nh3.Cleaner:
+    return nh3.Cleaner(
+        tags=tags,
+        clean_content_tags=allowed.DROPPED_WITH_CONTENT,
+        attributes=allowed.ATTRIBUTES,
+        attribute_filter=_filter,
+        link_rel=None,
+        set_tag_attribute_values={"video": {"controls": ""}, "audio": {"controls": ""}},
+        url_schemes=allowed.URL_SCHEMES,
+        filter_style_properties=allowed.STYLES,
+    )
+
+
+CLEANER = _cleaner(allowed.TAGS)
