@@ -117,6 +117,13 @@ def test_what_cannot_work_is_refused_and_changes_nothing(site):
 
 
 @pytest.mark.embedded
+@pytest.mark.parametrize("target", ["https://example..org/", "https://example.org:80800/", "http://[::1::]/"])
+def test_an_imported_redirect_to_a_mistyped_host_is_a_missing_page(site, client, target):
+    site.redirects.add_many(to_urls={"/gone/": target})
+    assert client.get("/gone/").status_code == 404
+
+
+@pytest.mark.embedded
 def test_a_browser_that_followed_a_move_reaches_an_article_that_moved_back(app, serve, page):
     url = serve().url
     id = publish(app, "Kites", path="/one/", wait=False).id

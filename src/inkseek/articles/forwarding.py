@@ -59,9 +59,10 @@ class Forwarding:
             return None
         with self._store.read() as connection:
             try:
-                return self._follow(connection, path, query, origin)
+                url = self._follow(connection, path, query, origin)
             except Loop:  # an import, or withdrawing an article, can make a loop that `add` never saw
                 return None
+        return url if url and _has_valid_host(url) else None  # nor did it see an imported host
 
     def add(self, source: str, target: str, origin: str = "") -> None:
         """One redirect as a person types it. Refused unless a reader would be led somewhere by it."""
