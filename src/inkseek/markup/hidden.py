@@ -6,9 +6,6 @@ from inkseek.markup.allowed import VOID_TAGS
 
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 TAG = re.compile(r"<(/?)([^\s<>/]++)([^<>]*+)>")
-FRAME_CONTENT = re.compile(
-    r"(<iframe[^>]*>).*?(?=</iframe>)", re.DOTALL
-)  # text, though it may look like tags
 
 
 def is_hidden(attributes: dict[str, str]) -> bool:
@@ -20,7 +17,6 @@ def is_hidden(attributes: dict[str, str]) -> bool:
 def without_hidden(html: str) -> str:
     """`html` is sanitised, so every element is closed. Those to leave out have no attribute but `hidden`."""
     kept, done, depth, name = [], 0, 0, ""
-    html = FRAME_CONTENT.sub(r"\1", html)
     for tag in TAG.finditer(html):
         if not depth:
             if tag[3] != ' hidden=""':

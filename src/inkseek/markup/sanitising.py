@@ -47,7 +47,8 @@ def sanitise(html: str) -> tuple[str, list[str]]:
         removed.append(Message("hidden elements"))
         html = TAG.sub(lambda tag: f"<{tag[1]} hidden>" if tag.groups() in hidden else tag[0], html)
         # A first pass keeps even a refused tag, such as <footer>, to learn where its hidden text ends.
-        html = without_hidden(_cleaner(allowed.TAGS | {name.lower() for name, _ in hidden}).clean(html))
+        html = _cleaner(allowed.TAGS | {name.lower() for name, _ in hidden}).clean(html)
+        html = without_hidden(IFRAME.sub(r"<iframe\1></iframe>", html))  # a frame's text may look like tags
     html = CLEANER.clean(html)
     html = IFRAME.sub(lambda frame: _sandbox(frame[1], removed), html)
     html = INPUT.sub(lambda field: _checkbox(field[1], removed), html)
