@@ -88,8 +88,9 @@ class Column:
         """Whether all that it has seen are numbers, dates or booleans."""
         return self._filled and bool(self.parsers)
 
-    def fits(self, cell: str) -> bool:
-        return bool(self._meanings(cell))
+    def is_misfit(self, cell: str) -> bool:
+        """Any cell fits a column of text."""
+        return self.is_typed and not self._meanings(cell)
 
     def number(self, cell: str) -> float | None:
         numbers = (value for value in self._meanings(cell) if isinstance(value, int | float))

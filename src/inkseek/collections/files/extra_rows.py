@@ -66,7 +66,7 @@ def may_be_total(cells: list[str]) -> bool:
 
 def is_note(cells: list[str], columns: list[Column]) -> bool:
     """A line of text under the table, such as "Source: the census"."""
-    is_misfit = columns[0].is_typed and not columns[0].fits(cells[0]) and " " in cells[0]
+    is_misfit = columns[0].is_misfit(cells[0]) and " " in cells[0]
     return len(columns) > 1 and (is_misfit or bool(NOTE.match(cells[0])))
 
 
@@ -74,7 +74,7 @@ def looks_like_data(columns: list[Column]) -> bool:
     """Whether each column of numbers or dates has one as its name too, other than a run of years."""
     typed = [column for column in columns if column.is_typed]
     are_years = len(typed) > 1 and all(YEAR.fullmatch(column.name) for column in typed)
-    return bool(typed) and not are_years and all(column.fits(column.name) for column in typed)
+    return bool(typed) and not are_years and not any(column.is_misfit(column.name) for column in typed)
 
 
 def _only_says_total(label: str) -> bool:
@@ -84,7 +84,7 @@ def _only_says_total(label: str) -> bool:
 def is_units(cells: list[str], columns: list[Column]) -> bool:
     """Words where all other rows have numbers or dates. A second header, in another language, counts too."""
     filled = [pair for pair in zip(columns, cells, strict=False) if pair[1] and pair[1].lower() not in BLANKS]
-    misfits = [cell for column, cell in filled if column.is_typed and not column.fits(cell)]
+    misfits = [cell for column, cell in filled if column.is_misfit(cell)]
     lacks_text = len(misfits) == len(filled) and any(not column.is_typed for column in columns)
     has_no_id = any(column.is_id and column.is_typed for column, _ in filled)
     is_size = len(misfits) == 1 and misfits[0] in ("S", "M", "L")  # of a shirt, among shoes
@@ -96,7 +96,7 @@ def is_total(line: int, cells: list[str], columns: list[Column], sums_of: Callab
     """`sums_of` adds up the column at an index."""
     filled = [(index, cell) for index, cell in enumerate(cells[: len(columns)]) if cell]
     (label_at, label), *others = filled
-    if columns[label_at].is_typed and not columns[label_at].fits(label):
+    if columns[label_at].is_misfit(label):
         return True
     is_bare = _only_says_total(label)
     if is_bare and any(column.is_id and not cell for column, cell in zip(columns, cells, strict=False)):
